@@ -1,0 +1,8 @@
+//! Finds what is slow, since when, and what moves with it, in request logs and metrics files.
+
+pub mod analysis;
+pub mod finding;
+pub mod ingest;
+mod parallel;
+pub mod stats;
+pub mod table;

@@ -1,0 +1,112 @@
+//! A column's storage: growing it never copies what it holds.
+
+/// Values in a full chunk. Every column is cut at the same rows, so chunks can be zipped.
+pub const CHUNK: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chunked<T> {
+    full: Vec<Vec<T>>,
+    open: Vec<T>,
+}
+
+impl<T> Default for Chunked<T> {
+    fn default() -> Self {
+        Self { full: Vec::new(), open: Vec::new() }
+    }
+}
+
+impl<T: Copy> Chunked<T> {
+    pub fn len(&self) -> usize {
+        self.full.len() * CHUNK + self.open.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: T) {
+        self.open.push(value);
+        self.seal_if_full();
+    }
+
+    pub fn extend_from_slice(&mut self, mut values: &[T]) {
+        while !values.is_empty() {
+            let (now, later) = values.split_at(values.len().min(CHUNK - self.open.len()));
+            let wanted = (self.open.len() + now.len()).next_power_of_two();
+            self.open.reserve_exact(wanted - self.open.len());
+            self.open.extend_from_slice(now);
+            self.seal_if_full();
+            values = later;
+        }
+    }
+
+    #[inline]
+    fn seal_if_full(&mut self) {
+        if self.open.len() == CHUNK {
+            self.full.push(std::mem::replace(&mut self.open, Vec::with_capacity(CHUNK)));
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> T {
+        self.full.get(row / CHUNK).unwrap_or(&self.open)[row % CHUNK]
+    }
+
+    pub fn last(&self) -> Option<T> {
+        self.len().checked_sub(1).map(|row| self.get(row))
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = &[T]> + Clone {
+        self.full.iter().chain([&self.open]).map(Vec::as_slice).filter(|chunk| !chunk.is_empty())
+    }
+
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.full.iter_mut().chain([&mut self.open]).map(Vec::as_mut_slice)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> + Clone {
+        self.chunks().flatten().copied()
+    }
+
+    /// The values of `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let mut full: Vec<Vec<T>> = rows
+            .chunks(CHUNK)
+            .map(|part| part.iter().map(|&row| self.get(row as usize)).collect())
+            .collect();
+        let open = full.pop_if(|last| last.len() < CHUNK).unwrap_or_default();
+        Self { full, open }
+    }
+
+    /// The first row for which `before` is false, in a column ordered by it.
+    pub fn partition_point(&self, before: impl Fn(T) -> bool) -> usize {
+        let chunk = self.full.partition_point(|chunk| before(chunk[CHUNK - 1]));
+        chunk * CHUNK
+            + self.full.get(chunk).unwrap_or(&self.open).partition_point(|&value| before(value))
+    }
+}
+
+impl<T: Copy> FromIterator<T> for Chunked<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        let mut column = Self::default();
+        values.into_iter().for_each(|value| column.push(value));
+        column
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_keep_their_places_across_chunks() {
+        let values: Vec<u32> = (0..2 * CHUNK as u32 + 7).collect();
+        let mut column: Chunked<u32> = values[..5].iter().copied().collect();
+        column.extend_from_slice(&values[5..]);
+        assert!(column.iter().eq(values.iter().copied()));
+        assert_eq!(column.take(&values), column);
+        assert_eq!(column.partition_point(|value| value < 70_000), 70_000);
+        assert_eq!(column.partition_point(|_| true), values.len());
+    }
+}

@@ -1,0 +1,157 @@
+//! Dictionary codes, each chunk in the narrowest integer that holds it.
+
+use super::CHUNK;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Packed {
+    Bytes(Vec<u8>),
+    Pairs(Vec<u16>),
+    Words(Vec<u32>),
+}
+
+/// Runs `$body` on the chunk's codes, compiled once for each width.
+macro_rules! with_codes {
+    ($packed:expr, $codes:ident => $body:expr) => {
+        match $packed {
+            Packed::Bytes($codes) => $body,
+            Packed::Pairs($codes) => $body,
+            Packed::Words($codes) => $body,
+        }
+    };
+}
+
+#[inline(always)]
+fn widen(code: impl Into<u32>) -> u32 {
+    code.into()
+}
+
+impl Packed {
+    fn new(codes: &[u32]) -> Self {
+        match codes.iter().fold(0, |bits, code| bits | code) {
+            0..=0xff => Self::Bytes(codes.iter().map(|&code| code as u8).collect()),
+            0x100..=0xffff => Self::Pairs(codes.iter().map(|&code| code as u16).collect()),
+            _ => Self::Words(codes.to_vec()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Codes {
+    full: Vec<Packed>,
+    open: Vec<u32>,
+}
+
+impl Codes {
+    pub fn len(&self) -> usize {
+        self.full.len() * CHUNK + self.open.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn push(&mut self, code: u32) {
+        self.open.push(code);
+        self.seal_if_full();
+    }
+
+    pub fn extend_from_slice(&mut self, mut codes: &[u32]) {
+        while !codes.is_empty() {
+            let (now, later) = codes.split_at(codes.len().min(CHUNK - self.open.len()));
+            self.open.extend_from_slice(now);
+            self.seal_if_full();
+            codes = later;
+        }
+    }
+
+    #[inline]
+    fn seal_if_full(&mut self) {
+        if self.open.len() == CHUNK {
+            self.full.push(Packed::new(&self.open));
+            self.open.clear();
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> u32 {
+        match self.full.get(row / CHUNK) {
+            Some(packed) => with_codes!(packed, codes => widen(codes[row % CHUNK])),
+            None => self.open[row % CHUNK],
+        }
+    }
+
+    /// Fills `out` with the codes of the rows from `first` on. The fast way to read a block.
+    pub fn copy_to(&self, mut first: usize, mut out: &mut [u32]) {
+        while !out.is_empty() {
+            let at = first % CHUNK;
+            let (now, later) = out.split_at_mut(out.len().min(CHUNK - at));
+            match self.full.get(first / CHUNK) {
+                Some(packed) => {
+                    with_codes!(packed, codes => now.iter_mut().zip(&codes[at..]).for_each(|(to, &code)| *to = widen(code)))
+                }
+                None => now.copy_from_slice(&self.open[at..at + now.len()]),
+            }
+            first += now.len();
+            out = later;
+        }
+    }
+
+    /// Calls `visit` with each block's first row and its codes.
+    pub fn for_each_block(&self, mut visit: impl FnMut(usize, &[u32])) {
+        let mut block = [0; 4096];
+        for first in (0..self.len()).step_by(block.len()) {
+            let size = block.len().min(self.len() - first);
+            self.copy_to(first, &mut block[..size]);
+            visit(first, &block[..size]);
+        }
+    }
+
+    /// Every code replaced by its entry in `new_codes`.
+    pub fn mapped(&self, new_codes: &[u32]) -> Self {
+        let (mut mapped, mut buffer) = (Self::default(), Vec::new());
+        self.for_each_block(|_, codes| {
+            buffer.clear();
+            buffer.extend(codes.iter().map(|&code| new_codes[code as usize]));
+            mapped.extend_from_slice(&buffer);
+        });
+        mapped
+    }
+
+    /// The codes of `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let (mut taken, mut buffer) = (Self::default(), Vec::new());
+        for part in rows.chunks(4096) {
+            buffer.clear();
+            buffer.extend(part.iter().map(|&row| self.get(row as usize)));
+            taken.extend_from_slice(&buffer);
+        }
+        taken
+    }
+}
+
+impl FromIterator<u32> for Codes {
+    fn from_iter<I: IntoIterator<Item = u32>>(codes: I) -> Self {
+        let mut column = Self::default();
+        codes.into_iter().for_each(|code| column.push(code));
+        column
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_survive_every_width() {
+        let plain: Vec<u32> = [200, 60_000, 70_000, 9]
+            .iter()
+            .flat_map(|top| (0..CHUNK as u32 - 1).map(move |i| (i * 7) % top))
+            .collect();
+        let codes: Codes = plain.iter().copied().collect();
+        let mut copy = vec![0; plain.len() - 3];
+        codes.copy_to(3, &mut copy);
+        assert_eq!(copy, plain[3..]);
+        assert!((0..plain.len()).all(|row| codes.get(row) == plain[row]));
+    }
+}

@@ -1,0 +1,145 @@
+//! One column: its values, and what they mean.
+
+use super::{Chunked, Codes, Dictionary, Unit};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// What the analyses may do with a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Time,
+    /// A number that can be analysed, or whose ranges can describe rows.
+    Measure,
+    /// Values that can describe rows.
+    Dimension,
+    Ignored,
+}
+
+/// What a column says about a request, as far as its name, its values or the format tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Meaning {
+    /// What was asked for: a route, an operation, a statement's shape or a label.
+    Kind,
+    Method,
+    /// How it ended: a status code, an error or a success flag.
+    Outcome,
+    /// Who asked: a user or a client's address. Reports can replace these with aliases.
+    Person,
+    /// Who answered: a host, pod, backend or file.
+    Server,
+    /// A part of the time, such as the hour or the weekday.
+    Calendar,
+    /// A duration, whole or in part. One timer never explains another.
+    Timer,
+    #[default]
+    Other,
+}
+
+/// Dictionary-coded text.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub codes: Codes,
+    pub dictionary: Arc<Dictionary>,
+}
+
+impl Text {
+    pub fn get(&self, row: usize) -> &str {
+        self.dictionary.get(self.codes.get(row))
+    }
+
+    /// The column with `change` applied to each distinct text. Missing stays missing.
+    pub fn mapped<S: AsRef<str>>(&self, mut change: impl FnMut(&str) -> S) -> Self {
+        let mut dictionary = Dictionary::default();
+        let changed =
+            self.dictionary.iter().skip(1).map(|text| dictionary.intern(change(text).as_ref()));
+        let new_codes: Vec<u32> = std::iter::once(Dictionary::MISSING).chain(changed).collect();
+        Self { codes: self.codes.mapped(&new_codes), dictionary: Arc::new(dictionary) }
+    }
+
+    /// The number of rows with each code.
+    pub fn counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.dictionary.size()];
+        self.codes
+            .for_each_block(|_, codes| codes.iter().for_each(|&code| counts[code as usize] += 1));
+        counts
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Text {
+    fn from_iter<I: IntoIterator<Item = S>>(texts: I) -> Self {
+        let mut dictionary = Dictionary::default();
+        let codes = texts.into_iter().map(|text| dictionary.intern(text.as_ref())).collect();
+        Self { codes, dictionary: Arc::new(dictionary) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Values {
+    Text(Text),
+    /// NaN is a missing value. Durations are milliseconds.
+    Numbers(Chunked<f64>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub role: Role,
+    pub meaning: Meaning,
+    pub unit: Unit,
+    /// The column that this one was computed from, as `url` is for `url.route`.
+    pub derived_from: Option<String>,
+    pub values: Values,
+}
+
+impl Column {
+    pub fn dimension(name: impl Into<String>, meaning: Meaning, text: Text) -> Self {
+        let (name, values) = (name.into(), Values::Text(text));
+        Self { name, role: Role::Dimension, meaning, unit: Unit::Plain, derived_from: None, values }
+    }
+
+    pub fn measure(name: impl Into<String>, unit: Unit, numbers: Chunked<f64>) -> Self {
+        let meaning = if unit.is_duration() { Meaning::Timer } else { Meaning::Other };
+        Self {
+            name: name.into(),
+            role: Role::Measure,
+            meaning,
+            unit,
+            derived_from: None,
+            values: Values::Numbers(numbers),
+        }
+    }
+
+    pub fn text(&self) -> Option<&Text> {
+        match &self.values {
+            Values::Text(text) => Some(text),
+            Values::Numbers(_) => None,
+        }
+    }
+
+    pub fn numbers(&self) -> Option<&Chunked<f64>> {
+        match &self.values {
+            Values::Numbers(numbers) => Some(numbers),
+            Values::Text(_) => None,
+        }
+    }
+
+    /// The column with only `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let values = match &self.values {
+            Values::Text(text) => Values::Text(Text {
+                codes: text.codes.take(rows),
+                dictionary: text.dictionary.clone(),
+            }),
+            Values::Numbers(numbers) => Values::Numbers(numbers.take(rows)),
+        };
+        Self {
+            name: self.name.clone(),
+            unit: self.unit.clone(),
+            derived_from: self.derived_from.clone(),
+            values,
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A table of rows, and sets of them.
+
+use super::{Chunked, Column, Condition, Test, Timestamp, Values};
+use std::ops::Range;
+
+/// Rows in time order, or in the file's order where it has no times.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub rows: usize,
+    pub times: Option<Chunked<Timestamp>>,
+    pub columns: Vec<Column>,
+    /// The column that holds each request's total duration.
+    pub duration: Option<String>,
+    /// What marks a request as failed, such as a status of 500 to 599.
+    pub failure: Option<Condition>,
+    /// In a summary, how many original rows each row stands for.
+    pub weights: Option<Chunked<f64>>,
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    pub fn duration_column(&self) -> Option<&Column> {
+        self.column(self.duration.as_deref()?)
+    }
+
+    pub fn time_at(&self, row: usize) -> Option<Timestamp> {
+        self.times.as_ref().map(|times| times.get(row))
+    }
+
+    /// The first and the last time.
+    pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
+        let last = self.times.as_ref()?.last()?;
+        Some((self.time_at(0)?, last))
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights.get(row))
+    }
+
+    /// The rows at or after `from` and before `to`; all of them where there are no times.
+    pub fn rows_between(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Range<usize> {
+        let row_at = |edge: Option<Timestamp>| {
+            let (edge, times) = edge.zip(self.times.as_ref())?;
+            Some(times.partition_point(|time| time < edge))
+        };
+        let first = row_at(from).unwrap_or(0);
+        first..row_at(to).unwrap_or(self.rows).max(first)
+    }
+
+    /// The rows that meet every condition. No row meets one on a column that is not here.
+    pub fn matching(&self, conditions: &[Condition]) -> RowSet {
+        let mut rows = RowSet(vec![true; self.rows]);
+        for Condition { column, test } in conditions {
+            match self.column(column).map(|column| &column.values) {
+                Some(Values::Text(text)) => {
+                    let mut passes = vec![false; text.dictionary.size()];
+                    if let Test::Range { .. } = test {
+                        let numbers =
+                            text.dictionary.iter().map(|value| value.parse().unwrap_or(f64::NAN));
+                        passes = numbers.map(number_test(test)).collect();
+                    }
+                    test.texts()
+                        .iter()
+                        .filter_map(|value| text.dictionary.find(value))
+                        .for_each(|code| passes[code as usize] = true);
+                    text.codes.for_each_block(|first, codes| {
+                        rows.0[first..]
+                            .iter_mut()
+                            .zip(codes)
+                            .for_each(|(kept, &code)| *kept &= passes[code as usize]);
+                    });
+                }
+                Some(Values::Numbers(numbers)) => {
+                    let passes = number_test(test);
+                    for (kept, values) in rows.0.chunks_mut(super::CHUNK).zip(numbers.chunks()) {
+                        kept.iter_mut()
+                            .zip(values)
+                            .for_each(|(kept, &value)| *kept &= passes(value));
+                    }
+                }
+                None => rows.0.fill(false),
+            }
+        }
+        rows
+    }
+
+    /// The table with only `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self {
+            rows: rows.len(),
+            times: self.times.as_ref().map(|times| times.take(rows)),
+            columns: crate::parallel::map(&self.columns, |column| column.take(rows)),
+            duration: self.duration.clone(),
+            failure: self.failure.clone(),
+            weights: self.weights.as_ref().map(|weights| weights.take(rows)),
+        }
+    }
+}
+
+fn number_test(test: &Test) -> impl Fn(f64) -> bool {
+    let listed: Vec<f64> = test.texts().iter().filter_map(|text| text.parse().ok()).collect();
+    let range = match *test {
+        Test::Range { from, to } => from.unwrap_or(f64::NEG_INFINITY)..to.unwrap_or(f64::INFINITY),
+        _ => 0.0..0.0,
+    };
+    move |value| range.contains(&value) || listed.contains(&value)
+}
+
+/// For each row of a table, whether it belongs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RowSet(pub Vec<bool>);
+
+impl RowSet {
+    pub fn count(&self) -> usize {
+        self.0.iter().filter(|&&kept| kept).count()
+    }
+
+    pub fn keep_only(&mut self, range: Range<usize>) {
+        self.0[..range.start].fill(false);
+        self.0[range.end..].fill(false);
+    }
+
+    pub fn list(&self) -> Vec<u32> {
+        // Written without a branch, which would be mispredicted on scattered rows.
+        let mut rows = vec![0; self.count() + 1];
+        let mut next = 0;
+        for (row, &kept) in self.0.iter().enumerate() {
+            rows[next] = row as u32;
+            next += usize::from(kept);
+        }
+        rows.truncate(next);
+        rows
+    }
+}
