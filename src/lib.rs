@@ -1,6 +1,7 @@
 //! Finds what is slow, since when, and what moves with it, in request logs and metrics files.
 
 pub mod analysis;
+pub mod chart;
 pub mod finding;
 pub mod ingest;
 mod parallel;

@@ -76,3 +76,24 @@ impl Clock {
         self.civil(time).strftime(self.pattern).to_string()
     }
 }
+
+/// The zone with an IANA name (`Europe/Berlin`) or a fixed offset (`+02:00`).
+pub fn zone_named(name: &str) -> Option<TimeZone> {
+    jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name.trim()).ok()
+}
+
+/// The shortest round length of time, in milliseconds, that is at least `least`.
+pub fn round_step(least: f64) -> i64 {
+    let scales: [(i64, &[i64]); 5] = [
+        (1, &[1, 2, 5, 10, 20, 50, 100, 200, 500]),
+        (Timestamp::SECOND, &[1, 2, 5, 10, 15, 30]),
+        (Timestamp::MINUTE, &[1, 2, 5, 10, 15, 30]),
+        (Timestamp::HOUR, &[1, 2, 3, 6, 12]),
+        (Timestamp::DAY, &[1, 2, 3, 5, 7, 14, 30]),
+    ];
+    let mut steps =
+        scales.into_iter().flat_map(|(unit, counts)| counts.iter().map(move |count| count * unit));
+    let whole_days =
+        || ((least / Timestamp::DAY as f64).ceil() as i64).saturating_mul(Timestamp::DAY);
+    steps.find(|&step| step as f64 >= least).unwrap_or_else(whole_days)
+}

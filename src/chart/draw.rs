@@ -1,0 +1,386 @@
+//! Draws a chart with plotters, on any backend.
+//!
+//! Shapes are clipped here and drawn in pixels: plotters clamps points to the border, which bends lines.
+
+use super::frame::{CHARACTER, FONT, Frame, Viewport};
+use super::theme::Theme;
+use super::ticks::ticks;
+use super::{AxisScale, Chart, Ink, Layer, Shape};
+use plotters::coord::Shift;
+use plotters::element::{Drawable, PointCollection};
+use plotters::prelude::{
+    Color, DrawingArea, DrawingAreaErrorKind, DrawingBackend, IntoDrawingArea, IntoFont,
+    PathElement, Polygon, RGBColor, Rectangle, SVGBackend, Text,
+};
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::collections::HashSet;
+
+type Drawn<DB> = Result<(), DrawingAreaErrorKind<<DB as DrawingBackend>::ErrorType>>;
+type Point = (f64, f64);
+
+/// plotters-svg divides every font size by this.
+const SVG_FONT_SHRINK: f64 = 1.24;
+/// Shades of a heatmap. Few enough that neighbouring cells can share a rectangle.
+const SHADES: f64 = 14.0;
+
+pub fn draw<DB: DrawingBackend>(backend: DB, chart: &Chart, viewport: &Viewport) -> Drawn<DB> {
+    Pen::new(backend, chart, viewport, 1.0).chart(chart)
+}
+
+/// The chart as an `<svg>` element that scales to its container.
+pub fn svg(chart: &Chart, viewport: &Viewport) -> String {
+    let mut text = String::new();
+    let size =
+        ((viewport.width * viewport.ratio) as u32, (viewport.height * viewport.ratio) as u32);
+    let drawn =
+        Pen::new(SVGBackend::with_string(&mut text, size), chart, viewport, SVG_FONT_SHRINK)
+            .chart(chart);
+    drawn.map_or_else(|_| String::new(), |()| text)
+}
+
+struct Pen<DB: DrawingBackend> {
+    area: DrawingArea<DB, Shift>,
+    frame: Frame,
+    viewport: Viewport,
+    theme: &'static Theme,
+    font: f64,
+    /// The boxes of the labels so far, as their centre and half their width.
+    labels: Vec<(Point, f64)>,
+}
+
+impl<DB: DrawingBackend> Pen<DB> {
+    fn new(backend: DB, chart: &Chart, viewport: &Viewport, font_scale: f64) -> Self {
+        Self {
+            area: backend.into_drawing_area(),
+            frame: Frame::new(chart, viewport),
+            viewport: *viewport,
+            theme: Theme::get(viewport.dark),
+            font: FONT * font_scale * viewport.ratio,
+            labels: Vec::new(),
+        }
+    }
+
+    fn chart(mut self, chart: &Chart) -> Drawn<DB> {
+        self.area.fill(&self.theme.paper)?;
+        let (behind, in_front): (Vec<_>, Vec<_>) =
+            chart.layers.iter().partition(|layer| matches!(layer.shape, Shape::Span { .. }));
+        behind.into_iter().try_for_each(|layer| self.layer(layer))?;
+        self.axes(chart)?;
+        in_front.into_iter().try_for_each(|layer| self.layer(layer))?;
+        self.area.present()
+    }
+
+    fn axes(&mut self, chart: &Chart) -> Drawn<DB> {
+        let (Frame { x, y }, top, bottom) = (self.frame, self.frame.top(), self.frame.bottom());
+        let (grid, text) = (self.theme.grid, self.theme.text);
+        let named = |scale: &AxisScale| matches!(scale, AxisScale::Names { .. });
+        for tick in
+            ticks(&chart.y, &y, if named(&chart.y.scale) { 14.0 } else { 26.0 }, x.start - 12.0)
+        {
+            let at = y.pixel(tick.value);
+            if !named(&chart.y.scale) {
+                self.stroke(&[(x.start, at), (x.end, at)], grid, 1.0)?;
+            }
+            self.text(&tick.label, (x.start - 6.0, at), HPos::Right, text)?;
+        }
+        let slot =
+            if named(&chart.x.scale) { (x.length() / (x.high - x.low)).max(56.0) } else { 72.0 };
+        for tick in ticks(&chart.x, &x, slot - 0.01, slot - 6.0) {
+            let at = x.pixel(tick.value);
+            self.stroke(&[(at, bottom), (at, bottom + 3.0)], text, 1.0)?;
+            self.label(&tick.label, (at, bottom + 12.0), text)?;
+        }
+        self.stroke(&[(x.start, bottom), (x.end, bottom)], self.theme.colour(Ink::Muted), 1.0)?;
+        self.label(&chart.x.title, ((x.start + x.end) / 2.0, bottom + 28.0), text)?;
+        self.label(&chart.y.title, (0.0, top - 14.0), text)
+    }
+
+    fn layer(&mut self, layer: &Layer) -> Drawn<DB> {
+        let (Frame { x: across, y: up }, top, bottom) =
+            (self.frame, self.frame.top(), self.frame.bottom());
+        let colour = self.theme.colour(layer.ink);
+        match &layer.shape {
+            Shape::Line { x, y } => {
+                let width = if matches!(layer.ink, Ink::Series(_)) { 1.6 } else { 1.0 };
+                self.runs(x, y).iter().try_for_each(|run| self.stroke(run, colour, width))
+            }
+            Shape::Dots { x, y } => self.dots(x, y, colour),
+            Shape::Band { x, low, high } => {
+                self.runs(x, low).into_iter().zip(self.runs(x, high)).try_for_each(|(low, high)| {
+                    let outline: Vec<_> = low
+                        .iter()
+                        .chain(high.iter().rev())
+                        .map(|&point| self.device(point))
+                        .collect();
+                    self.put(&Polygon::new(outline, colour.mix(0.55)))
+                })
+            }
+            Shape::Bars { edges, heights } => {
+                let bars = edges
+                    .windows(2)
+                    .zip(heights)
+                    .filter(|(_, height)| height.is_finite() && **height != 0.0);
+                bars.into_iter().try_for_each(|(edges, &height)| {
+                    let (left, right) =
+                        (across.clamped_pixel(edges[0]), across.clamped_pixel(edges[1]));
+                    let gap = if right - left > 6.0 { 0.08 * (right - left) } else { 0.0 };
+                    self.fill(
+                        (left + gap, up.clamped_pixel(height)),
+                        (right - gap, up.clamped_pixel(0.0)),
+                        colour,
+                    )
+                })
+            }
+            Shape::Cells { x_edges, y_edges, values, signed } => {
+                self.cells(x_edges, y_edges, values, *signed)
+            }
+            &Shape::Mark { x } if across.holds(x) => {
+                let at = across.pixel(x);
+                self.dashes((at, top), (at, bottom), colour)?;
+                let half = half_width(&layer.name) + 4.0;
+                self.label(
+                    &layer.name,
+                    (if at - 2.0 * half > across.start { at - half } else { at + half }, top + 6.0),
+                    colour,
+                )
+            }
+            &Shape::Span { from, to } if from <= across.high && to >= across.low => {
+                let (left, right) = (across.clamped_pixel(from), across.clamped_pixel(to));
+                self.fill((left - 1.0, top), (right + 1.0, bottom), self.theme.tint(layer.ink, 0.2))
+            }
+            &Shape::Level { y } if up.holds(y) => {
+                self.dashes((across.start, up.pixel(y)), (across.end, up.pixel(y)), colour)
+            }
+            &Shape::Label { x, y } if across.holds(x) => self.label(
+                &layer.name,
+                (across.pixel(x), up.clamped_pixel(y) - 9.0),
+                self.theme.strong,
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// The unbroken stretches of a line, clipped, with at most four points in a column of pixels.
+    fn runs(&self, x: &[f64], y: &[f64]) -> Vec<Vec<Point>> {
+        let Frame { x: across, y: up } = self.frame;
+        let first = x.partition_point(|&x| x < across.low).saturating_sub(1);
+        let last = (x.partition_point(|&x| x <= across.high) + 1).min(x.len());
+        let points: Vec<Point> = (first..last)
+            .map(|i| {
+                (across.pixel(x[i]), if y[i].is_nan() { y[i] } else { up.clamped_pixel(y[i]) })
+            })
+            .collect();
+        let column = |point: &Point| (point.0 * self.viewport.ratio) as i64;
+        let outline = |points: &[Point]| {
+            let (low, high) = points.iter().fold((f64::MAX, f64::MIN), |(low, high), point| {
+                (low.min(point.1), high.max(point.1))
+            });
+            [points[0], (points[0].0, low), (points[0].0, high), points[points.len() - 1]]
+        };
+        let runs = points.split(|point| point.1.is_nan()).map(|run| {
+            let mut run: Vec<Point> =
+                run.chunk_by(|a, b| column(a) == column(b)).flat_map(outline).collect();
+            run.dedup();
+            clip(&mut run, across.start, across.end);
+            run
+        });
+        runs.filter(|run| !run.is_empty()).collect()
+    }
+
+    fn dots(&self, x: &[f64], y: &[f64], colour: RGBColor) -> Drawn<DB> {
+        let Frame { x: across, y: up } = self.frame;
+        let shown: Vec<_> =
+            x.iter().zip(y).filter(|(x, y)| across.holds(**x) && up.holds(**y)).collect();
+        if shown.len() as f64 > 4.0 * across.length() && x.is_sorted() {
+            // So many dots merge into a band, which one path draws much faster.
+            return self.runs(x, y).iter().try_for_each(|run| self.stroke(run, colour, 1.0));
+        }
+        let half = if shown.len() > 300 { 1.0 } else { 1.6 };
+        let mut covered = HashSet::new();
+        let centres = shown.into_iter().map(|(&x, &y)| (across.pixel(x), up.pixel(y)));
+        centres
+            .filter(|&(x, y)| covered.insert(((x / 2.0) as i32, (y / 2.0) as i32)))
+            .try_for_each(|(x, y)| self.fill((x - half, y - half), (x + half, y + half), colour))
+    }
+
+    fn cells(&self, x_edges: &[f64], y_edges: &[f64], values: &[f64], signed: bool) -> Drawn<DB> {
+        let Frame { x: across, y: up } = self.frame;
+        let most = values.iter().copied().fold(0.0, f64::max);
+        let shade = |value: f64| match signed {
+            // Squared, so that weak correlations fade and the groups stand out.
+            true => (value * value.abs() * SHADES).round() as i32,
+            false if value > 0.0 => {
+                (2.0 + (value / most).powf(0.4) * (SHADES - 2.0)).round() as i32
+            }
+            false => 0,
+        };
+        for (edges, column) in x_edges.windows(2).zip(values.chunks(y_edges.len().max(2) - 1)) {
+            let (left, right) = (across.clamped_pixel(edges[0]), across.clamped_pixel(edges[1]));
+            let shades: Vec<i32> = column.iter().map(|&value| shade(value)).collect();
+            let mut row = 0;
+            for run in shades.chunk_by(|a, b| a == b) {
+                if run[0] != 0 && left < right {
+                    let ink = if run[0] > 0 { Ink::MAIN } else { Ink::TROUBLE };
+                    let colour = self.theme.tint(ink, f64::from(run[0].abs()) / SHADES);
+                    self.fill(
+                        (left, up.clamped_pixel(y_edges[row])),
+                        (right, up.clamped_pixel(y_edges[row + run.len()])),
+                        colour,
+                    )?;
+                }
+                row += run.len();
+            }
+        }
+        Ok(())
+    }
+
+    fn device(&self, (x, y): Point) -> (i32, i32) {
+        ((x * self.viewport.ratio).round() as i32, (y * self.viewport.ratio).round() as i32)
+    }
+
+    fn put<'a, E: Drawable<DB>>(&self, element: &'a E) -> Drawn<DB>
+    where
+        &'a E: PointCollection<'a, (i32, i32)>,
+    {
+        self.area.draw(element)
+    }
+
+    fn fill(&self, from: Point, to: Point, colour: RGBColor) -> Drawn<DB> {
+        self.put(&Rectangle::new([self.device(from), self.device(to)], colour.filled()))
+    }
+
+    fn stroke(&self, points: &[Point], colour: RGBColor, width: f64) -> Drawn<DB> {
+        match *points {
+            [(x, y)] => self.fill((x - width, y - width), (x + width, y + width), colour),
+            // A path along whole pixels is blurred over two of them; a rectangle is sharp.
+            [from, to] if from.1 == to.1 => self.fill(from, (to.0, to.1 + width), colour),
+            [from, to] if from.0 == to.0 => self.fill(from, (to.0 + width, to.1), colour),
+            _ => {
+                let path: Vec<_> = points.iter().map(|&point| self.device(point)).collect();
+                // A wide stroke is many times slower to fill, and adds nothing to a line that is all zigzag.
+                let dense = points.len() as f64 > self.frame.x.length();
+                let pixels = if dense {
+                    self.viewport.ratio.floor()
+                } else {
+                    (width * self.viewport.ratio).round()
+                };
+                self.put(&PathElement::new(path, colour.stroke_width(pixels.max(1.0) as u32)))
+            }
+        }
+    }
+
+    fn dashes(&self, from: Point, to: Point, colour: RGBColor) -> Drawn<DB> {
+        let length = (to.0 - from.0).hypot(to.1 - from.1);
+        let along = |distance: f64| {
+            (
+                from.0 + (to.0 - from.0) * distance / length,
+                from.1 + (to.1 - from.1) * distance / length,
+            )
+        };
+        let starts = (0..length as usize).step_by(8).map(|start| start as f64);
+        starts.into_iter().try_for_each(|start| {
+            self.stroke(&[along(start), along((start + 4.0).min(length))], colour, 1.0)
+        })
+    }
+
+    /// Centred text, kept inside the chart, and left out where it would cover an earlier label.
+    fn label(&mut self, text: &str, (x, y): Point, colour: RGBColor) -> Drawn<DB> {
+        let half = half_width(text);
+        let centre = (x.min(self.viewport.width - half).max(half), y);
+        let covers = |&((x, y), other): &(Point, f64)| {
+            (x - centre.0).abs() < half + other + 2.0 && (y - centre.1).abs() < FONT
+        };
+        if text.is_empty() || self.labels.iter().any(covers) {
+            return Ok(());
+        }
+        self.labels.push((centre, half));
+        self.text(text, centre, HPos::Center, colour)
+    }
+
+    fn text(&self, text: &str, at: Point, anchor: HPos, colour: RGBColor) -> Drawn<DB> {
+        let style = ("sans-serif", self.font)
+            .into_font()
+            .color(&colour)
+            .pos(Pos::new(anchor, VPos::Center));
+        self.put(&Text::new(text.replace(char::is_control, " "), self.device(at), style))
+    }
+}
+
+fn half_width(text: &str) -> f64 {
+    text.chars().count() as f64 * CHARACTER / 2.0
+}
+
+/// Moves the ends of a run, which may lie outside, along their segments to the borders.
+fn clip(run: &mut Vec<Point>, left: f64, right: f64) {
+    let at = |outer: Point, inner: Point, x: f64| {
+        (x, outer.1 + (inner.1 - outer.1) * (x - outer.0) / (inner.0 - outer.0))
+    };
+    if let Some(inside) = run.iter().position(|point| point.0 >= left).filter(|&inside| inside > 0)
+    {
+        run[inside - 1] = at(run[inside - 1], run[inside], left);
+    }
+    if let Some(outside) =
+        run.iter().position(|point| point.0 > right).filter(|&outside| outside > 0)
+    {
+        run[outside] = at(run[outside], run[outside - 1], right);
+    }
+    run.retain(|point| (left..=right).contains(&point.0));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chart::Axis;
+    use crate::table::Unit;
+
+    const VIEWPORT: Viewport =
+        Viewport { width: 400.0, height: 200.0, ratio: 1.0, dark: false, zoom: None };
+
+    fn line(scale: AxisScale, values: &[f64]) -> Chart {
+        let shape = Shape::line(values.iter().enumerate().map(|(i, &value)| (i as f64, value)));
+        Chart::new(Axis::linear(&Unit::Plain), Axis::new(scale, &Unit::Millis)).with(
+            "",
+            Ink::MAIN,
+            shape,
+        )
+    }
+
+    #[test]
+    fn a_gap_splits_a_line() {
+        let drawn =
+            svg(&line(AxisScale::Linear, &[1.0, 2.0, 4.0, f64::NAN, 3.0, 1.0, 2.0]), &VIEWPORT);
+        assert_eq!(drawn.matches("<polyline").count(), 2);
+    }
+
+    #[test]
+    fn empty_flat_and_extreme_data_are_drawn() {
+        for values in [
+            &[][..],
+            &[f64::NAN],
+            &[0.0, 0.0],
+            &[5.0, 5.0],
+            &[-1.0, 1e300],
+            &[f64::INFINITY, 1.0],
+            &[1e-300, 2e-300],
+        ] {
+            for scale in [AxisScale::Linear, AxisScale::Log] {
+                let drawn = svg(&line(scale, values), &VIEWPORT);
+                assert!(drawn.ends_with("</svg>\n") && !drawn.contains("NaN"), "{values:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_zoomed_line_keeps_its_slope() {
+        let mut run = vec![(-10.0, 0.0), (10.0, 20.0), (30.0, 0.0)];
+        clip(&mut run, 0.0, 20.0);
+        assert_eq!(run, [(0.0, 10.0), (10.0, 20.0), (20.0, 10.0)]);
+    }
+
+    #[test]
+    fn names_stay_text() {
+        let chart =
+            line(AxisScale::Linear, &[1.0, 2.0]).with("<b>", Ink::Accent, Shape::Mark { x: 0.5 });
+        assert!(svg(&chart, &VIEWPORT).contains("&lt;b&gt;"));
+    }
+}

@@ -1,0 +1,203 @@
+//! A log as series: how many requests came, how many failed and how long they took.
+
+use super::{Chunked, Grid, RowSet, Series, Table, Timestamp, Unit, round_step};
+use crate::parallel;
+use crate::stats::order::{quantile, weighted_quantile};
+use std::ops::Range;
+
+pub const REQUEST_RATE: &str = "request rate";
+pub const ERROR_RATE: &str = "error rate";
+pub const MEDIAN_LATENCY: &str = "median latency";
+pub const P95_LATENCY: &str = "p95 latency";
+
+/// Fewer rows than this in a bucket make its p95 mostly noise.
+const ROWS_PER_BUCKET: usize = 20;
+/// A small log still gets enough buckets to show a shape.
+const FEWEST_BUCKETS: usize = 48;
+
+/// Equal stretches of a table's time, or of its rows where it has no times.
+#[derive(Clone, Debug)]
+pub struct Buckets {
+    /// Milliseconds since 1970, or a row's number.
+    start: i64,
+    step: i64,
+    rows: Vec<Range<usize>>,
+}
+
+impl Buckets {
+    /// At most about `most` buckets of a round length.
+    pub fn covering(table: &Table, most: usize) -> Self {
+        let wanted = (table.rows / ROWS_PER_BUCKET).clamp(FEWEST_BUCKETS.min(most), most);
+        let Some((first, last)) = table.span() else {
+            let step = table.rows.div_ceil(wanted).max(1);
+            let rows =
+                (0..table.rows).step_by(step).map(|first| first..(first + step).min(table.rows));
+            return Self { start: 1, step: step as i64, rows: rows.collect() };
+        };
+        // Buckets shorter than the log's clock would alternate between full and empty.
+        let times = || table.times.iter().flat_map(|times| times.iter().take(10_000));
+        let tick = [Timestamp::DAY, Timestamp::HOUR, Timestamp::MINUTE, Timestamp::SECOND]
+            .into_iter()
+            .find(|tick| times().all(|time| time.0 % tick == 0));
+        let step =
+            round_step(((last.0 - first.0) as f64 / wanted as f64).max(tick.unwrap_or(1) as f64));
+        let start = first.0 - first.0.rem_euclid(step);
+        Self::on(table, Timestamp(start), step, ((last.0 - start) / step) as usize + 1)
+    }
+
+    pub fn on(table: &Table, start: Timestamp, step: i64, count: usize) -> Self {
+        let edge = |bucket: usize| Some(Timestamp(start.0 + bucket as i64 * step));
+        Self {
+            start: start.0,
+            step,
+            rows: (0..count)
+                .map(|bucket| table.rows_between(edge(bucket), edge(bucket + 1)))
+                .collect(),
+        }
+    }
+
+    pub fn rows(&self) -> &[Range<usize>] {
+        &self.rows
+    }
+
+    /// One more than there are buckets.
+    pub fn edges(&self) -> Vec<f64> {
+        (0..=self.rows.len())
+            .map(|bucket| (self.start + bucket as i64 * self.step) as f64)
+            .collect()
+    }
+
+    /// The weight of each bucket's rows, or of those that are in `only`.
+    pub fn totals(&self, table: &Table, only: Option<&RowSet>) -> Vec<f64> {
+        let total = |rows: &Range<usize>| match (only, &table.weights) {
+            (None, None) => rows.len() as f64,
+            (Some(only), None) => only.0[rows.clone()].iter().filter(|&&kept| kept).count() as f64,
+            (_, Some(weights)) => rows
+                .clone()
+                .filter(|&row| only.is_none_or(|only| only.0[row]))
+                .map(|row| weights.get(row))
+                .sum(),
+        };
+        self.rows.iter().map(total).collect()
+    }
+
+    /// The percentage of each bucket's rows, or of those in `only`, that are in `part`.
+    pub fn percentages(&self, table: &Table, part: &RowSet, only: Option<&RowSet>) -> Vec<f64> {
+        let both =
+            only.map(|only| RowSet(only.0.iter().zip(&part.0).map(|(a, b)| a & b).collect()));
+        let parts = self.totals(table, Some(both.as_ref().unwrap_or(part)));
+        parts
+            .into_iter()
+            .zip(self.totals(table, only))
+            .map(|(part, all)| 100.0 * part / all)
+            .collect()
+    }
+
+    /// For each of `shares`, that quantile of every bucket's values.
+    pub fn quantiles<const N: usize>(
+        &self,
+        table: &Table,
+        values: &Chunked<f64>,
+        only: Option<&RowSet>,
+        shares: [f64; N],
+    ) -> [Vec<f64>; N] {
+        let found = parallel::map(&self.rows, |rows| {
+            bucket_quantiles(table, values, rows.clone(), only, shares)
+        });
+        std::array::from_fn(|index| found.iter().map(|quantiles| quantiles[index]).collect())
+    }
+
+    /// Requests a second. A bucket that the log covers only in part is scaled up, or is a gap.
+    fn request_rates(&self, table: &Table, (first, last): (Timestamp, Timestamp)) -> Vec<f64> {
+        let last_tick = if last.0 % Timestamp::SECOND == 0 { Timestamp::SECOND } else { 1 };
+        let rate = |(total, edges): (f64, &[f64])| {
+            let covered = edges[1].min((last.0 + last_tick) as f64) - edges[0].max(first.0 as f64);
+            if covered >= 0.5 * self.step as f64 { 1000.0 * total / covered } else { f64::NAN }
+        };
+        self.totals(table, None).into_iter().zip(self.edges().windows(2)).map(rate).collect()
+    }
+
+    /// The request rate, the error rate, and the median and p95 latency, as far as the table has them.
+    pub fn traffic(&self, table: &Table) -> Grid {
+        let series = |name: &str, unit: &Unit, values| Series {
+            name: name.into(),
+            unit: unit.clone(),
+            values,
+        };
+        let mut all = Vec::new();
+        all.extend(table.span().map(|span| {
+            series(REQUEST_RATE, &Unit::Named("/s".into()), self.request_rates(table, span))
+        }));
+        if let Some(failure) = &table.failure {
+            let failed = table.matching(std::slice::from_ref(failure));
+            all.push(series(ERROR_RATE, &Unit::Percent, self.percentages(table, &failed, None)));
+        }
+        if let Some((column, values)) =
+            table.duration_column().and_then(|column| Some((column, column.numbers()?)))
+        {
+            let [median, p95] = self.quantiles(table, values, None, [0.5, 0.95]);
+            all.extend([
+                series(MEDIAN_LATENCY, &column.unit, median),
+                series(P95_LATENCY, &column.unit, p95),
+            ]);
+        }
+        Grid {
+            start: table.times.is_some().then_some(Timestamp(self.start)),
+            step: self.step,
+            series: all,
+        }
+    }
+}
+
+#[inline(never)]
+fn bucket_quantiles<const N: usize>(
+    table: &Table,
+    values: &Chunked<f64>,
+    rows: Range<usize>,
+    only: Option<&RowSet>,
+    shares: [f64; N],
+) -> [f64; N] {
+    let kept = rows.filter(|&row| only.is_none_or(|only| only.0[row]));
+    let present = kept.map(|row| (row, values.get(row))).filter(|(_, value)| !value.is_nan());
+    if let Some(weights) = &table.weights {
+        let mut pairs: Vec<_> = present.map(|(row, value)| (value, weights.get(row))).collect();
+        return shares.map(|share| weighted_quantile(&mut pairs, share).unwrap_or(f64::NAN));
+    }
+    let mut plain: Vec<f64> = present.map(|(_, value)| value).collect();
+    shares.map(|share| quantile(&mut plain, share).unwrap_or(f64::NAN))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::{Column, Condition, Meaning};
+
+    #[test]
+    fn a_silent_stretch_has_no_requests_and_no_latency() {
+        let seconds = [0, 0, 1, 1, 3, 3, 3, 3];
+        let table = Table {
+            rows: 8,
+            times: Some(seconds.iter().map(|second| Timestamp(1000 * second)).collect()),
+            columns: vec![
+                Column::dimension(
+                    "status",
+                    Meaning::Outcome,
+                    ["200", "500", "200", "200", "500", "200", "200", "200"].into_iter().collect(),
+                ),
+                Column::measure(
+                    "ms",
+                    Unit::Millis,
+                    [1.0, 3.0, 5.0, f64::NAN, 1.0, 2.0, 3.0, 4.0].into_iter().collect(),
+                ),
+            ],
+            duration: Some("ms".into()),
+            failure: Some(Condition::is("status", "500")),
+            weights: None,
+        };
+        let grid = Buckets::covering(&table, 100).traffic(&table);
+        let shown = |name| format!("{:?}", grid.series[grid.position(name).unwrap()].values);
+        assert_eq!(shown(REQUEST_RATE), "[2.0, 2.0, 0.0, 4.0]");
+        assert_eq!(shown(ERROR_RATE), "[50.0, 0.0, NaN, 25.0]");
+        assert_eq!(shown(MEDIAN_LATENCY), "[2.0, 5.0, NaN, 2.5]");
+    }
+}
