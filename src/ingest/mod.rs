@@ -1,1 +1,23 @@
-//! Bytes to tables.
+//! From the bytes of files to tables and series.
+//!
+//! A file is unpacked (`unpack`), cut into blocks of lines (`stream`) and recognised (`format`).
+//! Its format's parser hands raw cells to a `sink`; `draft` types them a column at a time, and
+//! `shape` finds what the columns mean. Only the parsers know about formats.
+
+pub mod cells;
+mod error;
+pub mod format;
+mod intake;
+mod logs;
+mod options;
+mod receipt;
+pub mod sink;
+
+pub use cells::DurationUnit;
+pub use error::ReadError;
+pub use intake::{Dataset, Intake, is_packed};
+pub use options::{DateOrder, DecimalMark, ReadOptions};
+pub use receipt::{
+    Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,
+    SkippedLines, TableKind,
+};

@@ -1,5 +1,6 @@
 //! Typed columns of rows, and series on a time grid.
 
+mod align;
 mod chunked;
 mod codes;
 mod column;
@@ -12,6 +13,7 @@ mod time;
 pub mod traffic;
 mod unit;
 
+pub use align::{Samples, align, make_unique, usual_step};
 pub use chunked::{CHUNK, Chunked};
 pub use codes::Codes;
 pub use column::{Column, Meaning, Role, Text, Values};

@@ -1,0 +1,106 @@
+//! Units as files spell them.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum DurationUnit {
+    Ns,
+    Us,
+    Ms,
+    S,
+    Min,
+    H,
+}
+
+impl DurationUnit {
+    pub fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "ns" | "nsec" | "nsecs" | "nano" | "nanos" | "nanosec" | "nanoseconds" => Self::Ns,
+            "us" | "µs" | "μs" | "usec" | "usecs" | "micro" | "micros" | "microsec"
+            | "microsecs" | "microseconds" => Self::Us,
+            "ms" | "msec" | "msecs" | "milli" | "millis" | "millisec" | "millisecs"
+            | "millisecond" | "milliseconds" => Self::Ms,
+            "s" | "sec" | "secs" | "second" | "seconds" => Self::S,
+            "min" | "mins" | "minute" | "minutes" => Self::Min,
+            "h" | "hr" | "hour" | "hours" => Self::H,
+            _ => return None,
+        })
+    }
+
+    /// Milliseconds in one of this unit.
+    pub fn millis(self) -> f64 {
+        [1e-6, 1e-3, 1.0, 1e3, 6e4, 36e5][self as usize]
+    }
+
+    /// `amount` of this unit in milliseconds. Rounded to a picosecond, so that 0.057 s is 57 ms.
+    #[inline]
+    pub fn to_millis(self, amount: f64) -> f64 {
+        match self {
+            Self::Ns => amount / 1e6,
+            Self::Us => amount / 1e3,
+            Self::Ms => amount,
+            _ => (amount * self.millis() * 1e9).round_ties_even() / 1e9,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        ["ns", "us", "ms", "s", "min", "h"][self as usize]
+    }
+
+    pub fn in_words(self) -> &'static str {
+        ["nanoseconds", "microseconds", "milliseconds", "seconds", "minutes", "hours"]
+            [self as usize]
+    }
+}
+
+/// The unit of a cell, once its prefix has gone into the number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellUnit<'a> {
+    None,
+    Millis,
+    Named(&'a str),
+}
+
+/// Units whose first letter could be taken for a prefix are safe, because only these take one.
+const PREFIXED: [&str; 20] = [
+    "B", "B/s", "b", "b/s", "Bps", "bps", "bit", "bit/s", "W", "Wh", "V", "A", "VA", "J", "Hz",
+    "p/s", "pps", "H/s", "Ω", "ops",
+];
+
+const PREFIXES: [(&str, f64); 14] = [
+    ("Ki", 1024.0),
+    ("Mi", 1_048_576.0),
+    ("Gi", 1_073_741_824.0),
+    ("Ti", 1_099_511_627_776.0),
+    ("Mil", 1e6),
+    ("Bil", 1e9),
+    ("k", 1e3),
+    ("K", 1e3),
+    ("M", 1e6),
+    ("G", 1e9),
+    ("T", 1e12),
+    ("m", 1e-3),
+    ("µ", 1e-6),
+    ("μ", 1e-6),
+];
+
+/// What a number is multiplied by, and its unit then: `GiB` gives 2³⁰ and `B`, `K req/s` 1000 and
+/// `req/s`. Text that is too long or too odd for a unit gives nothing.
+pub(super) fn scale_and_unit(suffix: &str) -> Option<(f64, CellUnit<'_>)> {
+    for (prefix, scale) in PREFIXES {
+        match suffix.strip_prefix(prefix) {
+            Some("") if prefix.ends_with('i') => return Some((scale, CellUnit::Named("B"))),
+            Some("") if scale > 1.0 => return Some((scale, CellUnit::None)),
+            Some(unit) if PREFIXED.contains(&unit) || (scale > 1.0 && unit.starts_with(' ')) => {
+                return Some((scale, CellUnit::Named(unit.trim_start())));
+            }
+            _ => {}
+        }
+    }
+    let is_word = suffix.chars().all(|c| c.is_alphabetic() || "%°/€£$²³".contains(c));
+    (is_word && suffix.len() <= 12 && !suffix.starts_with('/'))
+        .then_some((1.0, CellUnit::Named(suffix)))
+}

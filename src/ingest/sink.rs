@@ -1,0 +1,224 @@
+//! Where parsers put their records.
+//!
+//! A parser opens a [`Sheet`] for each kind of record in its file, declares fields as it meets
+//! them, and for each record sets raw cells and then commits. Types, roles, the duration and
+//! derived columns are worked out afterwards, in the same way for every format.
+
+use super::cells::{self, DurationUnit, Moment};
+use super::{SkippedLines, TableKind};
+use crate::{finding::words, table::Meaning};
+use foldhash::HashMap;
+
+/// Fields past this many in one sheet are left out, and the receipt says so.
+pub const MAX_FIELDS: usize = 20_000;
+/// Line numbers kept for each reason to skip.
+const LINES_LISTED: usize = 20;
+const SAMPLE_LENGTH: usize = 80;
+
+/// What a format knows about a field.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Hint {
+    /// Go by its name and its values.
+    #[default]
+    Guess,
+    /// The record's time, in any spelling that [`cells::TimeReader`] knows. A record in which it
+    /// is missing or unreadable is skipped and reported.
+    Time,
+    /// The date, where the `Time` field holds only a clock.
+    Date,
+    /// The total duration. A unit written in a cell (`12ms`) wins. With no unit from either, it is
+    /// guessed and asked. Negative values are missing.
+    Total(Option<DurationUnit>),
+    /// The total duration, in a unit that is likely but must be asked.
+    LikelyTotal(DurationUnit),
+    /// Any other duration.
+    Timer(Option<DurationUnit>),
+    Number,
+    Bytes,
+    /// A dimension, even if it looks like a number. An `Outcome` gives failures and a status
+    /// class, and a `Person` that holds addresses gives a subnet.
+    Text(Meaning),
+    /// The path or URL that was asked for: gives route, host, segments and extension.
+    Url,
+    /// SQL: gives the statement's shape and verb.
+    Statement,
+    /// A user agent: gives the browser or bot family.
+    Agent,
+    /// In metrics, a part of each series' name.
+    Key,
+    /// Listed in the receipt, but not kept.
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SheetId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FieldId(pub(super) usize);
+
+/// Where a cell lies in its sheet's text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub name: String,
+    pub hint: Hint,
+    /// By row. Rows past its end have no cell.
+    pub spans: Vec<Span>,
+}
+
+/// Records of one kind, waiting to be typed.
+#[derive(Debug, Default)]
+pub struct Sheet {
+    pub(super) format: String,
+    pub(super) kind: Option<TableKind>,
+    pub(super) fields: Vec<Field>,
+    by_name: HashMap<String, FieldId>,
+    pub(super) text: Vec<u8>,
+    /// The line on which each committed record starts.
+    pub(super) lines: Vec<u64>,
+    pub(super) has_too_many_fields: bool,
+    /// The day, from a banner, on which times without a date or a year begin.
+    pub start_date: Option<jiff::civil::Date>,
+    /// The zone, from a banner, of times that name none.
+    pub zone: Option<jiff::tz::TimeZone>,
+    /// The order of day and month, where the format fixes it.
+    pub date_order: Option<super::DateOrder>,
+    /// The first sample of each series is an average since boot.
+    pub starts_since_boot: bool,
+}
+
+impl Sheet {
+    /// The field of this name, declared now if it is new. Costs a hash look-up: keep the id.
+    ///
+    /// Cookies, passwords, tokens and the like are never kept, whatever the hint.
+    pub fn field(&mut self, name: &str, hint: Hint) -> FieldId {
+        if let Some(&known) = self.by_name.get(name) {
+            return known;
+        }
+        let id = FieldId(self.fields.len());
+        if id.0 == MAX_FIELDS {
+            self.has_too_many_fields = true;
+            return id;
+        }
+        self.fields.push(Field { name: name.into(), hint, spans: Vec::new() });
+        self.by_name.insert(name.into(), id);
+        id
+    }
+
+    /// Sets a cell of the open record; the last call wins. The bytes are copied, so unquote and
+    /// unescape first. A cell that is not set, is empty, or says `-` or `null` is missing.
+    #[inline]
+    pub fn set(&mut self, field: FieldId, cell: &[u8]) {
+        let (row, start) = (self.lines.len(), self.text.len() as u32);
+        let Some(Field { spans, .. }) = self.fields.get_mut(field.0) else { return };
+        self.text.extend_from_slice(cell);
+        if spans.len() != row {
+            spans.resize(row, Span::default());
+        }
+        spans.push(Span { start, end: self.text.len() as u32 });
+    }
+
+    /// Sets a number that the parser has computed, such as a sum of timers.
+    #[inline]
+    pub fn set_number(&mut self, field: FieldId, number: f64) {
+        self.set(field, &cells::pack_number(number));
+    }
+
+    /// Sets a time that the parser has computed.
+    #[inline]
+    pub fn set_time(&mut self, field: FieldId, time: Moment) {
+        self.set(field, &time.pack());
+    }
+
+    /// Ends the open record, which began on `line`.
+    #[inline]
+    pub fn commit(&mut self, line: u64) {
+        self.lines.push(line);
+    }
+
+    /// Forgets the cells set since the last commit.
+    pub fn discard(&mut self) {
+        let rows = self.lines.len();
+        self.fields.iter_mut().for_each(|field| field.spans.truncate(rows));
+    }
+}
+
+/// Takes the records of one file.
+///
+/// No record may be left open when [`Parser::read`](super::format::Parser::read) returns: a parser
+/// keeps the parts of a record that spans lines until it has them all.
+#[derive(Debug, Default)]
+pub struct Sink {
+    pub(super) file: String,
+    pub(super) sheets: Vec<Sheet>,
+    pub(super) skipped: Vec<SkippedLines>,
+    /// Lines that should have been records.
+    pub(super) failures: u64,
+    pub(super) notes: Vec<String>,
+}
+
+impl Sink {
+    pub fn new(file: &str) -> Self {
+        Self { file: file.into(), ..Self::default() }
+    }
+
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Starts a table. `format` is its name for the user; a `kind` of none leaves that to the data.
+    /// Sheets of one format with much the same fields are joined, within and across files, and
+    /// sheets without records vanish.
+    pub fn open(&mut self, format: &str, kind: Option<TableKind>) -> SheetId {
+        self.sheets.push(Sheet { format: format.into(), kind, ..Sheet::default() });
+        SheetId(self.sheets.len() - 1)
+    }
+
+    #[inline]
+    pub fn sheet(&mut self, id: SheetId) -> &mut Sheet {
+        &mut self.sheets[id.0]
+    }
+
+    /// Reports a line that should have been a record. A file with more such lines than records is
+    /// refused. `reason` is one of a few fixed phrases, such as "not a line of this format".
+    pub fn skip(&mut self, line: u64, reason: &str, text: &[u8]) {
+        self.failures += 1;
+        self.pass_over(line, reason, text);
+    }
+
+    /// Reports a line that rightly gives no record, such as another program's message.
+    pub fn pass_over(&mut self, line: u64, reason: &str, text: &[u8]) {
+        let known = self.skipped.iter().position(|skipped| skipped.reason == reason);
+        let at = known.unwrap_or_else(|| {
+            // What follows a question mark may be a query string, with secrets in it.
+            let shown = text.iter().take(4 * SAMPLE_LENGTH).take_while(|&&byte| byte != b'?');
+            let start = String::from_utf8_lossy(&text[..shown.count()]);
+            self.skipped.push(SkippedLines {
+                file: self.file.clone(),
+                reason: reason.into(),
+                count: 0,
+                lines: Vec::new(),
+                sample: words::shortened(&start.replace(char::is_control, " "), SAMPLE_LENGTH),
+            });
+            self.skipped.len() - 1
+        });
+        let skipped = &mut self.skipped[at];
+        skipped.count += 1;
+        if skipped.lines.len() < LINES_LISTED {
+            skipped.lines.push(line);
+        }
+    }
+
+    /// Adds a sentence to the receipt, once.
+    pub fn note(&mut self, sentence: impl Into<String>) {
+        let sentence = sentence.into();
+        if !self.notes.contains(&sentence) {
+            self.notes.push(sentence);
+        }
+    }
+}
