@@ -2,8 +2,11 @@
 
 pub mod analysis;
 pub mod chart;
+pub mod engine;
 pub mod finding;
 pub mod ingest;
 mod parallel;
+pub mod report;
 pub mod stats;
+pub mod stories;
 pub mod table;

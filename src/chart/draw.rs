@@ -3,9 +3,10 @@
 //! Shapes are clipped here and drawn in pixels: plotters clamps points to the border, which bends lines.
 
 use super::frame::{CHARACTER, FONT, Frame, Viewport};
-use super::theme::Theme;
+use super::theme::{Theme, listed};
 use super::ticks::ticks;
 use super::{AxisScale, Chart, Ink, Layer, Shape};
+use crate::finding::words;
 use plotters::coord::Shift;
 use plotters::element::{Drawable, PointCollection};
 use plotters::prelude::{
@@ -23,19 +24,24 @@ const SVG_FONT_SHRINK: f64 = 1.24;
 /// Shades of a heatmap. Few enough that neighbouring cells can share a rectangle.
 const SHADES: f64 = 14.0;
 
-pub fn draw<DB: DrawingBackend>(backend: DB, chart: &Chart, viewport: &Viewport) -> Drawn<DB> {
-    Pen::new(backend, chart, viewport, 1.0).chart(chart)
+const CAPTION_HEIGHT: f64 = 24.0;
+
+/// Draws the chart. With a caption it gets a legend too, for use outside the page.
+pub fn draw<DB: DrawingBackend>(
+    backend: DB,
+    chart: &Chart,
+    viewport: &Viewport,
+    caption: Option<&str>,
+) -> Result<Frame, DrawingAreaErrorKind<DB::ErrorType>> {
+    Pen::new(backend, chart, viewport, caption, 1.0).chart(chart, caption)
 }
 
-/// The chart as an `<svg>` element that scales to its container.
-pub fn svg(chart: &Chart, viewport: &Viewport) -> String {
+/// The same as an `<svg>` element.
+pub fn svg(chart: &Chart, viewport: &Viewport, caption: Option<&str>) -> String {
     let mut text = String::new();
-    let size =
-        ((viewport.width * viewport.ratio) as u32, (viewport.height * viewport.ratio) as u32);
-    let drawn =
-        Pen::new(SVGBackend::with_string(&mut text, size), chart, viewport, SVG_FONT_SHRINK)
-            .chart(chart);
-    drawn.map_or_else(|_| String::new(), |()| text)
+    let backend = SVGBackend::with_string(&mut text, viewport.device_size());
+    let drawn = Pen::new(backend, chart, viewport, caption, SVG_FONT_SHRINK).chart(chart, caption);
+    drawn.map_or_else(|_| String::new(), |_| text)
 }
 
 struct Pen<DB: DrawingBackend> {
@@ -49,10 +55,16 @@ struct Pen<DB: DrawingBackend> {
 }
 
 impl<DB: DrawingBackend> Pen<DB> {
-    fn new(backend: DB, chart: &Chart, viewport: &Viewport, font_scale: f64) -> Self {
+    fn new(
+        backend: DB,
+        chart: &Chart,
+        viewport: &Viewport,
+        caption: Option<&str>,
+        font_scale: f64,
+    ) -> Self {
         Self {
             area: backend.into_drawing_area(),
-            frame: Frame::new(chart, viewport),
+            frame: Frame::new(chart, viewport, caption.map_or(0.0, |_| CAPTION_HEIGHT)),
             viewport: *viewport,
             theme: Theme::get(viewport.dark),
             font: FONT * font_scale * viewport.ratio,
@@ -60,14 +72,36 @@ impl<DB: DrawingBackend> Pen<DB> {
         }
     }
 
-    fn chart(mut self, chart: &Chart) -> Drawn<DB> {
+    fn chart(
+        mut self,
+        chart: &Chart,
+        caption: Option<&str>,
+    ) -> Result<Frame, DrawingAreaErrorKind<DB::ErrorType>> {
         self.area.fill(&self.theme.paper)?;
         let (behind, in_front): (Vec<_>, Vec<_>) =
             chart.layers.iter().partition(|layer| matches!(layer.shape, Shape::Span { .. }));
         behind.into_iter().try_for_each(|layer| self.layer(layer))?;
         self.axes(chart)?;
         in_front.into_iter().try_for_each(|layer| self.layer(layer))?;
-        self.area.present()
+        caption.map_or(Ok(()), |caption| self.caption(chart, caption))?;
+        self.area.present().map(|()| self.frame)
+    }
+
+    fn caption(&self, chart: &Chart, caption: &str) -> Drawn<DB> {
+        let middle = CAPTION_HEIGHT / 2.0;
+        self.text(caption, (8.0, middle), HPos::Left, self.theme.strong)?;
+        let mut left = 2.0 * half_width(caption) + 24.0;
+        for layer in listed(chart) {
+            let name = words::shortened(&layer.name, 32);
+            self.fill(
+                (left, middle - 4.0),
+                (left + 8.0, middle + 4.0),
+                self.theme.colour(layer.ink),
+            )?;
+            self.text(&name, (left + 12.0, middle), HPos::Left, self.theme.text)?;
+            left += 2.0 * half_width(&name) + 22.0;
+        }
+        Ok(())
     }
 
     fn axes(&mut self, chart: &Chart) -> Drawn<DB> {
@@ -347,8 +381,11 @@ mod tests {
 
     #[test]
     fn a_gap_splits_a_line() {
-        let drawn =
-            svg(&line(AxisScale::Linear, &[1.0, 2.0, 4.0, f64::NAN, 3.0, 1.0, 2.0]), &VIEWPORT);
+        let drawn = svg(
+            &line(AxisScale::Linear, &[1.0, 2.0, 4.0, f64::NAN, 3.0, 1.0, 2.0]),
+            &VIEWPORT,
+            None,
+        );
         assert_eq!(drawn.matches("<polyline").count(), 2);
     }
 
@@ -364,7 +401,7 @@ mod tests {
             &[1e-300, 2e-300],
         ] {
             for scale in [AxisScale::Linear, AxisScale::Log] {
-                let drawn = svg(&line(scale, values), &VIEWPORT);
+                let drawn = svg(&line(scale, values), &VIEWPORT, None);
                 assert!(drawn.ends_with("</svg>\n") && !drawn.contains("NaN"), "{values:?}");
             }
         }
@@ -381,6 +418,6 @@ mod tests {
     fn names_stay_text() {
         let chart =
             line(AxisScale::Linear, &[1.0, 2.0]).with("<b>", Ink::Accent, Shape::Mark { x: 0.5 });
-        assert!(svg(&chart, &VIEWPORT).contains("&lt;b&gt;"));
+        assert!(svg(&chart, &VIEWPORT, None).contains("&lt;b&gt;"));
     }
 }

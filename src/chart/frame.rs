@@ -21,6 +21,12 @@ pub struct Viewport {
     pub zoom: Option<(f64, f64)>,
 }
 
+impl Viewport {
+    pub fn device_size(&self) -> (u32, u32) {
+        ((self.width * self.ratio).round() as u32, (self.height * self.ratio).round() as u32)
+    }
+}
+
 /// One axis: the values `low` and `high` lie at the pixels `start` and `end`.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -88,7 +94,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(chart: &Chart, viewport: &Viewport) -> Self {
+    /// `headroom` is left free at the top, for a caption.
+    pub fn new(chart: &Chart, viewport: &Viewport, headroom: f64) -> Self {
         let named_rows = matches!(chart.y.scale, AxisScale::Names { .. });
         // One margin for all numeric axes keeps stacked charts aligned.
         let left = match &chart.y.scale {
@@ -100,7 +107,7 @@ impl Frame {
         };
         let has_labels =
             chart.layers.iter().any(|layer| matches!(layer.shape, Shape::Label { .. }));
-        let top = if has_labels || !chart.y.title.is_empty() { 22.0 } else { 8.0 };
+        let top = headroom + if has_labels || !chart.y.title.is_empty() { 22.0 } else { 8.0 };
         let bottom =
             (viewport.height - if chart.x.title.is_empty() { 20.0 } else { 36.0 }).max(top + 1.0);
 

@@ -1,5 +1,6 @@
 //! Charts as plain data, and one way to draw them on a canvas or as SVG.
 
+mod describe;
 mod draw;
 mod frame;
 mod probe;
@@ -7,6 +8,7 @@ mod theme;
 mod thin;
 mod ticks;
 
+pub use describe::describe;
 pub use draw::{draw, svg};
 pub use frame::{Frame, Viewport};
 pub use probe::{Probe, probe};

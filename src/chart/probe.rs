@@ -114,6 +114,7 @@ mod tests {
         let frame = Frame::new(
             &chart,
             &Viewport { width: 400.0, height: 200.0, ratio: 2.0, dark: false, zoom: None },
+            0.0,
         );
         let found = probe(&chart, &frame, (frame.x.pixel(2.2), frame.y.pixel(100.0)));
         assert_eq!(found.lines, ["row 2", "median: 1.5 s"]);

@@ -1,6 +1,6 @@
 //! Colours. The series' are Okabe and Ito's, which colour-blind readers can tell apart.
 
-use super::{Chart, Shape};
+use super::{Chart, Layer, Shape};
 use plotters::style::RGBColor;
 use serde::{Deserialize, Serialize};
 
@@ -86,24 +86,27 @@ pub struct LegendEntry {
     pub colour: String,
 }
 
-/// The legend is HTML beside the chart, since plotters cannot measure text without a window.
-pub fn legend(chart: &Chart, dark: bool) -> Vec<LegendEntry> {
-    let listed = chart.layers.iter().filter(|layer| {
-        !layer.name.is_empty()
-            && !matches!(
-                layer.shape,
-                Shape::Mark { .. } | Shape::Label { .. } | Shape::Cells { .. }
-            )
-    });
-    let mut entries: Vec<LegendEntry> = Vec::new();
-    for layer in listed {
-        let RGBColor(red, green, blue) = Theme::get(dark).colour(layer.ink);
-        if entries.iter().all(|entry| entry.name != layer.name) {
-            entries.push(LegendEntry {
-                name: layer.name.clone(),
-                colour: format!("#{red:02x}{green:02x}{blue:02x}"),
-            });
+/// The layers that a legend names: each name once, and none where there is nothing to tell apart.
+pub fn listed(chart: &Chart) -> Vec<&Layer> {
+    let mut layers: Vec<&Layer> = Vec::new();
+    for layer in &chart.layers {
+        let labels_itself =
+            matches!(layer.shape, Shape::Mark { .. } | Shape::Label { .. } | Shape::Cells { .. });
+        if !layer.name.is_empty()
+            && !labels_itself
+            && layers.iter().all(|other| other.name != layer.name)
+        {
+            layers.push(layer);
         }
     }
-    if entries.len() < 2 { Vec::new() } else { entries }
+    if layers.len() < 2 { Vec::new() } else { layers }
+}
+
+/// In the page the legend is HTML, which can wrap: plotters cannot measure text without a window.
+pub fn legend(chart: &Chart, dark: bool) -> Vec<LegendEntry> {
+    let entry = |layer: &Layer| {
+        let RGBColor(red, green, blue) = Theme::get(dark).colour(layer.ink);
+        LegendEntry { name: layer.name.clone(), colour: format!("#{red:02x}{green:02x}{blue:02x}") }
+    };
+    listed(chart).into_iter().map(entry).collect()
 }

@@ -135,10 +135,22 @@ pub fn condition(Condition { column, test }: &Condition, table: &Table) -> Strin
         Test::Range { from: Some(from), to: Some(to) } => {
             format!("{column} from {} to {}", say(from), say(to))
         }
-        Test::Range { from: Some(from), to: None } => format!("{column} ≥ {}", say(from)),
-        Test::Range { from: None, to: Some(to) } => format!("{column} < {}", say(to)),
+        Test::Range { from: Some(from), to: None } => match just_above(from) {
+            Some(edge) => format!("{column} > {}", say(edge)),
+            None => format!("{column} ≥ {}", say(from)),
+        },
+        Test::Range { from: None, to: Some(to) } => match just_above(to) {
+            Some(edge) => format!("{column} ≤ {}", say(edge)),
+            None => format!("{column} < {}", say(to)),
+        },
         Test::Range { from: None, to: None } => format!("any {column}"),
     }
+}
+
+/// The round number that `edge` is the very next float above, which is how `>` and `≤` are stored.
+fn just_above(edge: f64) -> Option<f64> {
+    let below = edge.next_down();
+    (below.to_string().len() + 5 < edge.to_string().len()).then_some(below)
 }
 
 pub fn conditions(conditions: &[Condition], table: &Table) -> String {

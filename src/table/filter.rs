@@ -1,7 +1,18 @@
 //! The part of the data that the operator wants to look at.
 
-use super::{Condition, RowSet, Table, Timestamp};
+use super::{Column, Condition, RowSet, Table, Test, Timestamp};
 use serde::{Deserialize, Serialize};
+
+/// What to look at, and on which clock.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Scope {
+    pub filter: Filter,
+    /// The zone that times are shown in; UTC without one.
+    pub zone: Option<String>,
+    /// Hours to add to the metrics' times, where their clock is not the logs'.
+    pub shift_hours: i32,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -17,6 +28,23 @@ pub struct Filter {
 pub struct Term {
     pub condition: Condition,
     pub exclude: bool,
+    /// Whether a value need only contain the condition's text, in any letter case.
+    #[serde(default)]
+    pub partial: bool,
+}
+
+impl Term {
+    fn matching(&self, table: &Table) -> RowSet {
+        let Condition { column, test } = &self.condition;
+        let Some(text) = table.column(column).and_then(Column::text).filter(|_| self.partial)
+        else {
+            return table.matching(std::slice::from_ref(&self.condition));
+        };
+        let parts: Vec<String> = test.texts().iter().map(|part| part.to_lowercase()).collect();
+        let contains = |value: &&str| parts.iter().any(|part| value.to_lowercase().contains(part));
+        let test = Test::OneOf(text.dictionary.iter().filter(contains).map(String::from).collect());
+        table.matching(&[Condition { column: column.clone(), test }])
+    }
 }
 
 impl Filter {
@@ -34,7 +62,7 @@ impl Filter {
         }
         let mut rows = RowSet(vec![true; table.rows]);
         for term in terms {
-            let matching = table.matching(std::slice::from_ref(&term.condition));
+            let matching = term.matching(table);
             rows.0
                 .iter_mut()
                 .zip(matching.0)

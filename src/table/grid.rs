@@ -1,6 +1,7 @@
 //! Series that share one regular time axis.
 
 use super::{Clock, Timestamp, Unit};
+use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
@@ -26,6 +27,21 @@ impl Grid {
 
     pub fn time_at(&self, sample: usize) -> Option<Timestamp> {
         self.start.map(|start| Timestamp(start.0 + sample as i64 * self.step))
+    }
+
+    /// The first and the last time.
+    pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
+        self.start.zip(self.time_at(self.samples().checked_sub(1)?))
+    }
+
+    /// The samples at or after `from` and before `to`; all of them where there are no times.
+    pub fn samples_between(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Range<usize> {
+        let sample_at = |edge: Option<Timestamp>| {
+            let steps = (edge?.0 - self.start?.0 + self.step - 1).div_euclid(self.step);
+            Some(steps.clamp(0, self.samples() as i64) as usize)
+        };
+        let first = sample_at(from).unwrap_or(0);
+        first..sample_at(to).unwrap_or(self.samples()).max(first)
     }
 
     /// A sample's time in words, or its row.

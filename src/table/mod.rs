@@ -1,6 +1,7 @@
 //! Typed columns of rows, and series on a time grid.
 
 mod align;
+mod bins;
 mod chunked;
 mod codes;
 mod column;
@@ -14,12 +15,13 @@ pub mod traffic;
 mod unit;
 
 pub use align::{Samples, align, make_unique, usual_step};
+pub use bins::Bins;
 pub use chunked::{CHUNK, Chunked};
 pub use codes::Codes;
 pub use column::{Column, Meaning, Role, Text, Values};
 pub use condition::{Condition, Test, Where};
 pub use dictionary::Dictionary;
-pub use filter::{Filter, Term};
+pub use filter::{Filter, Scope, Term};
 pub use grid::{Grid, Series};
 pub use rows::{RowSet, Table};
 pub use time::{Clock, Timestamp, round_step, zone_named};

@@ -1,0 +1,97 @@
+//! The files and flags that every command takes.
+
+use crate::output;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use undertone::engine::Engine;
+use undertone::ingest::{Dataset, Intake, ReadOptions, Receipt};
+
+#[derive(Clone, clap::Args)]
+pub struct Input {
+    /// Logs, metrics, archives or folders; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub read: ReadOptions,
+}
+
+impl Input {
+    pub fn datasets(&self) -> Result<Vec<Dataset>> {
+        let mut files = Vec::new();
+        self.files.iter().try_for_each(|path| collect(path, &mut files))?;
+        let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
+        let bar = ProgressBar::new(files.iter().map(|(_, size)| size).sum())
+            .with_style(style)
+            .with_finish(indicatif::ProgressFinish::AndClear);
+        let mut intake = Intake::new(&self.read)?;
+        for (path, size) in files {
+            let (name, before) = (path.to_string_lossy(), bar.position());
+            let mut progress = |bytes| bar.set_position(before + bytes);
+            if name == "-" {
+                intake.read_stream("standard input", io::stdin(), &mut progress)?;
+            } else {
+                intake.read(
+                    &name,
+                    File::open(&path).with_context(|| name.to_string())?,
+                    &mut progress,
+                )?;
+            }
+            bar.set_position(before + size);
+        }
+        Ok(intake.finish()?)
+    }
+
+    pub fn engine(&self) -> Result<Engine> {
+        Ok(Engine::new(self.datasets()?))
+    }
+
+    /// Prints `result` as JSON, or else `text`, with the questions that reading left open.
+    pub fn print(
+        &self,
+        receipts: &[Receipt],
+        result: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<ExitCode> {
+        #[derive(Serialize)]
+        struct Reply<R, Q> {
+            #[serde(flatten)]
+            result: R,
+            questions: Q,
+        }
+        let questions: Vec<_> = receipts.iter().flat_map(|receipt| &receipt.questions).collect();
+        questions.iter().for_each(|question| {
+            output::warn(&format!("{} Settle it with {}.", question.text, question.flag))
+        });
+        output::print(&if self.json {
+            serde_json::to_string(&Reply { result, questions })?
+        } else {
+            text()
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Adds the file, or every file under the folder but hidden ones, with its size.
+fn collect(path: &Path, files: &mut Vec<(PathBuf, u64)>) -> Result<()> {
+    let named = || path.display().to_string();
+    if path.is_dir() {
+        let mut entries: Vec<_> =
+            fs::read_dir(path).and_then(Iterator::collect).with_context(named)?;
+        entries
+            .retain(|entry: &fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.'));
+        entries.sort_by_key(fs::DirEntry::file_name);
+        return entries.iter().try_for_each(|entry| collect(&entry.path(), files));
+    }
+    let size =
+        if path == Path::new("-") { 0 } else { fs::metadata(path).with_context(named)?.len() };
+    files.push((path.into(), size));
+    Ok(())
+}

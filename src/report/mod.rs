@@ -1,0 +1,3 @@
+//! Results as text for a terminal, and as files to take away.
+
+pub mod text;

@@ -1,0 +1,1 @@
+//! Readable output of the command line.
