@@ -1,1 +1,8 @@
 //! The analyses. Each takes a table or a grid with its options, and gives a result and findings.
+pub mod acf;
+pub mod breaks;
+pub mod correlation;
+pub mod forecast;
+pub mod incidents;
+pub mod shifts;
+mod timeline;

@@ -1,1 +1,3 @@
 //! Readable output of the command line.
+
+pub mod series;

@@ -1,0 +1,164 @@
+//! Where the line through two series' block means, or the scatter around it, changes.
+
+use super::BreakKind;
+use crate::stats::association::correlation_p_value;
+use crate::stats::line::{PairSums, multiple_correlation};
+use crate::stats::{order, serial::persistence};
+use std::ops::Range;
+
+/// A line and its scatter need this many blocks.
+const SHORTEST_SIDE: usize = 8;
+/// Twice the gain in log-likelihood must exceed this many times ln(blocks).
+const PENALTY: f64 = 5.0;
+/// Scatter under this share of a series' variance counts as none, so that a flat stretch cannot
+/// have an unbounded likelihood.
+const LEAST_SCATTER: f64 = 1e-3;
+/// A relation that can break is at least this tight.
+const TIGHT: f64 = 0.8;
+/// Above this, a side still holds some relation.
+const LOOSE: f64 = 0.6;
+/// To matter, the typical block is off the other side's line by this many of its scatters...
+const OFF_IN_SCATTERS: f64 = 1.7;
+/// ...and by this share of the series' standard deviation.
+const OFF_IN_DEVIATIONS: f64 = 0.5;
+
+pub struct Cut {
+    pub before: Range<usize>,
+    pub after: Range<usize>,
+    pub kind: BreakKind,
+    /// The typical distance from the other side's line, in standard deviations of the series.
+    pub size: f64,
+}
+
+/// The cuts that matter between two standardised series, one pair of those among `among` series.
+pub fn find(a: &[f64], b: &[f64], among: usize) -> Vec<Cut> {
+    let pairs = (among * among.saturating_sub(1) / 2).max(1) as f64;
+    let [forward, backward] = [(a, b), (b, a)].map(|(x, y)| Regression::new(x, y));
+    let gain = |one: &Regression| one.best_cut(0..a.len()).map_or(0.0, |best| best.1);
+    let regression = if gain(&forward) >= gain(&backward) { forward } else { backward };
+    let mut edges = vec![0];
+    regression.split(0..a.len(), &mut edges);
+    edges.push(a.len());
+    // A first cut is placed as if it were the only one, so each is placed again between its neighbours.
+    for at in 1..edges.len() - 1 {
+        edges[at] =
+            regression.best_cut(edges[at - 1]..edges[at + 1]).map_or(edges[at], |best| best.0);
+    }
+    let judge = |edges: &[usize]| regression.judge(edges[0]..edges[1], edges[1]..edges[2], pairs);
+    edges.windows(3).filter_map(judge).collect()
+}
+
+struct Regression<'a> {
+    x: &'a [f64],
+    y: &'a [f64],
+    /// The sums of the blocks before each one.
+    running: Vec<PairSums>,
+}
+
+impl<'a> Regression<'a> {
+    fn new(x: &'a [f64], y: &'a [f64]) -> Self {
+        let mut running = Vec::with_capacity(x.len() + 1);
+        running.push(PairSums::default());
+        for (at, (&x, &y)) in x.iter().zip(y).enumerate() {
+            running.push(running[at].with(PairSums::of([(x, y)])));
+        }
+        Self { x, y, running }
+    }
+
+    fn over(&self, blocks: &Range<usize>) -> PairSums {
+        self.running[blocks.end].without(self.running[blocks.start])
+    }
+
+    /// The best cut, with twice its gain in log-likelihood.
+    fn best_cut(&self, blocks: Range<usize>) -> Option<(usize, f64)> {
+        let cost = |sums: PairSums| sums.count * (sums.scatter() + LEAST_SCATTER).ln();
+        let whole = self.over(&blocks);
+        let costs = blocks.clone().filter_map(|cut| {
+            let before = self.over(&(blocks.start..cut));
+            let after = whole.without(before);
+            (before.count.min(after.count) >= SHORTEST_SIDE as f64)
+                .then(|| (cut, cost(before) + cost(after)))
+        });
+        costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cut, least)| (cut, cost(whole) - least))
+    }
+
+    fn bar(&self) -> f64 {
+        PENALTY * (self.x.len() as f64).ln()
+    }
+
+    fn split(&self, blocks: Range<usize>, edges: &mut Vec<usize>) {
+        if let Some((cut, _)) = self.best_cut(blocks.clone()).filter(|best| best.1 > self.bar()) {
+            self.split(blocks.start..cut, edges);
+            edges.push(cut);
+            self.split(cut..blocks.end, edges);
+        }
+    }
+
+    /// The distances of `blocks` from the line fitted to `fitted`.
+    fn distances(&self, blocks: &Range<usize>, fitted: &Range<usize>) -> Vec<f64> {
+        let line = self.over(fitted).line();
+        blocks.clone().map(|at| self.y[at] - line(self.x[at])).collect()
+    }
+
+    fn side(&self, blocks: &Range<usize>) -> Side {
+        let sums = self.over(blocks);
+        let strength = sums.correlation().map_or(0.0, f64::abs);
+        // A fit takes some persistence out of its own residuals, the more the shorter it is.
+        let unbiased = |values: &[f64]| {
+            let measured = persistence(values).max(0.0);
+            (measured + (1.0 + 4.0 * measured) / sums.count).min(0.98)
+        };
+        let memory = unbiased(&self.distances(blocks, blocks));
+        let shared = memory * unbiased(&self.x[blocks.clone()]);
+        let p_value = correlation_p_value(strength, sums.count * (1.0 - shared) / (1.0 + shared));
+        Side { blocks: blocks.clone(), strength, memory, p_value, scatter: sums.scatter().sqrt() }
+    }
+
+    fn judge(&self, before: Range<usize>, after: Range<usize>, pairs: f64) -> Option<Cut> {
+        let (early, late) = (self.side(&before), self.side(&after));
+        let early_is_firmer = early.strength >= late.strength;
+        let (firm, other) = if early_is_firmer { (&early, &late) } else { (&late, &early) };
+        let (_, gain) = self.best_cut(before.start..after.end)?;
+        let beyond_chance = firm.strength > TIGHT
+            && firm.p_value * pairs < 0.001
+            && gain > self.bar() * ((1.0 + firm.memory) / (1.0 - firm.memory)).sqrt();
+        let distances = self.distances(&other.blocks, &firm.blocks).into_iter().map(f64::abs);
+        let size = order::median(&mut order::present(distances))?;
+        if !beyond_chance || size < OFF_IN_DEVIATIONS.max(OFF_IN_SCATTERS * firm.scatter) {
+            return None;
+        }
+        let kind = match (other.strength > LOOSE, early_is_firmer) {
+            (true, _) if size < 1.5 * other.scatter || self.only_drifts(&early, &late) => {
+                return None;
+            }
+            (true, _) => BreakKind::Shifted,
+            (false, true) => BreakKind::Lost,
+            (false, false) => BreakKind::Gained,
+        };
+        Some(Cut { before, after, kind, size })
+    }
+
+    /// Whether one line and a steady drift fit nearly as well as two lines.
+    fn only_drifts(&self, early: &Side, late: &Side) -> bool {
+        let blocks = early.blocks.start..late.blocks.end;
+        let whole = self.over(&blocks);
+        let with_time = |values: &[f64]| {
+            PairSums::of(blocks.clone().map(|at| (at as f64, values[at])))
+                .correlation()
+                .unwrap_or(0.0)
+        };
+        let straight = whole.correlation().unwrap_or(0.0);
+        let fit = multiple_correlation(straight, with_time(self.y), with_time(self.x));
+        let left = |side: &Side| side.scatter.powi(2) * self.over(&side.blocks).count;
+        (1.0 - fit * fit) * whole.spreads().1 < 1.25 * (left(early) + left(late))
+    }
+}
+
+struct Side {
+    blocks: Range<usize>,
+    strength: f64,
+    /// The persistence of the distances from the line.
+    memory: f64,
+    p_value: f64,
+    scatter: f64,
+}

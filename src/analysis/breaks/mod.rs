@@ -1,0 +1,166 @@
+//! When a relation between series was lost, gained or shifted. `docs/series.md` gives the method.
+
+mod cuts;
+mod departures;
+
+pub use departures::{Departure, departures, findings};
+
+use crate::finding::words;
+use crate::stats::{line::PairSums, vector};
+use crate::table::{Clock, Grid, Timestamp};
+use cuts::Cut;
+use serde::Serialize;
+use std::ops::Range;
+
+/// Series are averaged into about this many blocks, which takes out most of their noise.
+const BLOCKS: usize = 96;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum BreakKind {
+    /// Related before, and not after.
+    Lost,
+    /// Related after, and not before.
+    Gained,
+    /// Related on both sides, but along another line.
+    Shifted,
+}
+
+/// A pair on one side of a break.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct BreakSide {
+    /// The correlation of the block means.
+    pub index: f64,
+    /// The mean of the series that changed.
+    pub level: f64,
+    /// The mean of the other one.
+    pub partner_level: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Break {
+    /// The first sample after the break.
+    pub sample: usize,
+    pub time: Option<Timestamp>,
+    pub kind: BreakKind,
+    /// The one of the two that changed more.
+    pub series: String,
+    pub before: BreakSide,
+    pub after: BreakSide,
+    pub text: String,
+}
+
+/// A series without its spikes, as the means of equal blocks.
+pub struct Blocks {
+    /// In standard deviations from their mean; NaN for a block that is mostly gap.
+    means: Vec<f64>,
+    width: usize,
+    centre: f64,
+    scale: f64,
+}
+
+impl Blocks {
+    /// `values` are `(value - centre) / scale`, with NaN in the gaps.
+    pub fn new(values: &[f32], centre: f64, scale: f64) -> Self {
+        let width = values.len().div_ceil(BLOCKS).max(1);
+        let present = |block: &[f32]| vector::pair_sums(block, block);
+        let sums: Vec<PairSums> = values.chunks(width).map(present).collect();
+        let fullest = sums.iter().map(|block| block.count).fold(1.0, f64::max);
+        let mean =
+            |block: &PairSums| if 4.0 * block.count < fullest { f64::NAN } else { block.means().0 };
+        let all = PairSums::of(sums.iter().map(mean).map(|mean| (mean, mean)));
+        let (level, deviation) = (all.means().0, (all.spreads().0 / all.count).sqrt().max(1e-9));
+        let means = sums.iter().map(|block| (mean(block) - level) / deviation).collect();
+        Self { means, width, centre: centre + scale * level, scale: scale * deviation }
+    }
+
+    fn over(&self, blocks: &Range<usize>) -> PairSums {
+        PairSums::of(self.means[blocks.clone()].iter().map(|&mean| (mean, mean)))
+    }
+
+    fn level(&self, blocks: &Range<usize>) -> f64 {
+        let level = self.centre + self.scale * self.over(blocks).means().0;
+        // A series that fell to zero should not be said to be at its rounding error.
+        if level.abs() < 1e-5 * self.scale { 0.0 } else { level }
+    }
+
+    /// How far the series' own level and spread differ across a cut.
+    fn change_at(&self, cut: &Cut) -> f64 {
+        let [before, after] = [&cut.before, &cut.after].map(|side| {
+            let sums = self.over(side);
+            (sums.means().0, (sums.spreads().0 / sums.count.max(1.0)).sqrt())
+        });
+        (after.0 - before.0).hypot(after.1 - before.1)
+    }
+}
+
+/// A series' position in the grid, and its blocks.
+pub type Blocked<'a> = (usize, &'a Blocks);
+
+/// The breaks of one pair, in order of time, allowing for the pairs among `among` series.
+pub fn between(grid: &Grid, [a, b]: [Blocked; 2], among: usize, clock: &Clock) -> Vec<Break> {
+    let describe = |cut: &Cut| {
+        let (changed, partner) =
+            if a.1.change_at(cut) > b.1.change_at(cut) { (a, b) } else { (b, a) };
+        Break::new(grid, cut, changed, &[partner], clock)
+    };
+    cuts::find(&a.1.means, &b.1.means, among).iter().map(describe).collect()
+}
+
+impl Break {
+    /// `cut` is the one between `changed` and the first of `partners`.
+    fn new(grid: &Grid, cut: &Cut, changed: Blocked, partners: &[Blocked], clock: &Clock) -> Self {
+        let partner = partners[0];
+        let side = |blocks: &Range<usize>| BreakSide {
+            index: sums(partner.1, changed.1, blocks).correlation().unwrap_or(0.0),
+            level: changed.1.level(blocks),
+            partner_level: partner.1.level(blocks),
+        };
+        let (before, after) = (side(&cut.before), side(&cut.after));
+        let sample = exact_sample(&grid.series[changed.0].values, cut, changed.1, partner.1);
+        let (series, when) = (grid.series[changed.0].name.clone(), grid.say_when(sample, clock));
+        let others = words::list(&grid.names(partners.iter().map(|one| one.0)), 3);
+        let what = match cut.kind {
+            BreakKind::Lost => format!("At {when}, {series} stopped moving with {others}"),
+            BreakKind::Gained => format!("At {when}, {series} began to move with {others}"),
+            BreakKind::Shifted => format!("At {when}, {series} shifted against {others}"),
+        };
+        let went = |at: usize, from: f64, to: f64| {
+            format!("went from {} to {}", grid.say_value(at, from), grid.say_value(at, to))
+        };
+        let text = if changed.1.scale * 0.5 < (after.level - before.level).abs() {
+            format!(
+                "{what}: its mean {}, while that of {} {}.",
+                went(changed.0, before.level, after.level),
+                grid.series[partner.0].name,
+                went(partner.0, before.partner_level, after.partner_level),
+            )
+        } else {
+            format!("{what} (index {:.2} before, {:.2} after).", before.index, after.index)
+        };
+        Self { sample, time: grid.time_at(sample), kind: cut.kind, series, before, after, text }
+    }
+}
+
+fn sums(x: &Blocks, y: &Blocks, blocks: &Range<usize>) -> PairSums {
+    PairSums::of(blocks.clone().map(|block| (x.means[block], y.means[block])))
+}
+
+/// The sample, within a block of the cut, from which the later line fits better than the earlier.
+fn exact_sample(values: &[f64], cut: &Cut, changed: &Blocks, partner: &Blocks) -> usize {
+    let [early, late] = [&cut.before, &cut.after].map(|side| sums(partner, changed, side).line());
+    let (width, middle) = (changed.width, cut.after.start * changed.width);
+    let (mut lead, mut best) = (0.0, (0.0, middle - width));
+    for (sample, value) in values.iter().enumerate().skip(middle - width).take(2 * width) {
+        let (x, y) = (partner.means[sample / width], (value - changed.centre) / changed.scale);
+        let advantage = (y - late(x)).abs() - (y - early(x)).abs();
+        lead += if advantage.is_nan() { 0.0 } else { advantage };
+        if lead > best.0 {
+            best = (lead, sample + 1);
+        }
+    }
+    best.1
+}

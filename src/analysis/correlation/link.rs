@@ -1,0 +1,260 @@
+//! The trend index of two series, and whether chance could have given it.
+
+use super::portrait::{FEWEST_SAMPLES, Layer, Portrait, Traits};
+use super::{Shape, Verdict};
+use crate::stats::association::correlation_p_value;
+use crate::stats::line::{PairSums, multiple_correlation};
+use crate::stats::vector;
+
+/// The paper's threshold of a strong correlation.
+pub const STRONG: f64 = 0.5;
+pub const SIGNIFICANT: f64 = 0.05;
+/// A curve or a lag is a second guess, and must pass this stricter level.
+const SIGNIFICANT_ALTERNATIVE: f64 = 0.01;
+/// Under this, a correlation of rests or changes is too slight to vouch for a relation.
+const SUPPORTING: f64 = 0.3;
+/// The part of the chance of a false call that is spent on the test of the changes.
+const SPENT_ON_CHANGES: f64 = 0.1;
+/// Correcting for noise never claims more than this.
+const HIGHEST_CORRECTED: f64 = 0.99;
+/// Copies agree this well in their samples and in their changes.
+const COPY: f64 = 0.99;
+/// Parts of one whole, such as used and free, mirror each other this well at about one scale.
+const COMPLEMENT: f64 = -0.9;
+
+/// How well two series' layers agree, and over how many samples.
+pub trait Agreement {
+    fn correlation(&self, layer: Layer) -> f64;
+    fn common(&self) -> usize;
+    /// The most independent samples that the correlations can be worth.
+    fn resolution(&self) -> f64 {
+        f64::INFINITY
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub index: f64,
+    /// For this pair alone.
+    pub p_value: f64,
+    pub shape: Shape,
+    /// Samples by which the first series leads the second.
+    pub lag: isize,
+    /// The verdict on a strong index that is not significant, or `Twins` whatever it is.
+    pub otherwise: Verdict,
+    pub independent_samples: f64,
+    /// The correlation that was tested.
+    fit: f64,
+}
+
+impl Link {
+    /// The straight relation, at the lag that `agreement` was taken at.
+    pub fn straight(a: &Traits, b: &Traits, agreement: &impl Agreement) -> Self {
+        let worth =
+            |layer| a.independent_samples(b, layer, agreement.common()).min(agreement.resolution());
+        let [of_samples, of_trends, of_changes] =
+            [Layer::Samples, Layer::Trend, Layer::Changes].map(|one| agreement.correlation(one));
+        let (index, shape) = index_of(a, b, of_samples, of_trends);
+        let routine = a.routine.shared_with(b.routine);
+        let (layer, fit) = match (shape, routine) {
+            (_, Some(_)) => (Layer::Rest, agreement.correlation(Layer::Rest)),
+            (Shape::Samples, _) => (Layer::Samples, of_samples),
+            _ => (Layer::Trend, of_trends),
+        };
+        let supports = |correlation: f64| correlation * index.signum() > SUPPORTING;
+        let independent_samples = worth(layer);
+        let mut p_value = 1.0;
+        if routine.is_none() || supports(fit) {
+            p_value = correlation_p_value(fit, independent_samples) / (1.0 - SPENT_ON_CHANGES);
+        }
+        if supports(of_changes) {
+            let by_changes = correlation_p_value(of_changes, worth(Layer::Changes));
+            p_value = p_value.min(by_changes / SPENT_ON_CHANGES);
+        }
+        let same_scale = (0.75..1.33).contains(&(a.deviation / b.deviation));
+        let twins = of_samples.abs().min(of_changes.abs()) > COPY
+            || (of_samples.max(of_changes) < COMPLEMENT && same_scale);
+        let otherwise = if twins { Verdict::Twins } else { routine.unwrap_or(Verdict::Unproven) };
+        Self {
+            index,
+            p_value: p_value.min(1.0),
+            shape,
+            lag: 0,
+            otherwise,
+            independent_samples,
+            fit,
+        }
+    }
+
+    /// The best of the straight, curved and lagged relations; `None` if too few samples overlap.
+    pub fn between(a: &Portrait, b: &Portrait) -> Option<Self> {
+        let aligned = Shifted::new(a, b, 0);
+        if aligned.common() < FEWEST_SAMPLES {
+            return None;
+        }
+        let straight = Self::straight(&a.traits, &b.traits, &aligned);
+        if straight.otherwise == Verdict::Twins {
+            return Some(straight);
+        }
+        let alternatives =
+            [straight.lagged(&aligned), straight.curved(a, b), straight.curved(b, a)];
+        let strongest = |x: &Self, y: &Self| x.index.abs().total_cmp(&y.index.abs());
+        Some(alternatives.into_iter().flatten().max_by(strongest).unwrap_or(straight))
+    }
+
+    /// The same pair as another index sees it.
+    pub fn on_another_index(self, index: f64, p_value: f64) -> Self {
+        Self { index, p_value, shape: Shape::Straight, lag: 0, ..self }
+    }
+
+    pub fn verdict(&self, tests: f64) -> Verdict {
+        Verdict::of(self.index, self.p_value * tests < SIGNIFICANT, self.otherwise)
+    }
+
+    /// Whether `fit` explains so much more than this link that one more parameter cannot be why.
+    fn is_beaten_by(&self, fit: f64, f_ratio: f64) -> bool {
+        let gain = (fit * fit - self.fit * self.fit) / (1.0 - fit * fit).max(1e-6);
+        gain > 0.5 && gain * (self.independent_samples - 3.0) > f_ratio
+    }
+
+    /// `response`'s trend as a parabola in `driver`'s.
+    fn curved(&self, driver: &Portrait, response: &Portrait) -> Option<Self> {
+        /// Two directions, each a search among shapes.
+        const SHAPES_TRIED: f64 = 6.0;
+        if !driver.traits.has_trend || !response.traits.has_trend {
+            return None;
+        }
+        let (x, y) = (driver.layer(Layer::Trend), response.layer(Layer::Trend));
+        let squares: Vec<f32> = x.iter().map(|value| value * value).collect();
+        let sums = [(x, y), (&squares, y), (&squares, x)].map(|(a, b)| vector::pair_sums(a, b));
+        let [straight, bent, between] = sums.map(|sums| sums.correlation().unwrap_or(0.0));
+        let fit = multiple_correlation(straight, bent, between);
+        let alone =
+            |one: &Traits| one.independent_samples(one, Layer::Trend, sums[0].count as usize);
+        let worth = alone(&response.traits).min(2.0 * alone(&driver.traits));
+        let own_p_value = SHAPES_TRIED * correlation_p_value(fit, worth);
+        let by_routine = self.otherwise != Verdict::Unproven;
+        let stands_alone =
+            !by_routine && fit > straight.abs() + 0.25 && own_p_value < SIGNIFICANT_ALTERNATIVE;
+        let improves = self.verdict(1.0) == Verdict::Related
+            && fit > straight.abs() + 0.05
+            && Self { fit: straight, ..*self }.is_beaten_by(fit, 8.0);
+        let sign = if straight < -STRONG { -1.0 } else { 1.0 };
+        let index = sign * corrected(fit, &driver.traits, &response.traits);
+        let p_value = if stands_alone { own_p_value.min(self.p_value) } else { self.p_value };
+        ((stands_alone || improves) && index.abs() > self.index.abs()).then_some(Self {
+            index,
+            p_value,
+            shape: Shape::Curved,
+            ..*self
+        })
+    }
+
+    /// The relation at another lag, where that is clearly better. Lag 0 keeps its own test.
+    fn lagged(&self, aligned: &Shifted) -> Option<Self> {
+        let Shifted { a, b, .. } = *aligned;
+        let lags_tried = 2.0 * a.reach() as f64;
+        let by_routine = a.traits.routine.shared_with(b.traits.routine).is_some();
+        let at_best_lag = |layer| {
+            let shifted = aligned.best_shift(layer)?;
+            let link = Self::straight(&a.traits, &b.traits, &shifted);
+            let p_value = link.p_value * lags_tried;
+            let better = match layer {
+                Layer::Changes => {
+                    let (there, here) = (shifted.correlation(layer), aligned.correlation(layer));
+                    let worth = a.traits.independent_samples(&b.traits, layer, shifted.common());
+                    there * link.index > 0.0
+                        && there.abs() > 1.5 * here.abs()
+                        && correlation_p_value(there, worth) * lags_tried < 1e-4
+                }
+                _ => self.is_beaten_by(link.fit, 15.0),
+            };
+            let holds = link.index.abs() > STRONG && p_value < SIGNIFICANT_ALTERNATIVE;
+            // A delayed copy is news, so it is not folded away.
+            let (lag, otherwise) = (shifted.lag, self.otherwise);
+            (better && holds).then_some(Self { p_value, lag, otherwise, ..link })
+        };
+        at_best_lag(Layer::Changes)
+            .or_else(|| at_best_lag(if by_routine { Layer::Rest } else { Layer::Trend }))
+    }
+}
+
+/// The index of the trends, unless it is the samples themselves that agree.
+pub fn index_of(a: &Traits, b: &Traits, of_samples: f64, of_trends: f64) -> (f64, Shape) {
+    let index = corrected(of_trends, a, b);
+    let by_samples = of_samples.abs() > STRONG.max(index.abs() + 0.1);
+    match (by_samples, a.has_trend || b.has_trend) {
+        (false, true) => (index, Shape::Straight),
+        _ => (of_samples, Shape::Samples),
+    }
+}
+
+/// Spearman's (1904) correction for attenuation by the noise that is left in the trends.
+pub fn corrected(correlation: f64, a: &Traits, b: &Traits) -> f64 {
+    let most = correlation.abs().max(HIGHEST_CORRECTED);
+    (correlation / (a.reliability * b.reliability).sqrt()).clamp(-most, most)
+}
+
+/// Two portraits, with the second read `lag` samples later.
+struct Shifted<'a> {
+    a: &'a Portrait,
+    b: &'a Portrait,
+    lag: isize,
+    samples: PairSums,
+}
+
+impl<'a> Shifted<'a> {
+    fn new(a: &'a Portrait, b: &'a Portrait, lag: isize) -> Self {
+        let (x, y) = at_lag(a.layer(Layer::Samples), b.layer(Layer::Samples), lag);
+        Self { a, b, lag, samples: vector::pair_sums(x, y) }
+    }
+
+    /// The lag at which a layer agrees best, if that is not 0 and no other peak rivals it, as
+    /// another would between two series of one period.
+    fn best_shift(&self, layer: Layer) -> Option<Self> {
+        const RIVAL: f32 = 0.75;
+        let products = self.a.transform(layer).lagged_products(self.b.transform(layer));
+        let height = vector::largest(&products);
+        let peak = products.iter().position(|product| product.abs() == height)?;
+        let high = |product: &&f32| product.abs() > RIVAL * height;
+        let lobe = products[peak..].iter().take_while(high).count()
+            + products[..peak].iter().rev().take_while(high).count();
+        let reach = self.a.reach() as isize;
+        let mut lag = peak as isize - reach;
+        if lag == 0 || f64::from(height) < SUPPORTING || products.iter().filter(high).count() > lobe
+        {
+            return None;
+        }
+        // Plain sums of products lean towards lag 0, where more samples overlap.
+        let fit = |lag| {
+            let (x, y) = at_lag(self.a.layer(layer), self.b.layer(layer), lag);
+            vector::pair_sums(x, y).correlation().map_or(0.0, f64::abs)
+        };
+        for direction in [1, -1] {
+            while lag.abs() < reach && fit(lag + direction) > fit(lag) {
+                lag += direction;
+            }
+        }
+        Some(Self::new(self.a, self.b, lag))
+            .filter(|shifted| lag != 0 && lag.abs() < reach && shifted.common() >= FEWEST_SAMPLES)
+    }
+}
+
+impl Agreement for Shifted<'_> {
+    fn correlation(&self, layer: Layer) -> f64 {
+        let (x, y) = at_lag(self.a.layer(layer), self.b.layer(layer), self.lag);
+        let sums = if layer == Layer::Samples { self.samples } else { vector::pair_sums(x, y) };
+        sums.correlation().unwrap_or(0.0)
+    }
+
+    fn common(&self) -> usize {
+        self.samples.count as usize
+    }
+}
+
+/// The parts of two series that meet when the second is read `lag` samples later.
+pub fn at_lag<'a, T>(a: &'a [T], b: &'a [T], lag: isize) -> (&'a [T], &'a [T]) {
+    let shift = lag.unsigned_abs().min(a.len());
+    let kept = a.len() - shift;
+    if lag >= 0 { (&a[..kept], &b[shift..]) } else { (&a[shift..], &b[..kept]) }
+}

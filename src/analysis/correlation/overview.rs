@@ -1,0 +1,276 @@
+//! One look at all the series of a grid.
+
+use super::Verdict;
+use super::groups::{self, Cluster};
+use super::link::Link;
+use super::matrix::Matrix;
+use super::portrait::{Layer, Portrait, Traits};
+use super::sketch::{Sketch, Sketcher};
+use crate::analysis::breaks::{self, Blocks, Departure};
+use crate::finding::{Finding, Kind, Subject, words};
+use crate::table::{Clock, Grid};
+use crate::{parallel, stats::vector};
+use serde::Serialize;
+
+/// Every pair is examined in full while pairs × samples stays under this: about a quarter second.
+const EXACT_WORK: f64 = 2e7;
+/// What a pair costs before its first sample, in samples.
+const PAIR_OVERHEAD: f64 = 400.0;
+/// Clustering this many series takes 400 MB.
+const MOST_SERIES: usize = 10_000;
+const MOST_GROUP_FINDINGS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Group {
+    /// The most central first, without twins.
+    pub members: Vec<String>,
+    /// The members that go down when the first goes up.
+    pub opposite: Vec<String>,
+    /// The series that were folded into members.
+    pub twins: Vec<Twin>,
+    /// `related`, `daily_cycle` or `growth`.
+    pub verdict: Verdict,
+    /// The mean strength of the index between members.
+    pub index: f64,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Twin {
+    pub name: String,
+    /// The series that stands for it.
+    pub of: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LeftOut {
+    pub name: String,
+    /// To follow the name: `is always 0`.
+    pub reason: String,
+}
+
+/// What is kept of each usable series.
+enum Kept {
+    Portraits(Vec<Portrait>),
+    Sketches(Vec<Sketch>, Sketcher),
+}
+
+/// Series are named by their position in the grid, which every method must be given again.
+pub struct Overview {
+    /// The usable series, like beside like, each followed by its twins.
+    pub order: Vec<usize>,
+    /// Related groups, largest first, then those that share only a routine.
+    pub groups: Vec<Group>,
+    pub twins: Vec<Twin>,
+    pub left_out: Vec<LeftOut>,
+    /// Most important first.
+    pub breaks: Vec<Departure>,
+    /// The position of each row of the matrix, ascending.
+    pub(super) positions: Vec<usize>,
+    pub(super) matrix: Matrix,
+    kept: Kept,
+}
+
+impl Overview {
+    pub fn new(grid: &Grid, clock: &Clock) -> Self {
+        let (count, day) = (grid.series.len() as f64, grid.samples_a_day());
+        let work = count * (count - 1.0) / 2.0 * (grid.samples() as f64 + PAIR_OVERHEAD);
+        let portrait = |at: usize| Portrait::new(&grid.series[at].values, day);
+        let (positions, left_out, matrix, kept) = if work <= EXACT_WORK || count <= 4.0 {
+            let (positions, portraits, left_out) = usable(grid, portrait);
+            (positions, left_out, Matrix::exact(&portraits), Kept::Portraits(portraits))
+        } else {
+            let sketcher = Sketcher::new(grid.samples());
+            let (positions, sketches, left_out) =
+                usable(grid, |at| portrait(at).map(|full| sketcher.sketch(full)));
+            (positions, left_out, Matrix::screened(&sketches), Kept::Sketches(sketches, sketcher))
+        };
+        let (order, groups, twins, breaks) = Default::default();
+        let mut overview = Self { order, groups, twins, left_out, breaks, positions, matrix, kept };
+        let distinct = overview.arrange(grid);
+        let blocks = distinct.iter().map(|&row| (overview.positions[row], overview.parts(row).1));
+        overview.breaks = breaks::departures(grid, &blocks.collect::<Vec<_>>(), clock);
+        overview
+    }
+
+    /// Folds twins, and orders and groups the other rows, which it returns.
+    fn arrange(&mut self, grid: &Grid) -> Vec<usize> {
+        let mut families = vec![Vec::new(); self.matrix.len()];
+        for (row, original) in groups::originals(&self.matrix).into_iter().enumerate() {
+            families[original].push(self.positions[row]);
+        }
+        let twins_of = |&row: &usize| -> Vec<Twin> {
+            let names = grid.names(families[row].iter().copied());
+            names[1..]
+                .iter()
+                .map(|name| Twin { name: name.clone(), of: names[0].clone() })
+                .collect()
+        };
+        let distinct: Vec<usize> =
+            (0..families.len()).filter(|&row| !families[row].is_empty()).collect();
+        let (order, clusters) = groups::cluster(&self.matrix, &distinct);
+        self.order = order.iter().flat_map(|&row| &families[row]).copied().collect();
+        self.twins = distinct.iter().flat_map(twins_of).collect();
+        let group =
+            |one: &Cluster| self.group(grid, one, one.members.iter().flat_map(twins_of).collect());
+        self.groups = clusters.iter().map(group).collect();
+        distinct
+    }
+
+    fn group(&self, grid: &Grid, cluster: &Cluster, twins: Vec<Twin>) -> Group {
+        let names = |rows: &[usize]| grid.names(rows.iter().map(|&row| self.positions[row]));
+        let (against, along): (Vec<usize>, Vec<usize>) = cluster
+            .members
+            .iter()
+            .partition(|&&row| self.matrix.get(cluster.members[0], row).0 < 0.0);
+        let (members, along, opposite) = (names(&cluster.members), names(&along), names(&against));
+        let [all, with, against] = [&members, &along, &opposite].map(|names| words::list(names, 4));
+        let text = match (cluster.verdict, along.len(), opposite.len()) {
+            (Verdict::DailyCycle, ..) => format!("{all} share only the daily cycle."),
+            (Verdict::Growth, ..) => format!("{all} share only a steady growth or decline."),
+            (_, _, 0) => format!("{all} move together."),
+            (_, 1, _) => format!("{with} moves opposite to {against}."),
+            _ => format!("{with} move together, and opposite to {against}."),
+        };
+        Group { members, opposite, twins, verdict: cluster.verdict, index: cluster.index, text }
+    }
+
+    /// The signed index of two series and the verdict on it; `None` if either was left out.
+    pub fn cell(&self, a: usize, b: usize) -> Option<(f64, Verdict)> {
+        Some(self.matrix.get(self.row(a)?, self.row(b)?))
+    }
+
+    /// The signed indexes, row by row, in [`Self::order`].
+    pub fn ordered_matrix(&self) -> Vec<f32> {
+        let rows: Vec<usize> = self.order.iter().filter_map(|&at| self.row(at)).collect();
+        rows.iter()
+            .flat_map(|&a| rows.iter().map(move |&b| self.matrix.get(a, b).0 as f32))
+            .collect()
+    }
+
+    /// Whether the matrix comes from sketches, and so leaves out curves and lags.
+    pub fn is_screened(&self) -> bool {
+        matches!(self.kept, Kept::Sketches(..))
+    }
+
+    /// The pair of the most important break, else the heart of the first group, else the strongest.
+    pub fn telling_pair(&self, grid: &Grid) -> Option<(usize, usize)> {
+        let broken = self.breaks.first().map(|one| (&one.change.series, &one.partners[0]));
+        let named = broken.or(self.groups.first().map(|one| (&one.members[0], &one.members[1])));
+        match named {
+            Some((a, b)) => grid.position(a).zip(grid.position(b)),
+            None => self.strongest_pairs(1).pop().or((grid.series.len() > 1).then_some((0, 1))),
+        }
+    }
+
+    /// The series whose trend has the most to show: a daily cycle, many turns, and few bursts.
+    pub fn telling_series(&self, grid: &Grid) -> Option<usize> {
+        let shows = |row: usize| {
+            let traits = self.parts(row).0;
+            let turns = traits.independent_samples(traits, Layer::Trend, traits.count).min(12.0);
+            let routine = if traits.routine.any() { 2.0 } else { 1.0 };
+            f64::from(traits.has_trend) * traits.reliability * turns * routine * traits.count as f64
+        };
+        let best = (0..self.positions.len()).rev().max_by(|&a, &b| shows(a).total_cmp(&shows(b)));
+        best.map(|row| self.positions[row]).or((!grid.series.is_empty()).then_some(0))
+    }
+
+    /// The breaks, then the largest groups that are related.
+    pub fn findings(&self) -> Vec<Finding> {
+        let finding = |group: &Group| Finding {
+            kind: Kind::Group,
+            text: group.text.clone(),
+            why: format!(
+                "Their trends agree with a mean index of {:.2}, which is more than chance gives \
+                 among {} this smooth.",
+                group.index,
+                words::counted(self.positions.len() as f64, "series"),
+            ),
+            importance: group.index * group.members.len() as f64 / self.positions.len() as f64,
+            start: None,
+            end: None,
+            subject: match &group.members[..] {
+                [a, b] => Subject::Pair { a: a.clone(), b: b.clone() },
+                names => Subject::Series { names: names.to_vec() },
+            },
+        };
+        let related = self.groups.iter().filter(|group| group.verdict == Verdict::Related);
+        let mut findings = breaks::findings(&self.breaks);
+        findings.extend(related.take(MOST_GROUP_FINDINGS).map(finding));
+        findings
+    }
+
+    pub(super) fn row(&self, position: usize) -> Option<usize> {
+        self.positions.binary_search(&position).ok()
+    }
+
+    fn parts(&self, row: usize) -> (&Traits, &Blocks) {
+        match &self.kept {
+            Kept::Portraits(all) => (&all[row].traits, &all[row].blocks),
+            Kept::Sketches(all, _) => (&all[row].traits, &all[row].blocks),
+        }
+    }
+
+    /// Calls `work` with a series' full portrait, or with the reason why it has none.
+    pub(super) fn with_portrait<T>(
+        &self,
+        grid: &Grid,
+        position: usize,
+        work: impl FnOnce(Result<&Portrait, &String>) -> T,
+    ) -> T {
+        match (&self.kept, self.row(position)) {
+            (Kept::Portraits(all), Some(row)) => work(Ok(&all[row])),
+            _ => work(Portrait::new(&grid.series[position].values, grid.samples_a_day()).as_ref()),
+        }
+    }
+
+    /// The links from an outside series to those series that could be related to it.
+    pub(super) fn links_from(&self, grid: &Grid, outside: &[f64]) -> Vec<(usize, Link)> {
+        const EXAMINED: usize = 24;
+        let portrait = || Portrait::new(outside, grid.samples_a_day()).ok();
+        let Some(full) = portrait() else { return Vec::new() };
+        let mut rows: Vec<usize> = (0..self.positions.len()).collect();
+        if let (Kept::Sketches(all, sketcher), Some(copy)) = (&self.kept, portrait()) {
+            let sketch = sketcher.sketch(copy);
+            let agreement =
+                |row: usize, layer| vector::dot(all[row].layer(layer), sketch.layer(layer));
+            let layers = [Layer::Samples, Layer::Trend, Layer::Rest];
+            let promise = |row| vector::largest(&layers.map(|layer| agreement(row, layer)));
+            rows.sort_by_cached_key(|&row| std::cmp::Reverse(promise(row).to_bits()));
+            rows.truncate(EXAMINED);
+        }
+        let links = parallel::map(rows, |row| {
+            let position = self.positions[row];
+            let link = self.with_portrait(grid, position, |one| Link::between(one.ok()?, &full));
+            link.map(|link| (position, link))
+        });
+        links.into_iter().flatten().collect()
+    }
+}
+
+/// The positions of the series that `describe` accepts, what it made of them, and the others.
+fn usable<T: Send>(
+    grid: &Grid,
+    describe: impl Fn(usize) -> Result<T, String> + Sync + Send,
+) -> (Vec<usize>, Vec<T>, Vec<LeftOut>) {
+    let (mut positions, mut described, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+    let too_many = || format!("comes after the first {} series", words::count(MOST_SERIES as f64));
+    let results = parallel::map(0..grid.series.len(), |position| {
+        if position < MOST_SERIES { describe(position) } else { Err(too_many()) }
+    });
+    for (position, result) in results.into_iter().enumerate() {
+        match result {
+            Ok(description) => {
+                positions.push(position);
+                described.push(description);
+            }
+            Err(reason) => {
+                left_out.push(LeftOut { name: grid.series[position].name.clone(), reason })
+            }
+        }
+    }
+    (positions, described, left_out)
+}

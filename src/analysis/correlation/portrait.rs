@@ -1,0 +1,175 @@
+//! All that is worked out once for a series, so that a pair costs only a few inner products.
+
+use super::routine::Routine;
+use crate::analysis::breaks::Blocks;
+use crate::finding::words;
+use crate::stats::spikes::{self, Packed};
+use crate::stats::trend::{Spectrum, Trend};
+use crate::stats::{fourier::Transform, vector};
+use std::sync::OnceLock;
+
+/// Fewer samples than this say nothing about a relation.
+pub const FEWEST_SAMPLES: usize = 12;
+/// A series must leave its usual value at least this often.
+const FEWEST_CHANGES: usize = 3;
+/// The correction for left-over noise stops here: below it the estimate is itself mostly noise.
+const LEAST_RELIABILITY: f32 = 0.6;
+
+/// The ways in which a series is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    /// The values as they are.
+    Samples,
+    Trend,
+    /// The trend of what is left without the daily cycle and steady growth; empty if it has neither.
+    Rest,
+    /// The steps from one sample to the next, without spikes, cycle or growth.
+    Changes,
+}
+
+/// What the tests need to know about a series.
+#[derive(Clone)]
+pub struct Traits {
+    pub count: usize,
+    pub deviation: f64,
+    pub has_trend: bool,
+    pub reliability: f64,
+    pub routine: Routine,
+    /// Of the samples, the trend and the rest.
+    spectra: [Spectrum; 3],
+    /// For each layer, its kurtosis over a normal distribution's, and at least 1.
+    burstiness: [f64; 4],
+}
+
+impl Traits {
+    /// How many independent samples the correlation of two layers over `common` samples is worth.
+    pub fn independent_samples(&self, other: &Self, layer: Layer, common: usize) -> f64 {
+        /// Steps of white noise are correlated at -0.5, which leaves two thirds of them.
+        const INDEPENDENT_STEPS: f64 = 2.0 / 3.0;
+        /// A few shared bursts still count for this much.
+        const LEFT_TO_BURSTS: f64 = 6.0;
+        let at = layer as usize;
+        let share = |one: &Self| common as f64 / one.count as f64;
+        let alone = |one: &Self| one.spectra[at].independent_samples(&one.spectra[at]) * share(one);
+        let bartlett = match layer {
+            Layer::Changes => INDEPENDENT_STEPS * common as f64,
+            // Spectra of different stretches of time do not line up.
+            _ if share(self).min(share(other)) < 0.8 => alone(self).min(alone(other)),
+            _ => self.spectra[at].independent_samples(&other.spectra[at]),
+        }
+        .min(common as f64);
+        let burstiness = (self.burstiness[at] * other.burstiness[at]).sqrt();
+        (bartlett / burstiness).max(bartlett.min(LEFT_TO_BURSTS))
+    }
+}
+
+pub struct Portrait {
+    pub traits: Traits,
+    pub blocks: Blocks,
+    /// Centred, with a sum of squares of 1, and NaN in the gaps.
+    layers: [Vec<f32>; 4],
+    transforms: [OnceLock<Transform>; 4],
+}
+
+impl Portrait {
+    /// The error is the reason, to follow the series' name, why it cannot be related to others.
+    pub fn new(values: &[f64], day: Option<usize>) -> Result<Self, String> {
+        let packed = Packed::new(values);
+        usable(&packed)?;
+        let clipped = spikes::clipped(&packed.values);
+        let trend = Trend::of(&clipped);
+        let routine = if trend.found {
+            Routine::of(packed.spread(trend.values.clone()), day)
+        } else {
+            Routine::default()
+        };
+        let spread = packed.spread(clipped.clone());
+        let blocks = Blocks::new(&spread, packed.centre, packed.scale);
+        let unusual =
+            if routine.any() { packed.gather(routine.removed(spread, day)) } else { clipped };
+        let (rest, rest_spectrum) = match routine.any().then(|| Trend::of(&unusual)) {
+            Some(rest) => (rest.values, rest.spectrum),
+            None => (Vec::new(), trend.spectrum.clone()),
+        };
+        let mut changes = Vec::with_capacity(unusual.len());
+        changes.push(0.0);
+        changes.extend(unusual.windows(2).map(|two| two[1] - two[0]));
+
+        let mut layers = [packed.values.clone(), trend.values, rest, changes];
+        layers.iter_mut().for_each(|layer| vector::centre(layer));
+        let count = packed.values.len();
+        let deviation = packed.scale * (vector::energy(&layers[0]) / count as f64).sqrt();
+        layers.iter_mut().for_each(|layer| vector::normalise(layer));
+        let fourth_powers = |layer: &Vec<f32>| vector::sum_of(layer, |x| (x * x) * (x * x));
+        let traits = Traits {
+            count,
+            deviation,
+            has_trend: trend.found,
+            reliability: trend.reliability.max(LEAST_RELIABILITY).into(),
+            routine,
+            spectra: [trend.spectrum_with_noise, trend.spectrum, rest_spectrum],
+            burstiness: layers.each_ref().map(|x| (fourth_powers(x) * count as f64 / 3.0).max(1.0)),
+        };
+        let layers =
+            layers.map(|layer| if layer.is_empty() { layer } else { packed.spread(layer) });
+        Ok(Self { traits, blocks, layers, transforms: Default::default() })
+    }
+
+    pub fn layer(&self, layer: Layer) -> &[f32] {
+        &self.layers[layer as usize]
+    }
+
+    pub fn into_parts(self) -> (Traits, Blocks, [Vec<f32>; 4]) {
+        (self.traits, self.blocks, self.layers)
+    }
+
+    /// The furthest lead or lag that is looked for.
+    pub fn reach(&self) -> usize {
+        (self.layer(Layer::Samples).len() / 8).min(120)
+    }
+
+    pub fn transform(&self, layer: Layer) -> &Transform {
+        self.transforms[layer as usize]
+            .get_or_init(|| Transform::new(self.layer(layer), self.reach()))
+    }
+}
+
+fn usable(packed: &Packed) -> Result<(), String> {
+    let changes = packed.values.iter().filter(|&&value| value != 0.0).take(FEWEST_CHANGES).count();
+    match packed.values.len() {
+        0 => Err("has no values".into()),
+        count if count < FEWEST_SAMPLES => Err(format!(
+            "has only {}, and {FEWEST_SAMPLES} are needed",
+            words::counted(count as f64, "sample")
+        )),
+        _ if changes == 0 => Err(format!("is always {}", words::number(packed.centre))),
+        _ if changes < FEWEST_CHANGES => Err(format!(
+            "is {} in all but {}",
+            words::number(packed.centre),
+            words::counted(changes as f64, "sample")
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Why a series cannot be analysed, if it cannot: too short, constant, or nearly so.
+pub fn reason_to_leave_out(values: &[f64]) -> Option<String> {
+    usable(&Packed::new(values)).err()
+}
+
+/// The trend to draw over a series, in its units and within its range; level if it has none.
+pub fn trend_in_units(values: &[f64]) -> Vec<f64> {
+    let packed = Packed::new(values);
+    if usable(&packed).is_err() {
+        return values.to_vec();
+    }
+    let clipped = spikes::clipped(&packed.values);
+    let Trend { values: mut trend, found, .. } = Trend::of(&clipped);
+    if !found {
+        trend.fill(vector::mean(&clipped));
+    }
+    let (low, high) =
+        clipped.iter().fold((f32::MAX, f32::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    trend.iter_mut().for_each(|value| *value = value.max(low).min(high));
+    packed.restore(trend)
+}

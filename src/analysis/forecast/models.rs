@@ -1,0 +1,148 @@
+//! The models that compete for a forecast. Each sees only the past that it is given.
+
+use super::growth::Growth;
+use crate::stats::{moments::Moments, order, serial::Autoregression, spikes};
+use serde::{Deserialize, Serialize};
+
+/// The usual cycle is the median of this many: a week, for a daily one.
+const CYCLES: usize = 7;
+/// The latest level is the median of this many samples.
+const LATEST: usize = 12;
+/// An AR model is fitted to this many of the latest samples.
+const FITTED: usize = 2016;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum ForecastModel {
+    /// The latest level, held
+    Level,
+    /// AR(p) with its order from the partial autocorrelation, as in the CoHiVa paper
+    Ar,
+    /// The last cycle, repeated
+    LastCycle,
+    /// The usual cycle, with an AR model of the rest
+    Seasonal,
+    /// A steady growth or decline under the seasonal model
+    Growth,
+    /// The median of the level, the last cycle and the seasonal models
+    Combined,
+}
+
+impl ForecastModel {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Level, Self::Ar, Self::LastCycle, Self::Seasonal, Self::Growth, Self::Combined];
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Level => "its latest level",
+            Self::Ar => "an autoregressive model",
+            Self::LastCycle => "its last cycle",
+            Self::Seasonal => "its usual cycle",
+            Self::Growth => "its steady growth or decline",
+            Self::Combined => "a blend of models",
+        }
+    }
+}
+
+/// Each model's forecast, in the order of [`ForecastModel::ALL`]; `None` if the past is all gap.
+/// A model that does not apply falls back on the one that it extends.
+pub fn forecasts(past: &[f64], cycle: Option<usize>, steps: usize) -> Option<[Vec<f64>; 6]> {
+    let cycle = cycle.filter(|&cycle| past.len() >= cycle);
+    let level = vec![latest(past)?; steps];
+    let ar = autoregressive(past, steps);
+    let (seasonal, lifted) = match cycle {
+        Some(cycle) => seasonal(past, cycle, steps),
+        None => (ar.clone(), ar.clone()),
+    };
+    let last_cycle: Vec<f64> = cycle.map_or(level.clone(), |cycle| {
+        let repeated = tail(past, cycle).iter().cycle().zip(&seasonal);
+        repeated.map(|(&value, &usual)| if value.is_nan() { usual } else { value }).collect()
+    });
+    let growth = Growth::of(past, cycle)
+        .map_or(seasonal.clone(), |growth| growing(past, &growth, cycle, steps));
+    let combined = (0..steps).filter_map(|t| {
+        order::median(&mut [level[t], last_cycle[t], seasonal[t], seasonal[t], lifted[t]])
+    });
+    let combined = combined.collect();
+    Some([level, ar, last_cycle, seasonal, growth, combined])
+}
+
+fn tail(values: &[f64], length: usize) -> &[f64] {
+    &values[values.len().saturating_sub(length)..]
+}
+
+fn latest(past: &[f64]) -> Option<f64> {
+    let present = past.iter().rev().copied().filter(|value| !value.is_nan());
+    order::median(&mut present.take(LATEST).collect::<Vec<_>>())
+}
+
+fn autoregressive(past: &[f64], steps: usize) -> Vec<f64> {
+    let mut calm = spikes::without_spikes(tail(past, FITTED));
+    let level = spikes::rough_median(&calm, FITTED).or_else(|| latest(past)).unwrap_or(0.0);
+    calm.iter_mut().for_each(|value| *value -= level);
+    Autoregression::fit(&calm)
+        .continued(&calm, steps)
+        .into_iter()
+        .map(|value| value + level)
+        .collect()
+}
+
+/// The usual cycle with an AR model of the rest, and the same lifted by the latest rest.
+fn seasonal(past: &[f64], cycle: usize, steps: usize) -> (Vec<f64>, Vec<f64>) {
+    let past = tail(past, (past.len() / cycle).min(CYCLES.max(FITTED / 4 / cycle)) * cycle);
+    let profile = profile(past, cycle);
+    let rest: Vec<f64> =
+        past.iter().zip(profile.iter().cycle()).map(|(x, usual)| x - usual).collect();
+    let ahead = || profile.iter().cycle().take(steps);
+    let lift = latest(&rest).unwrap_or(0.0);
+    (
+        ahead().zip(autoregressive(&rest, steps)).map(|(usual, rest)| usual + rest).collect(),
+        ahead().map(|usual| usual + lift).collect(),
+    )
+}
+
+/// The median at each phase of some whole cycles, smoothed unless it has features of its own.
+fn profile(past: &[f64], cycle: usize) -> Vec<f64> {
+    let mut spare = Vec::new();
+    let overall = spikes::rough_median(past, FITTED).unwrap_or(0.0);
+    let at_phase = |phase: usize| {
+        spare.clear();
+        spare.extend(past[phase..].iter().step_by(cycle).filter(|value| !value.is_nan()));
+        order::median(&mut spare).unwrap_or(f64::NAN)
+    };
+    let medians: Vec<f64> = (0..cycle).map(at_phase).collect();
+    let reach = cycle / 96;
+    let at = |phase: usize| Moments::of([medians[phase % cycle]]);
+    let mut window = (cycle - reach..cycle + reach).map(at).fold(Moments::default(), Moments::with);
+    let smoothed = (0..cycle).map(|phase| {
+        window = window.with(at(phase + reach));
+        let mean = window.mean().unwrap_or(overall);
+        window = window.without(at(phase + cycle - reach));
+        mean
+    });
+    let smooth: Vec<f64> = smoothed.collect();
+    // What a median differs from its neighbours by is kept as far as it exceeds the median's own noise.
+    let off = |values: &[f64], from: &[f64]| {
+        let distances = values.iter().zip(from.iter().cycle()).map(|(x, y)| (x - y).abs());
+        Moments::of(distances).mean().unwrap_or(0.0)
+    };
+    let noise = 2.0 * off(past, &medians).powi(2) / ((past.len() / cycle) as f64 - 1.5).max(0.01);
+    let kept = (1.0 - noise / off(&medians, &smooth).powi(2)).max(0.0);
+    let blend = |(median, smooth): (&f64, f64)| {
+        if median.is_nan() { smooth } else { smooth + kept * (median - smooth) }
+    };
+    medians.iter().zip(smooth).map(blend).collect()
+}
+
+fn growing(past: &[f64], growth: &Growth, cycle: Option<usize>, steps: usize) -> Vec<f64> {
+    let past = tail(past, growth.samples.min(FITTED.max(CYCLES * cycle.unwrap_or(0))));
+    let line = |t: usize| growth.slope * (t as f64 - past.len() as f64);
+    let level: Vec<f64> = past.iter().enumerate().map(|(t, value)| value - line(t)).collect();
+    let ahead = match cycle.filter(|&cycle| past.len() >= 2 * cycle) {
+        Some(cycle) => seasonal(&level, cycle, steps).0,
+        None => autoregressive(&level, steps),
+    };
+    ahead.into_iter().enumerate().map(|(step, value)| value + line(past.len() + step)).collect()
+}

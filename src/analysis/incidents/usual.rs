@@ -1,0 +1,197 @@
+//! What a series usually does at each time, and where it is far from that.
+
+use crate::stats::spikes::{self, Packed};
+use crate::stats::{order, vector};
+use std::ops::Range;
+
+/// A daily profile has a level for each half hour.
+const LEVELS_A_DAY: usize = 48;
+/// Without days, the grid is cut into this many blocks.
+const BLOCKS: usize = 100;
+/// The slow level is the median of this many blocks: half a day, or a quarter of the grid.
+const SLOW_BLOCKS: usize = 25;
+/// A series' usual worst is the median of its worst in each of up to this many stretches.
+const STRETCHES: usize = 12;
+/// An excursion is this many times the usual worst.
+const UNUSUAL: f32 = 2.5;
+/// A change under this share of the level does not matter, however steady the series.
+const NOTICEABLE: f64 = 0.1;
+
+/// How a grid is cut into blocks, the same for all its series.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    samples: usize,
+    width: f64,
+    blocks_a_day: Option<usize>,
+    stretch: usize,
+}
+
+impl Layout {
+    pub fn new(samples: usize, day: Option<usize>) -> Self {
+        let blocks_a_day = day.map(|day| day.min(LEVELS_A_DAY));
+        let width = match day.zip(blocks_a_day) {
+            Some((day, blocks)) => day as f64 / blocks as f64,
+            None => (samples as f64 / BLOCKS as f64).max(1.0),
+        };
+        // A stretch of a day or more holds each nightly job, which is then part of the usual worst.
+        let stretch = (samples / STRETCHES).max(day.unwrap_or(0)).max(16);
+        Self { samples, width, blocks_a_day, stretch }
+    }
+
+    fn blocks(&self) -> usize {
+        (self.samples as f64 / self.width) as usize
+    }
+
+    /// The sample at a place counted in blocks.
+    fn sample_at(&self, blocks: f64) -> usize {
+        ((blocks * self.width) as usize).min(self.samples)
+    }
+}
+
+/// A series' daily profile plus its slow level.
+pub struct Usual {
+    /// At the middle of each block, as `(value - centre) / scale`.
+    levels: Vec<f32>,
+    centre: f64,
+    scale: f64,
+    /// The standard deviation of the series around it, in the series' units.
+    pub deviation: f64,
+    /// Runs of four or more samples that are far off.
+    pub excursions: Vec<Range<usize>>,
+    /// Single samples that are far off.
+    pub spikes: Vec<usize>,
+}
+
+impl Usual {
+    /// The usual pattern, and each sample's distance from it in standard deviations (0 in a gap).
+    /// `rare` is the distance that normal noise reaches nowhere in the grid.
+    pub fn of(values: &[f64], layout: &Layout, rare: f32) -> Option<(Self, Vec<f32>)> {
+        let mut packed = Packed::new(values);
+        let present = std::mem::take(&mut packed.values);
+        let (count, mut distances) = (present.len(), packed.spread(present));
+        if count < super::FEWEST_SAMPLES {
+            return None;
+        }
+        let levels = levels(&distances, layout);
+        subtract(&mut distances, &levels, layout);
+        let deviation = (vector::energy(&distances) / count as f64).sqrt();
+        if deviation < 1e-5 {
+            return None;
+        }
+        distances.iter_mut().for_each(|distance| *distance *= deviation.recip() as f32);
+        let (centre, scale) = (packed.centre, packed.scale);
+        let (excursions, spikes) = Default::default();
+        let mut usual =
+            Self { levels, centre, scale, deviation: deviation * scale, excursions, spikes };
+        usual.mark_far_samples(&distances, layout, rare);
+        Some((usual, distances))
+    }
+
+    pub fn at(&self, sample: usize, layout: &Layout) -> f64 {
+        let block = ((sample as f64 / layout.width) as usize).min(self.levels.len() - 1);
+        let level = self.centre + self.scale * f64::from(self.levels[block]);
+        if level.abs() < 1e-6 * self.scale { 0.0 } else { level }
+    }
+
+    fn mark_far_samples(&mut self, distances: &[f32], layout: &Layout, rare: f32) {
+        let typical = |values: &[f32], measure: fn(&[f32]) -> f32| {
+            let stretches = values.chunks(layout.stretch).map(|one| f64::from(measure(one)));
+            order::median(&mut stretches.collect::<Vec<_>>()).unwrap_or(0.0) as f32
+        };
+        let worst = typical(distances, vector::largest);
+        if vector::largest(distances) < 1.2 * worst {
+            return;
+        }
+        let noise =
+            typical(distances, |one| (vector::energy(one) / one.len() as f64).sqrt() as f32);
+        let lasting = spikes::medians_of_seven(distances);
+        let spike = (UNUSUAL * worst).max(rare * noise).max(3.0);
+        let excursion =
+            (UNUSUAL * typical(&lasting, vector::largest)).max(worst).max(0.6 * rare * noise);
+        let far = |values: &[f32], limit: f32| -> Vec<usize> {
+            if vector::largest(values) <= limit {
+                return Vec::new();
+            }
+            let matters = |t: usize| {
+                f64::from(values[t].abs()) * self.deviation > NOTICEABLE * self.at(t, layout).abs()
+            };
+            (0..values.len()).filter(|&t| values[t].abs() > limit && matters(t)).collect()
+        };
+        let (spikes, lasting) = (far(distances, spike), far(&lasting, excursion.max(2.5)));
+        let runs = lasting.chunk_by(|a, b| a + 1 == *b).filter(|run| run.len() >= 3);
+        self.excursions = runs.map(|run| run[0]..run[run.len() - 1] + 1).collect();
+        self.spikes = spikes;
+    }
+}
+
+/// The median of the values that are there; NaN if there are none.
+fn middle(values: impl Iterator<Item = f32>, spare: &mut Vec<f64>) -> f32 {
+    spare.clear();
+    spare.extend(values.filter(|value| !value.is_nan()).map(f64::from));
+    order::median(spare).unwrap_or(f64::NAN) as f32
+}
+
+fn levels(values: &[f32], layout: &Layout) -> Vec<f32> {
+    let mut spare = Vec::new();
+    let block_level = |block: usize| {
+        let block = &values[layout.sample_at(block as f64)..layout.sample_at(block as f64 + 1.0)];
+        let five = [1, 3, 5, 7, 9].map(|tenth| block[block.len() * tenth / 10]);
+        if five.iter().any(|value| value.is_nan()) {
+            middle(block.iter().copied(), &mut spare)
+        } else {
+            median_of_five(five)
+        }
+    };
+    let blocks: Vec<f32> = (0..layout.blocks()).map(block_level).collect();
+    let profile: Vec<f32> = layout.blocks_a_day.map_or(vec![0.0], |day| {
+        let at_phase = |phase| middle(blocks.iter().copied().skip(phase).step_by(day), &mut spare);
+        (0..day).map(at_phase).collect()
+    });
+    let rest: Vec<f32> =
+        blocks.iter().zip(profile.iter().cycle()).map(|(x, usual)| x - usual).collect();
+    let slow = running_median(&rest, SLOW_BLOCKS / 2);
+    slow.iter().zip(profile.iter().cycle()).map(|(slow, usual)| slow + usual).collect()
+}
+
+fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
+    let low = |x: f32, y: f32| if x < y { x } else { y };
+    let high = |x: f32, y: f32| if x < y { y } else { x };
+    let (f, g) = (high(low(a, b), low(c, d)), low(high(a, b), high(c, d)));
+    high(low(f, g), low(high(f, g), e))
+}
+
+/// The median of the values within `reach` of each; NaN where there are none.
+fn running_median(values: &[f32], reach: usize) -> Vec<f32> {
+    let mut window: Vec<f32> = Vec::with_capacity(2 * reach + 2);
+    let present = |at: Option<usize>| values.get(at?).copied().filter(|value| !value.is_nan());
+    let place = |window: &[f32], value: f32| window.iter().filter(|&&other| other < value).count();
+    let mut medians = Vec::with_capacity(values.len());
+    for newest in 0..values.len() + reach {
+        if let Some(entering) = present(Some(newest)) {
+            window.insert(place(&window, entering), entering);
+        }
+        if let Some(leaving) = present(newest.checked_sub(2 * reach + 1)) {
+            window.remove(place(&window, leaving));
+        }
+        if newest >= reach {
+            medians.push(window.get(window.len() / 2).copied().unwrap_or(f32::NAN));
+        }
+    }
+    medians
+}
+
+/// Takes off the line through the levels, and turns gaps into zeros.
+fn subtract(values: &mut [f32], levels: &[f32], layout: &Layout) {
+    let mut from = 0;
+    for block in 0..=levels.len() {
+        let to =
+            if block < levels.len() { layout.sample_at(block as f64 + 0.5) } else { values.len() };
+        let (start, end) = (levels[block.saturating_sub(1)], levels[block.min(levels.len() - 1)]);
+        let slope = (end - start) / (to - from) as f32;
+        for (value, step) in values[from..to].iter_mut().zip(0_i32..) {
+            let distance = *value - start - slope * step as f32;
+            *value = if distance.is_nan() { 0.0 } else { distance };
+        }
+        from = to;
+    }
+}

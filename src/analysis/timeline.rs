@@ -1,0 +1,32 @@
+//! What the analyses of series need to know about a grid's time axis.
+
+use crate::finding::words;
+use crate::table::{Grid, Timestamp};
+
+/// A cycle must be seen this often before its usual shape can be told from one odd turn.
+pub const FEWEST_CYCLES: usize = 3;
+
+impl Grid {
+    /// The samples in a day, if the grid covers enough days, finely enough, to show a daily cycle.
+    pub fn samples_a_day(&self) -> Option<usize> {
+        let day = (Timestamp::DAY as f64 / self.step as f64).round() as usize;
+        (self.start.is_some() && day >= 4 && self.samples() / FEWEST_CYCLES >= day).then_some(day)
+    }
+
+    /// A number of samples as a length of time, or as rows.
+    pub fn say_length(&self, samples: f64) -> String {
+        match self.start {
+            Some(_) => words::duration(samples * self.step as f64),
+            None => words::counted(samples, "row"),
+        }
+    }
+
+    /// A value of the series at `position`, with its unit.
+    pub fn say_value(&self, position: usize, value: f64) -> String {
+        words::amount(value, &self.series[position].unit)
+    }
+
+    pub fn names(&self, positions: impl IntoIterator<Item = usize>) -> Vec<String> {
+        positions.into_iter().map(|position| self.series[position].name.clone()).collect()
+    }
+}
