@@ -78,7 +78,9 @@ pub fn without_spikes(values: &[f64]) -> Vec<f64> {
 
 /// Each value held within three standard deviations of the noise from the running median of seven.
 pub fn clipped(values: &[f32]) -> Vec<f32> {
-    let reach = SPIKE * noise(values);
+    let (slope, noise) = slope_and_noise(values);
+    // At the ends of a slope, the mirrored median is up to two steps off.
+    let reach = SPIKE * noise + 2.0 * slope.abs();
     let mut levels = medians_of_seven(values);
     for (level, &value) in levels.iter_mut().zip(values) {
         let (low, high) = (*level - reach, *level + reach);
@@ -88,8 +90,8 @@ pub fn clipped(values: &[f32]) -> Vec<f32> {
     levels
 }
 
-/// The standard deviation of the noise, from the steps between neighbours.
-fn noise(values: &[f32]) -> f32 {
+/// The usual step between neighbours, and the standard deviation of the noise that the steps show.
+fn slope_and_noise(values: &[f32]) -> (f32, f32) {
     let stride = (values.len() / ENOUGH_FOR_A_MEDIAN) | 1;
     let step = |two: &[f32]| f64::from(two[1] - two[0]);
     let mut steps: Vec<f64> = values.windows(2).step_by(stride).map(step).collect();
@@ -101,7 +103,7 @@ fn noise(values: &[f32]) -> f32 {
         let steps: Vec<f32> = values.windows(2).map(|two| two[1] - two[0]).collect();
         deviation = (vector::energy(&steps) / steps.len().max(1) as f64).sqrt();
     }
-    (deviation / std::f64::consts::SQRT_2) as f32
+    (usual as f32, (deviation / std::f64::consts::SQRT_2) as f32)
 }
 
 /// The running median of seven, mirrored at the ends, by a selection network on four lanes.

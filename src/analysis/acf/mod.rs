@@ -8,7 +8,7 @@ use super::correlation::{Index, reason_to_leave_out};
 use crate::finding::words;
 use crate::parallel;
 use crate::stats::serial::{Autocorrelation, Autoregression, yule_walker};
-use crate::stats::{association, moments::Moments, order, spikes};
+use crate::stats::{association, line::PairSums, moments::Moments, order, spikes};
 use crate::table::Grid;
 use serde::{Deserialize, Serialize};
 
@@ -130,7 +130,7 @@ fn lag_by_lag(index: Index, values: &[f64], lags: usize) -> Vec<Option<f64>> {
     })
 }
 
-/// The skill of the better of an AR model and the last cycle, if it is clearly above none.
+/// The skill of the better of an AR model and the usual cycle, if it is clearly above none.
 /// Both are fitted to the first half and judged one step ahead on the second (Diebold and Mariano
 /// 1995). Ranks stand in for values, so that a few spikes decide nothing.
 fn skill(values: &[f64], periods: &[Period]) -> Option<f64> {
@@ -155,10 +155,13 @@ fn skill(values: &[f64], periods: &[Period]) -> Option<f64> {
         let place = |value: &f64| if value.is_nan() { None } else { next.next() };
         let placed: Vec<f64> =
             recent.iter().map(place).map(|rank| rank.unwrap_or(f64::NAN)).collect();
-        let earlier = |t: usize| {
-            (1..=(t / cycle).min(7)).map(|turns| placed[t - turns * cycle]).collect::<Vec<_>>()
+        let usual = |t: usize| {
+            let earlier = (1..=(t / cycle).min(7)).map(|turns| placed[t - turns * cycle]);
+            Moments::of(earlier).mean().unwrap_or(0.0)
         };
-        judged(&placed, placed.len() / 2, &|t| Moments::of(earlier(t)).mean().unwrap_or(0.0))
+        let half = placed.len() / 2;
+        let weight = PairSums::of((cycle..half).map(|t| (usual(t), placed[t]))).slope();
+        judged(&placed, half, &|t| weight * usual(t))
     });
     by_memory.into_iter().chain(by_cycle).reduce(f64::max)
 }

@@ -82,7 +82,7 @@ fn search(values: &[f64]) -> Vec<(usize, f64)> {
         let furthest = ((length as f64 / (k as f64 - 0.6)).round() as usize).min(at_lag.len() - 1);
         let lag = crest(&at_lag, nearest.max(2), furthest)?;
         (at_lag[lag] > PROMINENT / 2.0 && at_lag[lag] - at_lag[lag / 2] > PROMINENT)
-            .then_some((lag, at_lag[lag]))
+            .then(|| (lag, (at_lag[lag] / (1.0 - lag as f64 / values.len() as f64)).min(1.0)))
     };
     peaks.into_iter().filter(|&k| stands_out(&powers, k)).filter_map(confirmed).collect()
 }

@@ -3,7 +3,7 @@
 use super::BreakKind;
 use crate::stats::association::correlation_p_value;
 use crate::stats::line::{PairSums, multiple_correlation};
-use crate::stats::{order, serial::persistence};
+use crate::stats::{distributions::normal_p_value, order, serial::persistence};
 use std::ops::Range;
 
 /// A line and its scatter need this many blocks.
@@ -21,6 +21,12 @@ const LOOSE: f64 = 0.6;
 const OFF_IN_SCATTERS: f64 = 1.7;
 /// ...and by this share of the series' standard deviation.
 const OFF_IN_DEVIATIONS: f64 = 0.5;
+
+/// The mean Dickey-Fuller statistic of the residuals of two independent random walks.
+const PULL_BY_CHANCE: f64 = 2.0;
+/// The chance of a false relation that is allowed for one side of one cut, before the number of
+/// pairs. It is small because the side was chosen for its fit.
+const BY_CHANCE: f64 = 2e-4;
 
 pub struct Cut {
     pub before: Range<usize>,
@@ -110,7 +116,15 @@ impl<'a> Regression<'a> {
         };
         let memory = unbiased(&self.distances(blocks, blocks));
         let shared = memory * unbiased(&self.x[blocks.clone()]);
-        let p_value = correlation_p_value(strength, sums.count * (1.0 - shared) / (1.0 + shared));
+        let by_levels = correlation_p_value(strength, sums.count * (1.0 - shared) / (1.0 + shared));
+        // Drifting series line up by chance for a stretch, and the search finds that stretch. So the
+        // line must also hold its blocks close (Engle and Granger 1987), or their steps must agree.
+        let pull = (sums.count * (1.0 - memory) / (1.0 + memory)).sqrt();
+        let by_pull = normal_p_value((pull - PULL_BY_CHANCE).max(0.0));
+        let step = |at: usize| (self.x[at] - self.x[at - 1], self.y[at] - self.y[at - 1]);
+        let steps = PairSums::of(blocks.clone().skip(1).map(step));
+        let by_steps = correlation_p_value(steps.correlation().unwrap_or(0.0), steps.count);
+        let p_value = by_levels.max(by_pull).min(by_steps);
         Side { blocks: blocks.clone(), strength, memory, p_value, scatter: sums.scatter().sqrt() }
     }
 
@@ -120,7 +134,7 @@ impl<'a> Regression<'a> {
         let (firm, other) = if early_is_firmer { (&early, &late) } else { (&late, &early) };
         let (_, gain) = self.best_cut(before.start..after.end)?;
         let beyond_chance = firm.strength > TIGHT
-            && firm.p_value * pairs < 0.001
+            && firm.p_value * pairs < BY_CHANCE
             && gain > self.bar() * ((1.0 + firm.memory) / (1.0 - firm.memory)).sqrt();
         let distances = self.distances(&other.blocks, &firm.blocks).into_iter().map(f64::abs);
         let size = order::median(&mut order::present(distances))?;

@@ -19,7 +19,7 @@ impl Routine {
     pub fn of(mut trend: Vec<f32>, day: Option<usize>) -> Self {
         let spread = |values: &[f32]| vector::pair_sums(values, values).spreads().0;
         let total = spread(&trend).max(f64::MIN_POSITIVE);
-        remove_line(&mut trend);
+        remove_line(&mut trend, None);
         let without_line = spread(&trend);
         let left = day.map_or(without_line, |day| {
             let days = trend.iter().filter(|value| !value.is_nan()).count() as f64 / day as f64;
@@ -41,12 +41,10 @@ impl Routine {
         let day = day.filter(|_| self.daily > 0.0);
         day.inspect(|&day| remove_profile(&mut values, day));
         if self.growth > 0.0 {
-            // The profile took a day's worth of the slope with it, and a second pass gives it back.
-            remove_line(&mut values);
-            day.inspect(|&day| remove_profile(&mut values, day));
+            remove_line(&mut values, day);
         }
         // What is left of an exact line or cycle is rounding, the same in any two of them.
-        if values.iter().all(|value| value.is_nan() || value.abs() < 1e-3) {
+        if values.iter().all(|value| value.is_nan() || value.abs() < 3e-5) {
             values.fill(0.0);
         }
         values
@@ -60,9 +58,12 @@ impl Routine {
     }
 }
 
-fn remove_line(values: &mut [f32]) {
+/// With `day`, the values have lost their daily profile, so time must lose its own to match them.
+fn remove_line(values: &mut [f32], day: Option<usize>) {
     let step = 2.0 / values.len() as f32;
-    let times: Vec<f32> = (0..values.len() as i32).map(|t| t as f32 * step - 1.0).collect();
+    let time = |(value, t): (&f32, i32)| t as f32 * step - 1.0 + 0.0 * value;
+    let mut times: Vec<f32> = values.iter().zip(0..values.len() as i32).map(time).collect();
+    day.inspect(|&day| remove_profile(&mut times, day));
     let sums = vector::pair_sums(&times, values);
     let (level, slope) = (sums.line()(0.0) as f32, sums.slope() as f32);
     values.iter_mut().zip(times).for_each(|(value, time)| *value -= level + slope * time);

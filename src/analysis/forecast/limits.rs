@@ -48,6 +48,18 @@ impl Arrival {
             .then(|| Self::new(grid, threshold, earliest, [Some(likely), Some(latest)]))
     }
 
+    /// The forecast's own crossing, which sees a cycle's peaks, completed by the growth line where
+    /// the forecast ends too soon.
+    pub(super) fn reconciled(by_path: Option<Self>, by_growth: Option<Self>) -> Option<Self> {
+        match (by_path, by_growth) {
+            (Some(path), Some(growth)) if path.likely.is_some() => {
+                let later = growth.latest.filter(|&latest| Some(latest) >= path.likely);
+                Some(Self { latest: path.latest.or(later), ..path })
+            }
+            (path, growth) => growth.or(path),
+        }
+    }
+
     /// `reaches 90% in 9 to 14 days`.
     pub(super) fn phrase(&self, grid: &Grid, position: usize) -> String {
         let threshold = grid.say_value(position, self.threshold);

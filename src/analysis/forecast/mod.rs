@@ -8,7 +8,7 @@ mod models;
 pub use limits::{Arrival, findings};
 pub use models::ForecastModel;
 
-use super::acf;
+use super::acf::{self, Period};
 use crate::stats::{order, spikes};
 use crate::table::{Grid, Series, Timestamp};
 use backtest::Trials;
@@ -121,13 +121,7 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
         let by_growth = growth
             .as_ref()
             .and_then(|one| Arrival::by_growth(grid, one, threshold, FURTHEST_ASKED));
-        let by_path = path.arrival(grid, threshold, threshold > now);
-        // A cycle's peaks arrive before the level that they ride on.
-        by_path
-            .clone()
-            .filter(|one| one.likely.is_some() && (period.is_some() || by_growth.is_none()))
-            .or(by_growth)
-            .or(by_path)
+        Arrival::reconciled(path.arrival(grid, threshold, threshold > now), by_growth)
     });
     let outlook = match (&arrival, options.threshold) {
         (Some(arrival), _) => format!(" It {}.", arrival.phrase(grid, position)),
@@ -152,8 +146,14 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
 /// The cycle to model: a day where it holds every shorter period, else the strongest period.
 /// A day is tried even where none was found, since the backtest will tell whether it helps.
 fn cycle(grid: &Grid, values: &[f64]) -> Option<usize> {
-    let strongest =
-        acf::periods(grid, &spikes::without_spikes(values)).first().map(|one| one.samples);
+    /// A longer period has been seen less often, so it must be stronger by this much.
+    const CLEARLY_STRONGER: f64 = 0.05;
+    let mut periods = acf::periods(grid, &spikes::without_spikes(values));
+    periods.sort_by_key(|period| period.samples);
+    let better = |short: Period, long: Period| {
+        if long.strength > short.strength + CLEARLY_STRONGER { long } else { short }
+    };
+    let strongest = periods.into_iter().reduce(better).map(|period| period.samples);
     let day = grid.samples_a_day().filter(|day| values.len() >= 2 * day);
     match (strongest, day) {
         (Some(period), Some(day)) if !day.is_multiple_of(period) => Some(period),

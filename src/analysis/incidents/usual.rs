@@ -102,12 +102,12 @@ impl Usual {
         if vector::largest(distances) < 1.2 * worst {
             return;
         }
-        let noise =
-            typical(distances, |one| (vector::energy(one) / one.len() as f64).sqrt() as f32);
+        let noise = |one: &[f32]| (vector::energy(one) / one.len() as f64).sqrt() as f32;
         let lasting = spikes::medians_of_seven(distances);
-        let spike = (UNUSUAL * worst).max(rare * noise).max(3.0);
-        let excursion =
-            (UNUSUAL * typical(&lasting, vector::largest)).max(worst).max(0.6 * rare * noise);
+        let spike = (UNUSUAL * worst).max(rare * typical(distances, noise)).max(3.0);
+        let excursion = (UNUSUAL * typical(&lasting, vector::largest))
+            .max(rare * typical(&lasting, noise))
+            .max(worst.max(2.5));
         let far = |values: &[f32], limit: f32| -> Vec<usize> {
             if vector::largest(values) <= limit {
                 return Vec::new();
@@ -117,9 +117,16 @@ impl Usual {
             };
             (0..values.len()).filter(|&t| values[t].abs() > limit && matters(t)).collect()
         };
-        let (spikes, lasting) = (far(distances, spike), far(&lasting, excursion.max(2.5)));
-        let runs = lasting.chunk_by(|a, b| a + 1 == *b).filter(|run| run.len() >= 3);
-        self.excursions = runs.map(|run| run[0]..run[run.len() - 1] + 1).collect();
+        let (spikes, far_for_long) = (far(distances, spike), far(&lasting, excursion));
+        let runs = far_for_long.chunk_by(|a, b| a + 1 == *b).filter(|run| run.len() >= 3);
+        // A drifting series wanders this far now and then, but neither at once nor twice as far.
+        let is_no_drift = |run: &Range<usize>| {
+            let near = &lasting[run.start.saturating_sub(4)..lasting.len().min(run.end + 4)];
+            let height = vector::largest(near);
+            height > 2.0 * excursion || near.windows(3).any(|x| (x[2] - x[0]).abs() > 0.6 * height)
+        };
+        self.excursions =
+            runs.map(|run| run[0]..run[run.len() - 1] + 1).filter(is_no_drift).collect();
         self.spikes = spikes;
     }
 }
