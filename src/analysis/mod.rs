@@ -6,3 +6,7 @@ pub mod forecast;
 pub mod incidents;
 pub mod shifts;
 mod timeline;
+
+pub mod modes;
+pub mod subsets;
+pub mod workload;

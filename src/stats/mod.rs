@@ -1,10 +1,13 @@
 //! Numbers in, numbers out.
 
 pub mod association;
+pub mod blocking;
 pub mod distributions;
 pub mod fourier;
+pub mod histogram;
 pub mod line;
 pub mod made;
+pub mod mixture;
 pub mod moments;
 pub mod order;
 pub mod serial;
@@ -12,3 +15,4 @@ pub mod spikes;
 pub mod subspace;
 pub mod trend;
 pub mod vector;
+pub mod welch;

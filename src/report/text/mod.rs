@@ -1,3 +1,4 @@
 //! Readable output of the command line.
 
 pub mod series;
+pub mod workload;

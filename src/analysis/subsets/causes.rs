@@ -1,0 +1,162 @@
+//! The figures of a subset that differs from its like.
+
+use super::{Direction, IfFixed, LikeFigures, Selection, Subset, SubsetClass, sentences};
+use crate::analysis::workload::Figures;
+use crate::analysis::workload::dimensions::conditions_of;
+use crate::analysis::workload::measure::Measure;
+use crate::analysis::workload::search::levels::Shift;
+use crate::analysis::workload::search::{Comparison, Effort, Found, Space, least_factor};
+use crate::analysis::workload::tally::Effect;
+use crate::analysis::workload::voice::Voice;
+use crate::stats::histogram::Histogram;
+use crate::table::{Meaning, Where};
+
+/// A cause must cost this share of all time, or slow down this share of the rows by as much again.
+const LEAST_COST: f64 = 0.0002;
+/// A blip must cost this share of all time.
+const LEAST_BLIP_COST: f64 = 0.1;
+
+pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
+    let time = |row: Option<usize>| space.table.time_at(row?);
+    let conditions = Where(conditions_of(&space.dimensions, &found.clauses));
+    Selection {
+        conditions,
+        onset: time(found.onset),
+        end: time(found.end),
+        own_past: found.own_past,
+    }
+}
+
+/// `None` where the medians or the tails do not show what the ranks did.
+pub fn describe(
+    measure: &Measure,
+    space: &Space,
+    found: &Found<Shift>,
+    effort: Effort,
+    voice: &Voice,
+) -> Option<Subset> {
+    let (shift, scale) = (&found.comparison, measure.scale);
+    let figures = Figures::of(measure, &found.rows);
+    let read = |histogram: &Histogram, rows: f64| {
+        let [median, p95, p99] =
+            [0.5, 0.95, 0.99].map(|share| scale.written(shift.level(histogram.quantile(share))));
+        LikeFigures { rows, median, p95, p99 }
+    };
+    let like = read(&shift.like, shift.like_rows);
+    // Where some rows have no like, only the others are compared.
+    let own = match shift.own.total() > 0.9 * figures.rows {
+        true => LikeFigures {
+            rows: figures.rows,
+            median: figures.median,
+            p95: figures.p95,
+            p99: figures.p99,
+        },
+        false => read(&shift.own, shift.own.total()),
+    };
+    let ratio = |own: f64, like: f64| (like > 0.0 && own >= 0.0).then(|| own / like);
+    let moves_median =
+        !scale.is_logarithmic() || own.median >= least_factor(Effect::Higher).sqrt() * like.median;
+    let is_about_time = found
+        .clauses
+        .iter()
+        .all(|clause| space.dimensions[clause.dimension].meaning() == Meaning::Calendar);
+    let (class, factor) = match found.effect {
+        Effect::Lower if own.median < like.median => {
+            (SubsetClass::Fast, ratio(own.median, like.median))
+        }
+        Effect::Lower => return None,
+        Effect::Higher if moves_median && own.median > like.median => (
+            if is_about_time { SubsetClass::Everything } else { SubsetClass::Cause },
+            ratio(own.median, like.median),
+        ),
+        _ if shift.factor(Effect::Tail) >= least_factor(Effect::Tail) => {
+            let (own, like) = sentences::worst_tail(own, like).1;
+            if own <= like {
+                return None;
+            }
+            (SubsetClass::Tail, ratio(own, like))
+        }
+        _ => return None,
+    };
+
+    let mean =
+        |histogram: &Histogram| histogram.mean_of(|position| scale.value(shift.level(position)));
+    let total = if own.rows == figures.rows { figures.total } else { own.rows * mean(&shift.own) };
+    // Means follow single outliers, so a shift's cost is taken from its factor.
+    let cost = match class {
+        SubsetClass::Cause | SubsetClass::Everything if scale.is_logarithmic() => {
+            total * (1.0 - 1.0 / shift.factor(Effect::Higher))
+        }
+        _ => total - own.rows * mean(&shift.like),
+    };
+    let direction = if class == SubsetClass::Fast { Direction::Low } else { Direction::High };
+    let cost = if direction == Direction::High { cost.max(0.0) } else { cost.min(0.0) };
+    let mut subset = Subset {
+        selection: selection(space, found),
+        class,
+        direction,
+        inherent: false,
+        figures,
+        share: figures.rows / measure.moments.count,
+        rest_mean: measure.mean_without(figures.rows, figures.total).unwrap_or(figures.mean),
+        like,
+        factor,
+        cost,
+        cost_share: measure.share_of_total(cost),
+        if_fixed: (direction == Direction::High).then(|| {
+            if_fixed(measure, cost, &shift.own, &shift.like, |position| shift.level(position))
+        }),
+        statistic: found.z,
+        p_value: effort.p_value(found.z),
+        text: String::new(),
+        why: String::new(),
+    };
+    subset.text = sentences::of_cause(&subset, own, scale.is_logarithmic(), voice);
+    subset.why = sentences::why_cause(&subset, effort, voice);
+    Some(subset)
+}
+
+/// All rows' figures with `own` replaced by `like`, whose positions `level` turns into levels.
+pub fn if_fixed(
+    measure: &Measure,
+    cost: f64,
+    own: &Histogram,
+    like: &Histogram,
+    level: impl Fn(f64) -> f64,
+) -> IfFixed {
+    let p95_now = measure.histogram.quantile(0.95);
+    let mut changes = own
+        .0
+        .iter()
+        .zip(&like.0)
+        .enumerate()
+        .map(|(bin, (own, like))| (level(bin as f64 + 0.5), like - own))
+        .peekable();
+    let mut left = 0.95 * measure.moments.count;
+    let reached = measure.histogram.0.iter().enumerate().position(|(level, weight)| {
+        left -= weight
+            + std::iter::from_fn(|| changes.next_if(|change| change.0 < level as f64 + 1.0))
+                .map(|change| change.1)
+                .sum::<f64>();
+        left <= 0.0
+    });
+    let p95 = reached.map_or(p95_now, |level| p95_now.min(level as f64 + 1.0));
+    let mean_now = measure.moments.mean().unwrap_or(0.0);
+    IfFixed {
+        mean_now,
+        mean: mean_now - cost / measure.moments.count,
+        p95_now: measure.scale.written(p95_now),
+        p95: measure.scale.written(p95),
+    }
+}
+
+/// Whether the subset is worth the operator's time.
+pub fn matters(subset: &Subset, measure: &Measure, is_blip: bool) -> bool {
+    let factor = subset.factor.filter(|_| measure.scale.is_logarithmic()).unwrap_or(2.0);
+    let felt = subset.share * (factor - 1.0).abs();
+    if is_blip {
+        subset.cost_share >= LEAST_BLIP_COST
+    } else {
+        subset.cost_share.max(felt) >= LEAST_COST
+    }
+}

@@ -1,0 +1,171 @@
+//! Which requests fail more than their like, and since when.
+
+use super::{FailingSubset, Selection, SubsetClass, causes};
+use crate::analysis::workload::dimensions::{Dimension, OTHER};
+use crate::analysis::workload::kinds::Kinds;
+use crate::analysis::workload::search::rates::{Count, Lift, Rates};
+use crate::analysis::workload::search::{Comparison, Effort, Space, Timing, search};
+use crate::analysis::workload::tally::{Effect, Tally};
+use crate::analysis::workload::voice::{Voice, verb};
+use crate::finding::words;
+use crate::table::{Meaning, RowSet, Table, Where};
+
+const MOST_CAUSES: usize = 8;
+const MOST_KINDS: usize = 3;
+/// A subset is reported at this many times its like's rate, and a kind at this many times the others'.
+const LEAST_LIFT: f64 = 2.0;
+const KIND_LIFT: f64 = 4.0;
+/// The share of all failures that a subset must account for; a blip or a kind, the larger one.
+const LEAST_COST: f64 = 0.002;
+const LEAST_LARGE_COST: f64 = 0.05;
+
+/// `None` where no row failed, or all did.
+pub fn failed_rows(table: &Table) -> Option<RowSet> {
+    let failed = table.matching(std::slice::from_ref(table.failure.as_ref()?));
+    (1..table.rows).contains(&failed.count()).then_some(failed)
+}
+
+/// Causes by the failures that they account for, then kinds that always fail more than the others.
+pub fn find(
+    failed: &RowSet,
+    kinds: &Kinds,
+    dimensions: &[Dimension],
+    timing: Timing,
+    voice: &Voice,
+) -> (Vec<FailingSubset>, Effort) {
+    let table = voice.table;
+    let failures = failed.list();
+    let rows = table.weights.as_ref().map_or(table.rows as f64, |weights| weights.iter().sum());
+    let all = Count { rows, events: failures.iter().map(|&row| table.weight(row as usize)).sum() };
+    let causal = dimensions.iter().filter(|dimension| !restates(dimension, &failures, table));
+    let space = Space::new(table, causal, voice.kinds, timing);
+    let (mut found, mut explained) = (Vec::new(), RowSet(vec![false; table.rows]));
+    let effort = search(&space, &mut Rates::new(table, failed, kinds), |cause, effort| {
+        let class =
+            if cause.clauses.is_empty() { SubsetClass::Everything } else { SubsetClass::Cause };
+        let subset = describe(
+            causes::selection(&space, &cause),
+            class,
+            cause.comparison,
+            all,
+            (cause.z, effort),
+            voice,
+        );
+        let least = if space.is_blip(&cause.rows) { LEAST_LARGE_COST } else { LEAST_COST };
+        if cause.comparison.factor(Effect::Rate) >= LEAST_LIFT && subset.cost_share >= least {
+            cause.rows.iter().for_each(|&row| explained.0[row as usize] = true);
+            found.push(subset);
+        }
+    });
+    let by_cost = |subsets: &mut Vec<FailingSubset>, most: usize| {
+        subsets.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));
+        subsets.truncate(most);
+    };
+    by_cost(&mut found, MOST_CAUSES);
+    let main_kind = dimensions.iter().find(|dimension| {
+        voice.kinds.first().is_some_and(|column| column.name == dimension.name())
+    });
+    if let Some(kind) = main_kind.filter(|_| !matches!(timing, Timing::Window(_))) {
+        let mut inherent = failing_kinds(kind, failed, &explained, all, voice);
+        by_cost(&mut inherent, MOST_KINDS);
+        found.append(&mut inherent);
+    }
+    (found, effort)
+}
+
+/// Whether the column is only another way to say that a request failed: an outcome, a size, or a
+/// message whose values are found on failed rows alone and on nearly all of those.
+fn restates(dimension: &Dimension, failures: &[u32], table: &Table) -> bool {
+    let marks_failure =
+        table.failure.as_ref().is_some_and(|failure| failure.column == dimension.name());
+    if marks_failure || dimension.is_ranges() || dimension.meaning() == Meaning::Outcome {
+        return true;
+    }
+    if dimension.column.is_none() || dimension.meaning() != Meaning::Other {
+        return false;
+    }
+    let mut failed = vec![0; dimension.indices()];
+    failures.iter().for_each(|&row| failed[dimension.index(row as usize)] += 1);
+    let only_failed = failed.iter().zip(&dimension.sizes).filter(|(failed, rows)| failed == rows);
+    only_failed.map(|(failed, _)| f64::from(*failed)).sum::<f64>() > 0.95 * failures.len() as f64
+}
+
+fn failing_kinds(
+    kind: &Dimension,
+    failed: &RowSet,
+    explained: &RowSet,
+    all: Count,
+    voice: &Voice,
+) -> Vec<FailingSubset> {
+    let mut tallies = vec![Tally::default(); kind.indices()];
+    for row in (0..voice.table.rows).filter(|&row| !explained.0[row]) {
+        let event = f64::from(failed.0[row]);
+        tallies[kind.index(row)] += Tally { weight: 1.0, noise: event, sum: event, extra: 1.0 }
+            .weighted(voice.table.weight(row));
+    }
+    let (total, effort) = (
+        tallies.iter().fold(Tally::default(), |sum, &tally| sum + tally),
+        Effort { subsets: tallies.len() },
+    );
+    let count = |tally: Tally| Count { rows: tally.weight, events: tally.sum };
+    let subsets = tallies.iter().enumerate().skip(OTHER + 1).filter_map(|(index, &tally)| {
+        let z = tally.beyond(total - tally, Effect::Rate);
+        let lift = Lift { own: count(tally), expected: tally.weight * count(total - tally).rate() };
+        (z >= effort.limit() && lift.factor(Effect::Rate) >= KIND_LIFT).then(|| {
+            let selection = Selection {
+                conditions: Where(vec![kind.condition(&[index])]),
+                ..Selection::default()
+            };
+            describe(selection, SubsetClass::Inherent, lift, all, (z, effort), voice)
+        })
+    });
+    subsets.filter(|subset| subset.cost_share >= LEAST_LARGE_COST).collect()
+}
+
+fn describe(
+    selection: Selection,
+    class: SubsetClass,
+    lift: Lift,
+    all: Count,
+    (z, effort): (f64, Effort),
+    voice: &Voice,
+) -> FailingSubset {
+    let (rate, like_rate, p_value) = (lift.own.rate(), lift.like_rate(), effort.p_value(z));
+    let cost_share = ((lift.own.events - lift.expected) / all.events).clamp(0.0, 1.0);
+    let (subject, plural) = voice.subject(&selection.conditions.0);
+    let like = super::sentences::like(&selection, voice);
+    let like = if like.ends_with("requests") { format!("for {like}") } else { like };
+    let sentence = format!(
+        "{subject} {} {} of the time, against {} {like} ({} of {}, {} of all failures).",
+        verb(["fails", "fail", "failed"], plural, selection.end.is_some()),
+        words::percent(rate),
+        words::percent(like_rate),
+        words::count(lift.own.events),
+        voice.rows(lift.own.rows),
+        words::percent((lift.own.events / all.events).min(1.0)),
+    );
+    let failure =
+        voice.table.failure.as_ref().map_or(String::new(), |failure| voice.condition(failure));
+    let why = format!(
+        "A failure is a row with {failure}. Their like would have had {} (z = {}, {} after allowing for {} tried).",
+        words::count(lift.expected),
+        words::number(z),
+        words::p_value(p_value),
+        words::counted(effort.subsets as f64, "subset"),
+    );
+    let text = voice.dated(selection.onset, selection.end, &sentence);
+    let (inherent, Count { rows, events: failures }) = (class == SubsetClass::Inherent, lift.own);
+    FailingSubset {
+        selection,
+        class,
+        inherent,
+        rows,
+        failures,
+        rate,
+        like_rate,
+        cost_share,
+        p_value,
+        text,
+        why,
+    }
+}

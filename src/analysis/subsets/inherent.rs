@@ -1,0 +1,174 @@
+//! The kinds of request against each other: their plain table, and those that stand out in it.
+
+use super::{
+    Direction, KindFigures, LikeFigures, Selection, Subset, SubsetClass, causes, sentences,
+};
+use crate::analysis::workload::Figures;
+use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds, RARE};
+use crate::analysis::workload::measure::Measure;
+use crate::analysis::workload::search::Effort;
+use crate::analysis::workload::voice::Voice;
+use crate::stats::histogram::Histogram;
+use crate::table::{RowSet, Where};
+
+const MOST_SLOW: usize = 5;
+const MOST_FAST: usize = 2;
+/// A kind stands out at this many times the others' median or mean.
+const STANDS_OUT: f64 = 3.0;
+/// A slow kind must take this share of all time, and a fast one hold this share of the rows.
+const LEAST_IMPACT: f64 = 0.01;
+const LEAST_FAST_SHARE: f64 = 0.05;
+/// Kinds are few and differ widely, so a lower z than a search's will do.
+const LEAST_Z: f64 = 3.5;
+
+pub fn kind_table(measure: &Measure, kinds: &Kinds) -> Vec<KindFigures> {
+    let figures = Figures::by_group(measure, &kinds.of_row, kinds.count()).into_iter().enumerate();
+    let rows =
+        figures.filter(|(_, figures)| figures.rows > 0.0).map(|(kind, figures)| KindFigures {
+            conditions: (kind != RARE as usize).then(|| Where(kinds.conditions(kind))),
+            figures,
+            share: figures.rows / measure.moments.count,
+            impact: measure.share_of_total(figures.total),
+        });
+    let mut table: Vec<KindFigures> = rows.collect();
+    table.sort_by(|a, b| b.impact.total_cmp(&a.impact));
+    table
+}
+
+/// The kinds that are always slow, and those that are always fast, judged without the `slowed` rows.
+pub fn find(
+    measure: &Measure,
+    table: &[KindFigures],
+    slowed: &RowSet,
+    voice: &Voice,
+) -> [Vec<Subset>; 2] {
+    let mut usual = measure.histogram.clone();
+    usual.add(&measure.histogram_of(&slowed.list()), -1.0);
+    let judge = Judge { measure, slowed, usual, kinds: table.len(), voice };
+    // A first look at the table spares reading the rows of ordinary kinds.
+    let median = measure.scale.written(measure.histogram.quantile(0.5));
+    let is_large = |kind: &KindFigures| kind.share >= 0.3;
+    let slow = table.iter().filter(|kind| {
+        kind.impact >= LEAST_IMPACT
+            && kind.impact > kind.share
+            && (is_large(kind)
+                || kind.figures.median >= 2.0 * median
+                || kind.impact >= 1.5 * kind.share)
+    });
+    let mut fast: Vec<&KindFigures> = table
+        .iter()
+        .filter(|kind| {
+            kind.share >= LEAST_FAST_SHARE
+                && kind.impact < kind.share
+                && (is_large(kind) || kind.figures.median <= median / 2.0)
+        })
+        .collect();
+    fast.sort_by(|a, b| b.share.total_cmp(&a.share));
+    [
+        slow.take(3 * MOST_SLOW)
+            .filter_map(|kind| judge.subset(kind, Direction::High))
+            .take(MOST_SLOW)
+            .collect(),
+        fast.into_iter()
+            .filter_map(|kind| judge.subset(kind, Direction::Low))
+            .take(MOST_FAST)
+            .collect(),
+    ]
+}
+
+struct Judge<'a> {
+    measure: &'a Measure<'a>,
+    slowed: &'a RowSet,
+    /// The levels of all rows that no cause slowed.
+    usual: Histogram,
+    kinds: usize,
+    voice: &'a Voice<'a>,
+}
+
+impl Judge<'_> {
+    fn subset(&self, kind: &KindFigures, direction: Direction) -> Option<Subset> {
+        let (measure, scale) = (self.measure, self.measure.scale);
+        let conditions = kind.conditions.clone()?;
+        let mut rows = measure.table.matching(&conditions.0).list();
+        rows.retain(|&row| !self.slowed.0[row as usize] && measure.takes_part(row as usize));
+        let (own, mut rest) = (measure.histogram_of(&rows), self.usual.clone());
+        rest.add(&own, -1.0);
+        if rows.len() < FEWEST_ROWS as usize || rest.total() < f64::from(FEWEST_ROWS) {
+            return None;
+        }
+        // The step is added so that a median of zero gives a ratio too.
+        let ratio = |read: &dyn Fn(&Histogram) -> f64| match scale.is_logarithmic() {
+            true => (read(&own) + scale.step) / (read(&rest) + scale.step),
+            false => ((own.centre() - rest.centre())
+                / crate::analysis::workload::scale::LEVELS_PER_UNIT
+                * 2.0)
+                .exp(),
+        };
+        let at = |share: f64| ratio(&|histogram| scale.value(histogram.quantile(share)));
+        let mean = |histogram: &Histogram| histogram.mean_of(|level| scale.value(level));
+        let z = rank_z(&own, &rest, rows.len() as f64, (measure.seen - rows.len()) as f64);
+        let stands_out = match direction {
+            Direction::High => {
+                z >= LEAST_Z
+                    && (at(0.5) >= STANDS_OUT
+                        || (ratio(&mean) >= 2.0 && at(0.5).max(at(0.9)) >= 2.0))
+            }
+            Direction::Low => z <= -LEAST_Z && at(0.5) <= 1.0 / STANDS_OUT,
+        };
+        if !stands_out {
+            return None;
+        }
+        let figures = if own.total() > 0.99 * kind.figures.rows {
+            kind.figures
+        } else {
+            Figures::of(measure, &rows)
+        };
+        let (like, effort) = (like_figures(measure, &rest), Effort { subsets: self.kinds });
+        let cost = figures.total - figures.rows * mean(&rest);
+        rest.add(&rest.clone(), own.total() / rest.total() - 1.0);
+        let mut subset = Subset {
+            selection: Selection { conditions, ..Selection::default() },
+            class: if direction == Direction::High {
+                SubsetClass::Inherent
+            } else {
+                SubsetClass::Fast
+            },
+            direction,
+            inherent: true,
+            figures,
+            share: figures.rows / measure.moments.count,
+            rest_mean: measure.mean_without(figures.rows, figures.total)?,
+            like,
+            factor: (like.median > 0.0).then(|| figures.median / like.median),
+            cost,
+            cost_share: measure.share_of_total(cost),
+            if_fixed: (direction == Direction::High)
+                .then(|| causes::if_fixed(measure, cost.max(0.0), &own, &rest, |level| level)),
+            statistic: z,
+            p_value: effort.p_value(z),
+            text: String::new(),
+            why: String::new(),
+        };
+        subset.text =
+            sentences::of_kind(&subset, measure.share_of_total(figures.total), self.voice);
+        subset.why = sentences::why_kind(&subset, self.voice);
+        Some(subset)
+    }
+}
+
+/// The figures of a histogram of levels.
+pub fn like_figures(measure: &Measure, levels: &Histogram) -> LikeFigures {
+    let [median, p95, p99] =
+        [0.5, 0.95, 0.99].map(|share| measure.scale.written(levels.quantile(share)));
+    LikeFigures { rows: levels.total(), median, p95, p99 }
+}
+
+/// The z of the Mann-Whitney test, from two histograms and the rows seen in each.
+fn rank_z(own: &Histogram, rest: &Histogram, seen: f64, seen_rest: f64) -> f64 {
+    let (mut below, mut wins) = (0.0, 0.0);
+    for (own, rest) in own.0.iter().zip(&rest.0) {
+        wins += own * (below + rest / 2.0);
+        below += rest;
+    }
+    (wins / (own.total() * below) - 0.5) / ((1.0 / seen + 1.0 / seen_rest) / 12.0).sqrt()
+}

@@ -1,0 +1,112 @@
+//! Which rows are slow, or fail, and since when: interesting subset discovery (Sadaphal and Natu,
+//! section III), by default like for like.
+
+pub(super) mod causes;
+pub(super) mod failures;
+mod inherent;
+mod overall;
+mod paper;
+mod result;
+mod sentences;
+
+pub use result::{
+    Direction, FailingSubset, IfFixed, KindFigures, LikeFigures, Selection, Subset, SubsetClass,
+    Subsets,
+};
+
+use super::workload::dimensions::Dimension;
+use super::workload::kinds::{Kinds, kind_columns};
+use super::workload::measure::Measure;
+use super::workload::search::levels::Levels;
+use super::workload::search::{Effort, FEWEST_ROWS, Space, Timing, search};
+use super::workload::voice::Voice;
+use super::workload::{WorkloadError, WorkloadMethod, WorkloadOptions, measured_table};
+use crate::table::{Clock, RowSet, Table};
+
+/// The longest lists that an operator will read.
+const MOST_CAUSES: usize = 10;
+const MOST_FAST: usize = 5;
+
+/// Finds the subsets whose measure is high or low, and those that fail.
+pub fn subsets(
+    table: &Table,
+    options: &WorkloadOptions,
+    clock: &Clock,
+) -> Result<Subsets, WorkloadError> {
+    let table = &*measured_table(table, options)?;
+    let paper = options.paper.checked()?;
+    let measure =
+        Measure::choose(table, options.measure.as_deref().filter(|_| options.per.is_none()))?;
+    let columns = kind_columns(table, measure.as_ref(), &options.kind_columns)?;
+    let voice = Voice {
+        table,
+        measure: measure.as_ref().map(|measure| measure.column),
+        kinds: &columns,
+        clock,
+    };
+    let mut result = Subsets {
+        measure: measure.as_ref().map(Measure::describe),
+        method: options.method,
+        kind_columns: columns.iter().map(|column| column.name.clone()).collect(),
+        ..Subsets::default()
+    };
+    let measure = measure.filter(|measure| measure.seen > 0);
+    let mut kinds = Kinds::of(table, &columns[..columns.len().min(1)]);
+    if let Some(measure) = &measure {
+        result.kinds = inherent::kind_table(measure, &kinds);
+    }
+    if options.method == WorkloadMethod::Paper {
+        (result.subsets, result.searched) = paper::subsets(measure.as_ref(), paper, &voice);
+        return Ok(result);
+    }
+
+    kinds.divide_by(columns.get(1..).unwrap_or_default());
+    let timing = Timing::of(table);
+    let dimensions = Space::dimensions(table, voice.measure, timing);
+    let space = Space::new(table, &dimensions, &columns, timing);
+    let mut effort = Effort::default();
+    if let Some(measure) = measure.as_ref().filter(|measure| measure.seen >= 2 * FEWEST_ROWS) {
+        (result.subsets, effort) = of_measure(measure, &kinds, &result.kinds, &space, &voice);
+    }
+    if let Some(failed) = failures::failed_rows(table) {
+        let tried;
+        (result.failures, tried) = failures::find(&failed, &kinds, &dimensions, timing, &voice);
+        effort.subsets = effort.subsets.max(tried.subsets);
+    }
+    result.searched =
+        sentences::searched(&result, measure.as_ref(), &space.columns(), effort, &voice);
+    Ok(result)
+}
+
+/// Causes by the time that they cost, then kinds that are always slow, then what is fast.
+fn of_measure(
+    measure: &Measure,
+    kinds: &Kinds,
+    table: &[KindFigures],
+    space: &Space,
+    voice: &Voice,
+) -> (Vec<Subset>, Effort) {
+    let mut levels = Levels::new(measure, kinds, space.dimensions.iter().any(is_plain));
+    let (mut found, mut slowed) = (Vec::new(), RowSet(vec![false; measure.table.rows]));
+    let effort = search(space, &mut levels, |cause, effort| {
+        let subset = causes::describe(measure, space, &cause, effort, voice)
+            .filter(|subset| causes::matters(subset, measure, space.is_blip(&cause.rows)));
+        if subset.as_ref().is_some_and(|subset| subset.direction == Direction::High) {
+            cause.rows.iter().for_each(|&row| slowed.0[row as usize] = true);
+        }
+        found.extend(subset);
+    });
+    found.extend(overall::find(measure, &levels, space, effort, voice));
+    drop(levels);
+    found.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));
+    let (high, low): (Vec<Subset>, Vec<Subset>) =
+        found.into_iter().partition(|subset| subset.direction == Direction::High);
+    let [slow_kinds, fast_kinds] = inherent::find(measure, table, &slowed, voice);
+    let fast = low.into_iter().take(MOST_FAST).chain(fast_kinds);
+    (high.into_iter().take(MOST_CAUSES).chain(slow_kinds).chain(fast).collect(), effort)
+}
+
+/// Whether the dimension says something about a row other than its time.
+fn is_plain(dimension: &&Dimension) -> bool {
+    dimension.column.is_some_and(|column| column.meaning != crate::table::Meaning::Calendar)
+}

@@ -1,0 +1,237 @@
+//! Subsets in words.
+
+use super::{Direction, LikeFigures, Selection, Subset, SubsetClass, Subsets};
+use crate::analysis::workload::measure::Measure;
+use crate::analysis::workload::search::{Effort, FEWEST_ROWS};
+use crate::analysis::workload::voice::{Voice, verb};
+use crate::finding::words;
+
+const TAKE: [&str; 3] = ["takes", "take", "took"];
+
+pub fn like(selection: &Selection, voice: &Voice) -> String {
+    voice.like(
+        if selection.own_past { &[] } else { &selection.conditions.0 },
+        selection.onset,
+        selection.end,
+    )
+}
+
+/// The percentile that lies further above the like's, with both values. A p99 needs a few hundred rows.
+pub fn worst_tail(own: LikeFigures, like: LikeFigures) -> (&'static str, (f64, f64)) {
+    match own.rows >= 200.0 && own.p99 * like.p95 > 1.2 * own.p95 * like.p99 {
+        true => ("p99", (own.p99, like.p99)),
+        false => ("p95", (own.p95, like.p95)),
+    }
+}
+
+/// `own` holds the figures of the rows that have a like.
+pub fn of_cause(subset: &Subset, own: LikeFigures, logarithmic: bool, voice: &Voice) -> String {
+    let selection = &subset.selection;
+    let ((subject, plural), like) =
+        (voice.subject(&selection.conditions.0), like(selection, voice));
+    let (is_over, is_high, is_tail) = (
+        selection.end.is_some(),
+        subset.direction == Direction::High,
+        subset.class == SubsetClass::Tail,
+    );
+    let (statistic, (mine, theirs)) = if is_tail {
+        worst_tail(own, subset.like)
+    } else {
+        ("median", (own.median, subset.like.median))
+    };
+    let mut facts = format!(
+        "{statistic} {} against {}, {}",
+        voice.amount(mine),
+        voice.amount(theirs),
+        voice.rows(subset.figures.rows)
+    );
+    let factor = subset.factor.filter(|factor| logarithmic && *factor > 0.0);
+    let claim = if voice.is_latency() {
+        if is_high {
+            facts += &format!(", {} of all waiting time", words::percent(subset.cost_share));
+        }
+        let longer = factor
+            .map_or("longer than".into(), |factor| format!("{} as long as", words::times(factor)));
+        match (is_high, is_tail) {
+            (true, false) => format!("{subject} {} {longer} {like}", verb(TAKE, plural, is_over)),
+            (true, true) => format!(
+                "the slowest of {subject} {} {longer} {}",
+                verb(TAKE, true, is_over),
+                if like.ends_with("requests") { format!("the slowest of {like}") } else { like }
+            ),
+            (false, _) => {
+                let by = factor
+                    .map_or(String::new(), |factor| format!("{} ", words::times(1.0 / factor)));
+                format!(
+                    "{subject} {} {by}faster than {like}",
+                    verb(["is", "are", "was"], plural, false)
+                )
+            }
+        }
+    } else {
+        let of = match &selection.conditions.0[..] {
+            [] => String::new(),
+            conditions => format!(" with {}", voice.conditions(conditions)),
+        };
+        let like = if like.ends_with('s')
+            && !like.starts_with("on ")
+            && !like.starts_with("at ")
+            && like != "afterwards"
+        {
+            format!("for {like}")
+        } else {
+            like
+        };
+        let side = if is_tail {
+            "higher at its peaks"
+        } else if is_high {
+            "higher"
+        } else {
+            "lower"
+        };
+        format!(
+            "{}{of} {} {side} than {like}",
+            voice.name(),
+            verb(["is", "is", "was"], false, is_over)
+        )
+    };
+    voice.dated(selection.onset, selection.end, &format!("{claim} ({facts})."))
+}
+
+fn if_fixed(subset: &Subset, voice: &Voice) -> String {
+    subset.if_fixed.map_or(String::new(), |fixed| {
+        let [mean_now, mean, p95_now, p95] = [fixed.mean_now, fixed.mean, fixed.p95_now, fixed.p95].map(|value| voice.amount(value));
+        format!(" Without the difference, the overall mean would be {mean} (now {mean_now}) and the p95 {p95} (now {p95_now}).")
+    })
+}
+
+fn alike(voice: &Voice) -> String {
+    match voice.kinds {
+        [] => String::new(),
+        columns => format!(
+            " with the same {}",
+            words::list(&columns.iter().map(|column| &column.name).collect::<Vec<_>>(), 4)
+        ),
+    }
+}
+
+pub fn why_cause(subset: &Subset, effort: Effort, voice: &Voice) -> String {
+    let lost = match voice.is_latency() && subset.cost > 0.0 {
+        true => format!(" Time lost: {}.", voice.amount(subset.cost)),
+        false => String::new(),
+    };
+    format!(
+        "Ranked among {}{}: z = {}, {} after allowing for {} tried. Its p95 is {} against {}.{lost}{}",
+        voice.rows(subset.like.rows),
+        alike(voice),
+        words::number(subset.statistic),
+        words::p_value(subset.p_value),
+        words::counted(effort.subsets.max(1) as f64, "subset"),
+        voice.amount(subset.figures.p95),
+        voice.amount(subset.like.p95),
+        if_fixed(subset, voice),
+    )
+}
+
+pub fn of_kind(subset: &Subset, impact: f64, voice: &Voice) -> String {
+    let (figures, like, conditions) = (subset.figures, subset.like, &subset.selection.conditions.0);
+    let is_high = subset.direction == Direction::High;
+    let by_tail = is_high && voice.is_latency() && figures.median < 2.0 * like.median;
+    let (statistic, own, theirs) = if by_tail {
+        ("p95", figures.p95, like.p95)
+    } else {
+        ("median", figures.median, like.median)
+    };
+    let facts =
+        format!("{statistic} {} against {} for the rest", voice.amount(own), voice.amount(theirs));
+    let size = format!("{} ({})", voice.rows(figures.rows), words::percent(subset.share));
+    if !voice.is_latency() {
+        let side = if is_high { "high" } else { "low" };
+        return format!(
+            "{} with {} is always {side}: {facts}, in {size}.",
+            voice.name(),
+            voice.conditions(conditions)
+        );
+    }
+    let (subject, plural) = voice.subject(conditions);
+    let speed = if by_tail {
+        "often slow"
+    } else if is_high {
+        "always slow"
+    } else {
+        "always fast"
+    };
+    let be = verb(["is", "are", "was"], plural, false);
+    voice.dated(
+        None,
+        None,
+        &format!(
+            "{subject} {be} {speed} ({facts}): {size} take {} of all waiting time.",
+            words::percent(impact)
+        ),
+    )
+}
+
+pub fn why_kind(subset: &Subset, voice: &Voice) -> String {
+    let (z, p) = (words::number(subset.statistic), words::p_value(subset.p_value));
+    format!(
+        "Ranked among all other kinds: z = {z}, {p}. A kind of request can be so by its nature.{}",
+        if_fixed(subset, voice)
+    )
+}
+
+pub fn searched(
+    result: &Subsets,
+    measure: Option<&Measure>,
+    columns: &[String],
+    effort: Effort,
+    voice: &Voice,
+) -> String {
+    let (rows, has_failures) =
+        (measure.map_or(voice.table.rows, |measure| measure.seen), voice.table.failure.is_some());
+    if measure.is_none() && !has_failures {
+        return "The rows have no duration and no status, so there is nothing to search. Choose a numeric column, or requests per period.".into();
+    }
+    if rows < 2 * FEWEST_ROWS {
+        return format!(
+            "Too few rows to compare: {}, where {} are needed.",
+            voice.rows(rows as f64),
+            2 * FEWEST_ROWS
+        );
+    }
+    let has_cause =
+        result.subsets.iter().any(|subset| subset.direction == Direction::High && !subset.inherent);
+    let measured = if voice.is_latency() {
+        "is slower".into()
+    } else {
+        format!("has a higher {}", voice.name())
+    };
+    let missing: Vec<&str> = [
+        (measure.is_some() && !has_cause, measured.as_str()),
+        (has_failures && result.failures.is_empty(), "fails more"),
+    ]
+    .into_iter()
+    .filter_map(|(missing, what)| missing.then_some(what))
+    .collect();
+    let verdict = if missing.is_empty() {
+        String::new()
+    } else {
+        format!("No subset {} than its like, or than it was. ", missing.join(" or "))
+    };
+    let what = match columns {
+        [] => format!(
+            "No column divides the {}, so only their times were searched.",
+            voice.rows(rows as f64)
+        ),
+        _ => format!(
+            "Searched {} of {}, by up to three of {}, each against the other {}s{}.",
+            words::counted(effort.subsets.max(1) as f64, "subset"),
+            voice.rows(rows as f64),
+            words::list(columns, 12),
+            voice.noun(),
+            alike(voice),
+        ),
+    };
+    let left_out = result.measure.iter().flat_map(|measure| &measure.left_out);
+    left_out.fold(verdict + &what, |text, left_out| text + " " + &left_out.text)
+}

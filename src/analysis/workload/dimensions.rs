@@ -1,0 +1,326 @@
+//! The columns that can describe rows, recoded for counting: common values first, one byte a row.
+
+use super::{block_of, blocks, part_start, spread_rows};
+use crate::parallel;
+use crate::stats::order::quantile;
+use crate::table::{Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values};
+use std::borrow::Borrow;
+use std::ops::Range;
+
+/// The index of every value that is too rare to name.
+pub const OTHER: usize = 0;
+/// Only the commonest values of a column are combined with other columns.
+const MOST_COMBINED: usize = 255;
+const MOST_PEOPLE_COMBINED: usize = 63;
+/// Ranges of a numeric column are cut near these quantiles: trouble sits at the high end.
+const RANGE_CUTS: [f64; 6] = [0.1, 0.4, 0.7, 0.9, 0.97, 0.995];
+/// Enough rows to cut ranges, and to see whether one column follows from another.
+const SAMPLE: usize = 20_000;
+
+enum Source<'a> {
+    Text {
+        text: &'a Text,
+        codes: Vec<u32>,
+        index_of_code: Vec<u32>,
+    },
+    /// Index `i` holds the values from cut `i - 2` up to cut `i - 1`.
+    Ranges {
+        cuts: Vec<f64>,
+    },
+    Periods,
+}
+
+pub struct Dimension<'a> {
+    /// `None` for stretches of time.
+    pub column: Option<&'a Column>,
+    source: Source<'a>,
+    /// Each row's index where that is under `width`, or else [`OTHER`].
+    pub narrow: Vec<u8>,
+    pub width: usize,
+    /// The rows with each index; empty unless the column holds text.
+    pub sizes: Vec<u32>,
+}
+
+impl<'a> Dimension<'a> {
+    /// The dimensions among the columns that are `wanted`, naming values with `least` rows or more.
+    pub fn all(table: &'a Table, least: usize, wanted: impl Fn(&Column) -> bool) -> Vec<Self> {
+        let columns = table.columns.iter().filter(|column| wanted(column));
+        let made = parallel::map(columns, |column| match (&column.values, column.role) {
+            (Values::Text(text), Role::Dimension) => Self::of_text(column, text, least),
+            (Values::Numbers(numbers), Role::Measure | Role::Dimension)
+                if column.meaning != Meaning::Timer =>
+            {
+                Self::of_numbers(column, numbers)
+            }
+            _ => None,
+        });
+        made.into_iter().flatten().collect()
+    }
+
+    fn of_text(column: &'a Column, text: &'a Text, least: usize) -> Option<Self> {
+        let (counts, rows) = (text.counts(), text.codes.len());
+        let mut codes: Vec<u32> = (0..counts.len() as u32)
+            .filter(|&code| (least.max(1)..rows).contains(&(counts[code as usize] as usize)))
+            .collect();
+        if codes.is_empty() {
+            return None;
+        }
+        codes.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
+        let mut sizes: Vec<u32> =
+            std::iter::once(0).chain(codes.iter().map(|&code| counts[code as usize])).collect();
+        sizes[OTHER] = rows as u32 - sizes.iter().sum::<u32>();
+        let mut index_of_code = vec![OTHER as u32; counts.len()];
+        codes.iter().zip(1..).for_each(|(&code, index)| index_of_code[code as usize] = index);
+        let is_id = column.meaning == Meaning::Person
+            || (column.meaning == Meaning::Other && codes.len() > MOST_COMBINED);
+        let width = 1 + codes.len().min(if is_id { MOST_PEOPLE_COMBINED } else { MOST_COMBINED });
+        let narrow_of_code: Vec<u8> = index_of_code
+            .iter()
+            .map(|&index| if (index as usize) < width { index as u8 } else { OTHER as u8 })
+            .collect();
+        let mut narrow = Vec::with_capacity(rows);
+        text.codes.for_each_block(|_, codes| recode(codes, &narrow_of_code, &mut narrow));
+        Some(Self {
+            column: Some(column),
+            source: Source::Text { text, codes, index_of_code },
+            narrow,
+            width,
+            sizes,
+        })
+    }
+
+    fn of_numbers(column: &'a Column, numbers: &Chunked<f64>) -> Option<Self> {
+        let sampled = spread_rows(numbers.len(), SAMPLE).map(|row| numbers.get(row));
+        let mut sample: Vec<f64> = sampled.filter(|value| value.is_finite()).collect();
+        let (lowest, spread) = (
+            quantile(&mut sample, 0.0)?,
+            quantile(&mut sample, 0.9)? - quantile(&mut sample, 0.1)?,
+        );
+        let mut cuts: Vec<f64> = RANGE_CUTS
+            .iter()
+            .filter_map(|&share| quantile(&mut sample, share))
+            .map(|cut| rounded(cut, spread))
+            .collect();
+        cuts.retain(|&cut| cut > lowest);
+        cuts.dedup();
+        if cuts.is_empty() {
+            return None;
+        }
+        let mut narrow = vec![0; numbers.len()];
+        blocks(numbers.len()).for_each(|block| {
+            cut_into_ranges(block_of(numbers, &block), &cuts, &mut narrow[block])
+        });
+        Some(Self {
+            column: Some(column),
+            width: cuts.len() + 2,
+            source: Source::Ranges { cuts },
+            narrow,
+            sizes: Vec::new(),
+        })
+    }
+
+    /// Consecutive stretches of rows, each ending at one of `ends`.
+    pub fn periods(ends: &[usize]) -> Self {
+        let mut narrow = Vec::new();
+        ends.iter().zip(1..).for_each(|(&end, index)| narrow.resize(end, index));
+        Self {
+            column: None,
+            source: Source::Periods,
+            narrow,
+            width: ends.len() + 1,
+            sizes: Vec::new(),
+        }
+    }
+
+    pub fn equal_periods(rows: usize, count: usize) -> Self {
+        Self::periods(
+            &(1..=count).map(|period| part_start(period, count, rows)).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.column.map_or("time", |column| &column.name)
+    }
+
+    pub fn meaning(&self) -> Meaning {
+        self.column.map_or(Meaning::Other, |column| column.meaning)
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.column.is_some_and(|column| column.derived_from.is_some())
+    }
+
+    pub fn is_ranges(&self) -> bool {
+        matches!(self.source, Source::Ranges { .. })
+    }
+
+    /// The number of indices, [`OTHER`] included.
+    pub fn indices(&self) -> usize {
+        self.width.max(self.sizes.len())
+    }
+
+    #[inline]
+    pub fn index(&self, row: usize) -> usize {
+        match &self.source {
+            Source::Text { text, index_of_code, .. } if self.sizes.len() > self.width => {
+                index_of_code[text.codes.get(row) as usize] as usize
+            }
+            _ => self.narrow[row] as usize,
+        }
+    }
+
+    /// The index of each row of a block.
+    pub fn indices_of(&self, block: Range<usize>, out: &mut Vec<u32>) {
+        out.resize(block.len(), 0);
+        match &self.source {
+            Source::Text { text, index_of_code, .. } => {
+                text.codes.copy_to(block.start, out);
+                out.iter_mut().for_each(|code| *code = index_of_code[*code as usize]);
+            }
+            _ => out
+                .iter_mut()
+                .zip(&self.narrow[block])
+                .for_each(|(out, &index)| *out = index.into()),
+        }
+    }
+
+    /// The text that an index other than [`OTHER`] stands for; empty for a range.
+    pub fn text(&self, index: usize) -> &'a str {
+        match &self.source {
+            Source::Text { text, codes, .. } => text.dictionary.get(codes[index - 1]),
+            _ => "",
+        }
+    }
+
+    /// The rows with any of the indices.
+    pub fn rows_with(&self, indices: &[usize]) -> Vec<u32> {
+        if let [index] = *indices
+            && index < self.width
+        {
+            return memchr::memchr_iter(index as u8, &self.narrow).map(|row| row as u32).collect();
+        }
+        let (passes, mut rows, mut buffer) = (self.passing(indices), Vec::new(), Vec::new());
+        for block in blocks(self.narrow.len()) {
+            self.indices_of(block.clone(), &mut buffer);
+            rows.extend(
+                block
+                    .zip(&buffer)
+                    .filter(|(_, index)| passes[**index as usize])
+                    .map(|(row, _)| row as u32),
+            );
+        }
+        rows
+    }
+
+    pub fn passing(&self, indices: &[usize]) -> Vec<bool> {
+        let mut passes = vec![false; self.indices()];
+        indices.iter().for_each(|&index| passes[index] = true);
+        passes
+    }
+
+    /// `indices` are sorted, and of a numeric column they are neighbours.
+    pub fn condition(&self, indices: &[usize]) -> Condition {
+        let test = match (&self.source, indices) {
+            (Source::Ranges { cuts }, _) => Test::Range {
+                from: indices.first().and_then(|index| cuts.get(index.checked_sub(2)?)).copied(),
+                to: indices.last().and_then(|index| cuts.get(index - 1)).copied(),
+            },
+            (_, [index]) => Test::Is(self.text(*index).into()),
+            _ => {
+                let mut texts: Vec<String> =
+                    indices.iter().map(|&index| self.text(index).into()).collect();
+                texts.sort();
+                Test::OneOf(texts)
+            }
+        };
+        Condition { column: self.name().into(), test }
+    }
+
+    /// Whether each of this column's common values goes with a single value of the other, as a host
+    /// does with its region. The two are then not worth combining.
+    pub fn determines(&self, other: &Self) -> bool {
+        let mut partners = [None; 256];
+        let rows = spread_rows(self.narrow.len(), SAMPLE)
+            .filter(|&row| self.narrow[row] as usize != OTHER);
+        rows.into_iter().all(|row| {
+            let partner = other.narrow[row];
+            partner as usize != OTHER
+                && *partners[self.narrow[row] as usize].get_or_insert(partner) == partner
+        })
+    }
+
+    /// Whether its values come back at least three times each, as the hours of a long log do.
+    pub fn recurs(&self) -> bool {
+        let changes = self.narrow.iter().zip(self.narrow.iter().skip(1)).filter(|(a, b)| a != b);
+        changes.count() + 1 >= 3 * (self.width - 1)
+    }
+}
+
+/// To one significant digit, or to more where the values lie close together.
+fn rounded(value: f64, spread: f64) -> f64 {
+    let size = if spread > 0.0 { value.abs().min(spread) } else { value.abs() };
+    let digits = (value.abs().log10().floor() - size.log10().floor()) as usize;
+    format!("{value:.*e}", digits.min(15)).parse().unwrap_or(value)
+}
+
+#[inline(never)]
+fn recode(codes: &[u32], new_codes: &[u8], out: &mut Vec<u8>) {
+    out.extend(codes.iter().map(|&code| new_codes[code as usize]));
+}
+
+/// Each value's range, counted from 1; 0 where it is missing.
+#[inline(never)]
+pub fn cut_into_ranges(values: &[f64], cuts: &[f64], out: &mut [u8]) {
+    for (out, value) in out.iter_mut().zip(values) {
+        *out = cuts
+            .iter()
+            .fold(u8::from(!value.is_nan()), |range, cut| range + u8::from(value >= cut));
+    }
+}
+
+/// One dimension's part in a subset: the row has any of these indices.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Clause {
+    pub dimension: usize,
+    pub indices: Vec<usize>,
+}
+
+impl Clause {
+    pub fn new(dimension: usize, index: usize) -> Self {
+        Self { dimension, indices: vec![index] }
+    }
+}
+
+/// The rows, out of `all`, that meet every clause.
+pub fn rows_of<'a>(
+    dimensions: &[impl Borrow<Dimension<'a>>],
+    clauses: &[Clause],
+    all: usize,
+) -> Vec<u32> {
+    let size = |clause: &&Clause| -> u64 {
+        let sizes = &dimensions[clause.dimension].borrow().sizes;
+        clause
+            .indices
+            .iter()
+            .map(|&index| sizes.get(index).map_or(all as u64 / 4, |&size| size.into()))
+            .sum()
+    };
+    let Some(smallest) = clauses.iter().min_by_key(size) else { return (0..all as u32).collect() };
+    let mut rows = dimensions[smallest.dimension].borrow().rows_with(&smallest.indices);
+    for clause in clauses.iter().filter(|clause| *clause != smallest) {
+        let dimension = dimensions[clause.dimension].borrow();
+        let passes = dimension.passing(&clause.indices);
+        rows.retain(|&row| passes[dimension.index(row as usize)]);
+    }
+    rows
+}
+
+pub fn conditions_of<'a>(
+    dimensions: &[impl Borrow<Dimension<'a>>],
+    clauses: &[Clause],
+) -> Vec<Condition> {
+    clauses
+        .iter()
+        .map(|clause| dimensions[clause.dimension].borrow().condition(&clause.indices))
+        .collect()
+}

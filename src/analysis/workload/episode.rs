@@ -1,0 +1,150 @@
+//! The stretch of time in which some rows show an effect.
+
+use super::tally::{Effect, Tally};
+use crate::stats::blocking::variance_inflation;
+use std::ops::Range;
+
+/// Onsets are found to one part in this many of the rows.
+const MOST_STEPS: usize = 8192;
+/// The fewest rows in an episode, and outside it.
+const FEWEST_ROWS: usize = 10;
+/// An episode reaches the end of the log unless the rows there differ from it by this z.
+const END_Z: f64 = 3.5;
+
+/// Running sums over rows in time order.
+pub struct Course {
+    sums: Vec<Tally>,
+    rows: usize,
+    rows_per_step: usize,
+}
+
+impl Course {
+    /// `tally` sums the rows at some positions.
+    pub fn new(rows: usize, mut tally: impl FnMut(Range<usize>) -> Tally) -> Self {
+        let rows_per_step = rows.div_ceil(MOST_STEPS).max(1);
+        let mut sums = vec![Tally::default()];
+        for first in (0..rows).step_by(rows_per_step) {
+            sums.push(sums[sums.len() - 1] + tally(first..rows.min(first + rows_per_step)));
+        }
+        Self { sums, rows, rows_per_step }
+    }
+
+    fn steps(&self) -> usize {
+        self.sums.len() - 1
+    }
+
+    pub fn total(&self) -> Tally {
+        self.sums[self.steps()]
+    }
+
+    fn over(&self, steps: &Range<usize>) -> Tally {
+        self.sums[steps.end] - self.sums[steps.start]
+    }
+
+    fn contrast(&self, steps: &Range<usize>, effect: Effect) -> f64 {
+        let fewest = FEWEST_ROWS.div_ceil(self.rows_per_step);
+        if steps.len() < fewest || steps.len() + fewest > self.steps() {
+            return 0.0;
+        }
+        self.over(steps).beyond(self.total() - self.over(steps), effect)
+    }
+
+    fn best(
+        &self,
+        stretches: impl Iterator<Item = Range<usize>>,
+        effect: Effect,
+    ) -> Option<Range<usize>> {
+        let scored = stretches.map(|steps| (self.contrast(&steps, effect), steps));
+        scored.filter(|(z, _)| *z > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, steps)| steps)
+    }
+
+    /// The stretch that stands highest above the rest: windows of every size, then each end exactly.
+    pub fn episode(&self, effect: Effect) -> Option<Episode> {
+        let all = self.steps();
+        let lengths = std::iter::successors(Some(1), |length| Some(length + 1 + length / 2))
+            .take_while(|&length| length < all);
+        let windows = lengths.flat_map(|length| {
+            let starts = (0..all - length).step_by(length.div_ceil(2)).chain([all - length]);
+            starts.map(move |start| start..start + length)
+        });
+        let rough = self.best(windows, effect)?;
+        let start = self.best((0..rough.end).map(|start| start..rough.end), effect)?.start;
+        let mut steps = self.best((start..=all).map(|end| start..end), effect)?;
+        let differs = |edge: Range<usize>| {
+            edge.len() * self.rows_per_step >= FEWEST_ROWS
+                && self.over(&steps).beyond(self.over(&edge), effect) >= END_Z
+        };
+        steps = (if differs(0..steps.start) { steps.start } else { 0 })
+            ..if differs(steps.end..all) { steps.end } else { all };
+        self.measured(steps, effect)
+    }
+
+    /// The episode from a given position to the end.
+    pub fn from(&self, position: usize, effect: Effect) -> Option<Episode> {
+        let episode = self.measured(position.div_ceil(self.rows_per_step)..self.steps(), effect)?;
+        Some(Episode { positions: position..self.rows, ..episode })
+    }
+
+    fn measured(&self, steps: Range<usize>, effect: Effect) -> Option<Episode> {
+        let (z, inside) = (self.contrast(&steps, effect), self.over(&steps));
+        let positions =
+            steps.start * self.rows_per_step..self.rows.min(steps.end * self.rows_per_step);
+        (z > 0.0).then(|| Episode {
+            positions,
+            inside,
+            z,
+            steady_z: z / self.burstiness(&steps, effect),
+        })
+    }
+
+    /// What to divide a z by because the rows come in bursts. `steps` may have a level of their own.
+    fn burstiness(&self, steps: &Range<usize>, effect: Effect) -> f64 {
+        let level = |tally: Tally| {
+            let (signal, base) = tally.signal(effect);
+            if base > 0.0 { signal / base } else { 0.0 }
+        };
+        let levels = [level(self.total() - self.over(steps)), level(self.over(steps))];
+        let residuals = (0..self.steps()).map(|step| {
+            let (signal, base) = self.over(&(step..step + 1)).signal(effect);
+            signal - base * levels[usize::from(steps.contains(&step))]
+        });
+        variance_inflation(residuals.collect()).sqrt()
+    }
+
+    /// The strength of all the rows, counting a burst as less than its rows.
+    pub fn steady_strength(&self, effect: Effect) -> f64 {
+        self.total().strength(effect) / self.burstiness(&(0..0), effect)
+    }
+}
+
+pub struct Episode {
+    /// Positions among the course's rows.
+    pub positions: Range<usize>,
+    pub inside: Tally,
+    /// Against the other rows of the course.
+    pub z: f64,
+    /// The same, counting a burst as less than its rows.
+    pub steady_z: f64,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn failing(during: Range<usize>) -> Option<Range<usize>> {
+        let row = |row: usize| Tally::of_event(during.contains(&row) || row % 50 == 25, 0.1);
+        let course =
+            Course::new(1000, |rows| rows.map(row).fold(Tally::default(), |sum, row| sum + row));
+        course
+            .episode(Effect::Rate)
+            .filter(|episode| episode.z > 5.0)
+            .map(|episode| episode.positions)
+    }
+
+    #[test]
+    fn both_ends_are_exact() {
+        assert_eq!(failing(333..391), Some(333..391));
+        assert_eq!(failing(700..996), Some(700..1000));
+        assert_eq!(failing(0..0), None);
+    }
+}

@@ -1,0 +1,211 @@
+//! Which columns say what kind of request a row is, and so which rows are alike.
+
+use super::measure::Measure;
+use super::scale::LEVELS_PER_UNIT;
+use super::{WorkloadError, blocks, spread_rows};
+use crate::stats::{moments::Moments, order::median};
+use crate::table::{Column, Condition, Meaning, Role, Table, Text};
+use std::collections::BTreeMap;
+
+/// Enough rows to judge a column.
+const SAMPLE: usize = 20_000;
+/// A kind needs this many rows to be compared within itself.
+pub const FEWEST_ROWS: u32 = 5;
+/// More kinds than this are pooled with the rare ones, which bounds the memory of their histograms.
+const MOST_KINDS: usize = 1500;
+/// The pool of rows whose kinds are too rare to stand alone.
+pub const RARE: u16 = 0;
+/// A derived column must beat the plain one by this much to be chosen.
+const PLAIN_BONUS: f64 = 0.01;
+/// With no hint from its name, a column gives the kind if its values typically differ by this much
+/// in log units. One slow host among equals does not do that.
+const TYPICAL_DIFFERENCE: f64 = 0.25;
+
+/// The kind of every row.
+pub struct Kinds<'a> {
+    pub columns: Vec<&'a Column>,
+    /// From 1, the commonest first; or [`RARE`].
+    pub of_row: Vec<u16>,
+    /// A row of each kind; the entry for [`RARE`] means nothing.
+    examples: Vec<usize>,
+}
+
+impl<'a> Kinds<'a> {
+    pub fn of(table: &Table, columns: &[&'a Column]) -> Self {
+        let mut kinds =
+            Self { columns: Vec::new(), of_row: vec![1; table.rows], examples: vec![0, 0] };
+        kinds.divide_by(columns);
+        kinds
+    }
+
+    pub fn divide_by(&mut self, columns: &[&'a Column]) {
+        for &column in columns {
+            if let Some(text) = column.text() {
+                self.divide(text);
+                self.columns.push(column);
+            }
+        }
+    }
+
+    /// The number of kinds, [`RARE`] included.
+    pub fn count(&self) -> usize {
+        self.examples.len()
+    }
+
+    /// What names a kind other than [`RARE`].
+    pub fn conditions(&self, kind: usize) -> Vec<Condition> {
+        let named = self.columns.iter().filter_map(|column| {
+            Some(Condition::is(&column.name, column.text()?.get(self.examples[kind])))
+        });
+        named.collect()
+    }
+
+    fn divide(&mut self, text: &Text) {
+        let (value_of_code, values) = commonest(&text.counts());
+        let mut sizes = vec![0; self.count() * values];
+        let each_block = |kinds: &mut [u16], visit: &mut dyn FnMut(usize, &[u32], &mut [u16])| {
+            let mut pairs = Vec::new();
+            for block in blocks(kinds.len()) {
+                pairs.resize(block.len(), 0);
+                text.codes.copy_to(block.start, &mut pairs);
+                pair_up(&kinds[block.clone()], &value_of_code, values as u32, &mut pairs);
+                visit(block.start, &pairs, &mut kinds[block]);
+            }
+        };
+        each_block(&mut self.of_row, &mut |_, pairs, _| {
+            pairs.iter().for_each(|&pair| sizes[pair as usize] += 1)
+        });
+        sizes[0] = 0;
+        let (kind_of_pair, count) = commonest(&sizes);
+        let mut examples = vec![0; count];
+        each_block(&mut self.of_row, &mut |first, pairs, kinds| {
+            for (at, (kind, &pair)) in kinds.iter_mut().zip(pairs).enumerate() {
+                *kind = kind_of_pair[pair as usize];
+                examples[*kind as usize] = first + at;
+            }
+        });
+        self.examples = examples;
+    }
+}
+
+/// Turns each code into the number of its pair with the row's kind; 0 where either is rare.
+#[inline(never)]
+fn pair_up(kinds: &[u16], value_of_code: &[u16], values: u32, codes: &mut [u32]) {
+    for (code, &kind) in codes.iter_mut().zip(kinds) {
+        let value = value_of_code[*code as usize];
+        *code = (u32::from(kind) * values + u32::from(value))
+            * u32::from(kind != RARE && value != RARE);
+    }
+}
+
+/// Numbers from 1 for the entries with enough rows, and how many numbers there are.
+fn commonest(sizes: &[u32]) -> (Vec<u16>, usize) {
+    let mut common: Vec<usize> =
+        (0..sizes.len()).filter(|&entry| sizes[entry] >= FEWEST_ROWS).collect();
+    common.sort_by_key(|&entry| std::cmp::Reverse(sizes[entry]));
+    common.truncate(MOST_KINDS);
+    let mut numbers = vec![RARE; sizes.len()];
+    common.iter().zip(1..).for_each(|(&entry, number)| numbers[entry] = number);
+    (numbers, common.len() + 1)
+}
+
+/// The `named` columns, or else the one that best tells requests apart, and the method.
+pub fn kind_columns<'a>(
+    table: &'a Table,
+    measure: Option<&Measure>,
+    named: &[String],
+) -> Result<Vec<&'a Column>, WorkloadError> {
+    let texts = || {
+        table
+            .columns
+            .iter()
+            .filter(|column| column.role == Role::Dimension && column.text().is_some())
+    };
+    if !named.is_empty() {
+        let wanted = named.iter().filter(|name| *name != "none" || table.column(name).is_some());
+        return wanted
+            .map(|name| {
+                texts().find(|column| column.name == *name).ok_or_else(|| {
+                    WorkloadError::no_such_column(
+                        name,
+                        "text",
+                        &texts().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+                    )
+                })
+            })
+            .collect();
+    }
+    let best = |meaning: Meaning, good: &dyn Fn(&Fit) -> bool| {
+        let fits = texts()
+            .filter(|column| column.meaning == meaning)
+            .filter_map(|column| Some((column, Fit::of(column, measure)?)));
+        let fits: Vec<_> = fits.filter(|(_, fit)| good(fit)).collect();
+        fits.into_iter()
+            .rev()
+            .max_by(|a, b| a.1.merit.total_cmp(&b.1.merit))
+            .map(|(column, _)| column)
+    };
+    let main = best(Meaning::Kind, &|_| true)
+        .or_else(|| best(Meaning::Other, &|fit| fit.typical_difference >= TYPICAL_DIFFERENCE));
+    Ok(main.into_iter().chain(best(Meaning::Method, &|_| true)).collect())
+}
+
+/// How well a column's values sort the rows.
+struct Fit {
+    /// The share of variance that its common values explain, adjusted for their number; with no
+    /// measure, the detail that they give. Either counts for less where many rows have rare values.
+    merit: f64,
+    typical_difference: f64,
+}
+
+impl Fit {
+    /// `None` for a column with one value, or with no common one.
+    fn of(column: &Column, measure: Option<&Measure>) -> Option<Self> {
+        let text = column.text()?;
+        let mut by_code = BTreeMap::<u32, Moments>::new();
+        for row in spread_rows(text.codes.len(), SAMPLE)
+            .filter(|&row| measure.is_none_or(|measure| measure.takes_part(row)))
+        {
+            let level =
+                measure.map_or(0.0, |measure| f64::from(measure.levels[row]) / LEVELS_PER_UNIT);
+            by_code.entry(text.codes.get(row)).or_default().add(level, 1.0);
+        }
+        let (common, rare): (Vec<Moments>, Vec<Moments>) =
+            by_code.values().partition(|value| value.count >= f64::from(FEWEST_ROWS));
+        if by_code.len() < 2 || common.is_empty() {
+            return None;
+        }
+        let pooled =
+            |parts: &[Moments]| parts.iter().fold(Moments::default(), |all, part| all.with(*part));
+        let (rare, all) = (pooled(&rare), pooled(&common).with(pooled(&rare)));
+        let merit = match all.variance().filter(|variance| *variance > 0.0) {
+            Some(variance) => {
+                let within: f64 = common
+                    .iter()
+                    .chain([&rare])
+                    .filter_map(|part| Some(part.variance()? * part.count))
+                    .sum();
+                1.0 - within / (variance * all.count)
+            }
+            None => common
+                .iter()
+                .map(|part| part.count / all.count * (all.count / part.count).ln())
+                .sum(),
+        };
+        let mut means: Vec<f64> = common
+            .iter()
+            .filter(|part| part.count >= 20.0)
+            .filter_map(|part| part.mean())
+            .collect();
+        let middle = median(&mut means).filter(|_| means.len() >= 3);
+        let typical = middle.and_then(|middle| {
+            median(&mut means.iter().map(|mean| (mean - middle).abs()).collect::<Vec<_>>())
+        });
+        let (covered, plain) =
+            (1.0 - rare.count / all.count, f64::from(column.derived_from.is_none()));
+        Some(Self {
+            merit: (merit + 0.1) * covered + PLAIN_BONUS * plain,
+            typical_difference: typical.unwrap_or(0.0) * covered,
+        })
+    }
+}

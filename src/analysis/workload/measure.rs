@@ -1,0 +1,233 @@
+//! The column that is analysed, with each row's level on its scale.
+
+use super::scale::Scale;
+use super::{WorkloadError, block_of, blocks, spread_rows};
+use crate::finding::words;
+use crate::parallel;
+use crate::stats::{histogram::Histogram, moments::Moments};
+use crate::table::{CHUNK, Chunked, Column, Meaning, Role, Table, Unit};
+use serde::Serialize;
+
+/// Enough values to tell the scale and the clock's step.
+const SCALE_SAMPLE: usize = 8192;
+/// The level of a row that takes no part.
+pub const LEFT_OUT: u16 = 0;
+
+/// What was analysed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Measured {
+    pub column: String,
+    pub unit: Unit,
+    pub logarithmic: bool,
+    /// The rows that took part; in a summary, those that they stand for.
+    pub rows: f64,
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LeftOut {
+    pub rows: f64,
+    /// A sentence that says which, and why.
+    pub text: String,
+}
+
+pub struct Measure<'a> {
+    pub table: &'a Table,
+    pub column: &'a Column,
+    pub values: &'a Chunked<f64>,
+    pub scale: Scale,
+    pub levels: Vec<u16>,
+    /// The weight at each level; none at [`LEFT_OUT`].
+    pub histogram: Histogram,
+    pub moments: Moments,
+    /// The rows that take part, whatever their weights.
+    pub seen: usize,
+    left_out: Vec<LeftOut>,
+}
+
+impl<'a> Measure<'a> {
+    /// The named column or else the table's own measure; `None` for a log with no duration.
+    pub fn choose(table: &'a Table, name: Option<&str>) -> Result<Option<Self>, WorkloadError> {
+        let numeric = || {
+            table
+                .columns
+                .iter()
+                .filter(|column| column.role == Role::Measure && column.numbers().is_some())
+        };
+        let column = match name {
+            Some(name) => {
+                Some(table.column(name).filter(|column| column.numbers().is_some()).ok_or_else(
+                    || {
+                        let others: Vec<&str> =
+                            numeric().map(|column| column.name.as_str()).collect();
+                        WorkloadError::no_such_column(name, "numeric", &others)
+                    },
+                )?)
+            }
+            None => table
+                .duration_column()
+                .or_else(|| numeric().next().filter(|_| !holds_requests(table))),
+        };
+        Ok(column.and_then(|column| Some(Self::new(table, column, column.numbers()?))))
+    }
+
+    fn new(table: &'a Table, column: &'a Column, values: &'a Chunked<f64>) -> Self {
+        let sampled = spread_rows(table.rows, SCALE_SAMPLE).map(|row| values.get(row));
+        let mut sample: Vec<f64> = sampled.filter(|value| value.is_finite()).collect();
+        if sample.len() < SCALE_SAMPLE / 8 {
+            sample = values.iter().filter(|value| value.is_finite()).take(SCALE_SAMPLE).collect();
+        }
+        // A few durations below zero come from a clock that was set back, and must not cost the log scale.
+        let negative = sample.iter().filter(|value| **value < 0.0).count();
+        let signed = match column.meaning {
+            Meaning::Timer => {
+                2 * negative > sample.len() || (!holds_requests(table) && negative > 0)
+            }
+            _ => values.iter().any(|value| value < 0.0),
+        };
+        let scale = Scale::fitting(&mut sample, &column.unit, signed);
+        let mut levels = vec![LEFT_OUT; table.rows];
+        parallel::map(
+            values.chunks().zip(levels.chunks_mut(CHUNK)).enumerate(),
+            |(chunk, (values, levels))| {
+                for block in blocks(values.len()) {
+                    let (first, values, levels) =
+                        (chunk * CHUNK + block.start, &values[block.clone()], &mut levels[block]);
+                    scale.levels(first, values, levels);
+                    if !signed {
+                        levels
+                            .iter_mut()
+                            .zip(values)
+                            .for_each(|(level, value)| *level *= u16::from(*value >= 0.0));
+                    }
+                }
+            },
+        );
+        let (histogram, moments, left_out) =
+            (Histogram::empty(1 << 15), Moments::default(), Vec::new());
+        let mut measure =
+            Self { table, column, values, scale, levels, histogram, moments, seen: 0, left_out };
+        let connections = measure.leave_out_connections();
+        blocks(table.rows).for_each(|block| measure.count(block));
+        let missing = std::mem::take(&mut measure.histogram.0[LEFT_OUT as usize]) - connections;
+        if missing >= 0.5 {
+            let text = format!(
+                "{} with no usable {} left out.",
+                words::counted(missing, "row"),
+                column.name
+            );
+            measure.left_out.push(LeftOut { rows: missing, text });
+        }
+        let used = measure.histogram.0.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
+        measure.histogram.0.truncate(used + 1);
+        measure
+    }
+
+    /// The lifetime of a WebSocket or a tunnel is not latency. Returns their weight.
+    fn leave_out_connections(&mut self) -> f64 {
+        let mut weight = 0.0;
+        for column in self
+            .table
+            .columns
+            .iter()
+            .filter(|column| self.column.unit.is_duration() && column.derived_from.is_none())
+        {
+            let (value, noun) = match column.meaning {
+                Meaning::Outcome => ("101", "WebSocket connection"),
+                Meaning::Method => ("CONNECT", "tunnel"),
+                _ => continue,
+            };
+            if column.text().and_then(|text| text.dictionary.find(value)).is_none() {
+                continue;
+            }
+            let mut rows =
+                self.table.matching(&[crate::table::Condition::is(&column.name, value)]).list();
+            rows.retain(|&row| self.takes_part(row as usize));
+            rows.iter().for_each(|&row| self.levels[row as usize] = LEFT_OUT);
+            let rows: f64 = rows.iter().map(|&row| self.table.weight(row as usize)).sum();
+            if rows > 0.0 {
+                let which = words::counted(rows, noun);
+                let text = format!(
+                    "{which} ({} {value}) left out: a connection's lifetime is not latency.",
+                    column.name
+                );
+                self.left_out.push(LeftOut { rows, text });
+                weight += rows;
+            }
+        }
+        weight
+    }
+
+    #[inline(never)]
+    fn count(&mut self, block: std::ops::Range<usize>) {
+        let (mut moments, mut seen) = (Moments::default(), 0);
+        let weights = self.table.weights.as_ref().map(|weights| block_of(weights, &block));
+        for (at, (&level, &value)) in
+            self.levels[block.clone()].iter().zip(block_of(self.values, &block)).enumerate()
+        {
+            let weight = weights.map_or(1.0, |weights| weights[at]);
+            self.histogram.0[level as usize] += weight;
+            if level != LEFT_OUT {
+                moments.add(value, weight);
+                seen += 1;
+            }
+        }
+        self.moments = self.moments.with(moments);
+        self.seen += seen;
+    }
+
+    #[inline]
+    pub fn takes_part(&self, row: usize) -> bool {
+        self.levels[row] != LEFT_OUT
+    }
+
+    /// The lowest level in use.
+    pub fn lowest(&self) -> usize {
+        self.histogram.0.iter().position(|&weight| weight > 0.0).unwrap_or(0)
+    }
+
+    /// The weight of `rows` at each level.
+    pub fn histogram_of(&self, rows: &[u32]) -> Histogram {
+        let mut histogram = Histogram::empty(self.histogram.0.len());
+        for &row in rows {
+            histogram.0[self.levels[row as usize] as usize] += self.table.weight(row as usize);
+        }
+        histogram.0[LEFT_OUT as usize] = 0.0;
+        histogram
+    }
+
+    /// A part's share of the sum of all values; of their sizes, where some are negative.
+    pub fn share_of_total(&self, part: f64) -> f64 {
+        let sizes =
+            || self.histogram.mean_of(|level| self.scale.value(level).abs()) * self.moments.count;
+        let signed =
+            !self.scale.is_logarithmic() && self.scale.written(self.lowest() as f64 + 1.0) < 0.0;
+        let total = if signed { sizes() } else { self.moments.sum };
+        if total > 0.0 { (part.abs() / total).min(1.0) } else { 0.0 }
+    }
+
+    /// The mean of the rows outside a part.
+    pub fn mean_without(&self, rows: f64, total: f64) -> Option<f64> {
+        let rest = self.moments.count - rows;
+        (rest >= 0.5).then(|| (self.moments.sum - total) / rest)
+    }
+
+    pub fn describe(&self) -> Measured {
+        Measured {
+            column: self.column.name.clone(),
+            unit: self.column.unit.clone(),
+            logarithmic: self.scale.is_logarithmic(),
+            rows: self.moments.count,
+            left_out: self.left_out.clone(),
+        }
+    }
+}
+
+/// Whether the rows are requests, and not the samples of a metrics file.
+pub fn holds_requests(table: &Table) -> bool {
+    let describes =
+        |column: &Column| column.role == Role::Dimension && column.meaning != Meaning::Calendar;
+    table.duration.is_some() || table.failure.is_some() || table.columns.iter().any(describes)
+}

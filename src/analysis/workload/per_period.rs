@@ -1,0 +1,111 @@
+//! The number of requests per period as a measure, as in the paper's second case study.
+
+use super::{WorkloadError, WorkloadOptions};
+use crate::table::{Column, Meaning, Role, Table, Timestamp, Unit};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+const MOST_CELLS: usize = 5_000_000;
+/// A column with more values than this is an id, not a way to divide the workload.
+const MOST_VALUES: usize = 200;
+/// Columns are added while a count still covers this many requests on average.
+const REQUESTS_PER_CELL: f64 = 5.0;
+
+/// The table that the options analyse, and that the results' rows refer to.
+///
+/// With `per` it has a row for each period and each combination of the coarser columns' values that
+/// occurs at all, so that a quiet period counts as zero. Otherwise it is `table`.
+pub fn measured_table<'a>(
+    table: &'a Table,
+    options: &WorkloadOptions,
+) -> Result<Cow<'a, Table>, WorkloadError> {
+    let Some((name, length)) = options.per.map(|period| period.name_and_length()) else {
+        return Ok(Cow::Borrowed(table));
+    };
+    let (first, last) = table.span().ok_or(WorkloadError::NoTimes)?;
+    let start = first.0 - first.0.rem_euclid(length);
+    let periods = usize::try_from((last.0 - start) / length + 1)
+        .ok()
+        .filter(|&periods| periods <= MOST_CELLS);
+    let periods = periods.ok_or(WorkloadError::TooManyPeriods(name))?;
+    let (columns, series_of_row, examples) = series(table, periods);
+
+    let edge = |period: usize| Timestamp(start + period as i64 * length);
+    let mut counts = vec![0.0; periods * examples.len()];
+    let mut firsts = Vec::new();
+    for (period, counts) in counts.chunks_mut(examples.len()).enumerate() {
+        let rows = table.rows_between(Some(edge(period)), Some(edge(period + 1)));
+        firsts.push((!rows.is_empty()).then_some(rows.start as u32));
+        rows.for_each(|row| counts[series_of_row[row] as usize] += table.weight(row));
+    }
+
+    let repeated = examples.repeat(periods);
+    let mut made: Vec<Column> = columns.iter().map(|column| column.take(&repeated)).collect();
+    // A part of the calendar carries over if it never changes within a period.
+    for column in table.columns.iter().filter(|column| column.meaning == Meaning::Calendar) {
+        let Some(text) = column.text() else { continue };
+        let period_of = |row: usize| table.time_at(row).map(|time| (time.0 - start) / length);
+        if (1..table.rows).all(|row| {
+            text.codes.get(row) == text.codes.get(row - 1) || period_of(row) != period_of(row - 1)
+        }) {
+            let values = firsts.iter().flat_map(|first| {
+                std::iter::repeat_n(first.map_or("", |row| text.get(row as usize)), examples.len())
+            });
+            made.push(Column {
+                derived_from: column.derived_from.clone(),
+                ..Column::dimension(&column.name, Meaning::Calendar, values.collect())
+            });
+        }
+    }
+    let (rows, measure) = (counts.len(), format!("requests per {name}"));
+    made.push(Column::measure(&measure, Unit::Plain, counts.into_iter().collect()));
+    let times = (0..rows).map(|row| edge(row / examples.len())).collect();
+    Ok(Cow::Owned(Table {
+        rows,
+        times: Some(times),
+        columns: made,
+        duration: Some(measure),
+        ..Table::default()
+    }))
+}
+
+/// The columns that divide the workload, each row's combination of them, and a row of each combination.
+fn series(table: &Table, periods: usize) -> (Vec<&Column>, Vec<u32>, Vec<u32>) {
+    let divides = |column: &&Column| {
+        column.role == Role::Dimension
+            && ![Meaning::Calendar, Meaning::Outcome, Meaning::Person].contains(&column.meaning)
+    };
+    let sized = table.columns.iter().filter(divides).filter_map(|column| {
+        let values = column.text()?.counts().iter().filter(|&&rows| rows > 0).count();
+        (2..=MOST_VALUES).contains(&values).then_some((
+            column.meaning != Meaning::Kind,
+            values,
+            column,
+            column.text()?,
+        ))
+    });
+    let mut candidates: Vec<_> = sized.collect();
+    candidates.sort_by_key(|&(not_kind, values, ..)| (not_kind, values));
+    let requests = table.weights.as_ref().map_or(table.rows as f64, |weights| weights.iter().sum());
+    let most = ((requests / REQUESTS_PER_CELL) as usize).min(MOST_CELLS) / periods;
+    let (mut columns, mut series_of_row, mut examples) = (Vec::new(), vec![0; table.rows], vec![0]);
+    for (.., column, text) in candidates {
+        let (mut numbers, mut firsts) = (BTreeMap::new(), Vec::new());
+        let finer: Option<Vec<u32>> = (0..table.rows)
+            .map(|row| {
+                let number = *numbers
+                    .entry((series_of_row[row], text.codes.get(row)))
+                    .or_insert_with(|| {
+                        firsts.push(row as u32);
+                        firsts.len() as u32 - 1
+                    });
+                (firsts.len() <= most).then_some(number)
+            })
+            .collect();
+        if let Some(finer) = finer {
+            (series_of_row, examples) = (finer, firsts);
+            columns.push(column);
+        }
+    }
+    (columns, series_of_row, examples)
+}

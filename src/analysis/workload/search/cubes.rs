@@ -1,0 +1,322 @@
+//! Counts every subset of up to three conditions in few passes over the rows.
+//!
+//! One pass fills a cube: a cell for each combination of several columns' values. Every set of those
+//! columns is then summed from the cube, so a handful of cubes covers all sets.
+
+use super::space::{DEPTH, Space, Timing};
+use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
+use crate::analysis::workload::dimensions::Clause;
+use crate::analysis::workload::tally::{Effect, Tally};
+use crate::analysis::workload::{block_of, blocks};
+use crate::parallel;
+use crate::table::Meaning;
+use std::collections::BTreeSet;
+use wide::f32x4;
+
+/// A cube of this many cells still fits a processor's second cache.
+const CACHED_CELLS: usize = 1 << 16;
+/// A set of columns with more combinations than this has too few rows in each.
+const MOST_CELLS: usize = 1 << 19;
+/// Three conditions are searched among this many of the most promising columns. Beyond them a third
+/// condition is found by narrowing a pair.
+const TRIPLED: usize = 10;
+/// No search's limit is lower than this.
+const LEAST_Z: f64 = 4.0;
+const MOST_PER_SET: usize = 40;
+
+/// A bit for each dimension.
+type Set = u64;
+
+fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
+    (0..Set::BITS as usize).filter(move |bit| set >> bit & 1 == 1)
+}
+
+/// The dimensions of one cube, and the sets that are judged from it.
+pub struct Pass {
+    dimensions: Set,
+    sets: Vec<Set>,
+}
+
+/// The sets of dimensions that are worth counting.
+fn sets(space: &Space) -> BTreeSet<Set> {
+    let is_outcome = |dimension: usize| space.dimensions[dimension].meaning() == Meaning::Outcome;
+    let mut level: Vec<Set> = (0..space.dimensions.len().min(Set::BITS as usize))
+        .map(|dimension| 1 << dimension)
+        .collect();
+    let mut all: BTreeSet<Set> = level.iter().copied().collect();
+    for size in 2..=DEPTH {
+        let larger = level.iter().flat_map(|&set| {
+            let partners =
+                members(set).fold(Set::MAX, |bits, member| bits & space.partners[member]);
+            members(partners)
+                .filter(move |&added| set >> added == 0)
+                .map(move |added| set | 1 << added)
+        });
+        let promising = |set: &Set| {
+            size < DEPTH || members(*set).all(|member| member < TRIPLED && !is_outcome(member))
+        };
+        level = larger.filter(|&set| cells(space, set) <= MOST_CELLS).filter(promising).collect();
+        all.extend(&level);
+    }
+    // Kinds differ by definition; the calendar alone is a matter of all rows; a window is about its time.
+    all.retain(|&set| {
+        let dimensions = || members(set).map(|member| space.dimensions[member]);
+        let (timed, calendar) = (
+            dimensions().any(|one| one.column.is_none()),
+            dimensions().filter(|one| one.meaning() == Meaning::Calendar).count(),
+        );
+        let background = dimensions().all(|one| space.is_kind(one))
+            || calendar == dimensions().count()
+            || (timed && calendar > 0);
+        !background && (timed || !matches!(space.timing, Timing::Window(_)))
+    });
+    all
+}
+
+fn cells(space: &Space, set: Set) -> usize {
+    members(set).fold(1, |cells, member| cells.saturating_mul(space.dimensions[member].width))
+}
+
+/// Covers the sets with cubes, greedily: each starts from the largest set left, and grows by the
+/// dimension that brings the most other sets.
+pub fn plan(space: &Space) -> Vec<Pass> {
+    let most_cells = (space.table.rows / 2).clamp(2048, CACHED_CELLS);
+    let mut left: Vec<Set> = sets(space).into_iter().collect();
+    left.sort_by_key(|&set| std::cmp::Reverse((set.count_ones(), cells(space, set))));
+    let mut passes = Vec::new();
+    while let Some(&(mut dimensions)) = left.first() {
+        loop {
+            let covered = |cube: Set| left.iter().filter(|&&set| set & !cube == 0).count();
+            let larger = members(left.iter().fold(0, |all, set| all | set) & !dimensions)
+                .map(|added| dimensions | 1 << added);
+            let fitting = larger.filter(|&cube| cells(space, cube) <= most_cells);
+            match fitting.max_by_key(|&cube| (covered(cube), std::cmp::Reverse(cells(space, cube))))
+            {
+                Some(cube) if covered(cube) > covered(dimensions) => dimensions = cube,
+                _ => break,
+            }
+        }
+        passes.push(Pass {
+            dimensions,
+            sets: left.extract_if(.., |set| *set & !dimensions == 0).collect(),
+        });
+    }
+    passes
+}
+
+/// The subsets that stand out and beat their parents, each with its z, and the number that were tried.
+pub fn nominate(
+    space: &Space,
+    plan: &[Pass],
+    marks: &Marks,
+    effects: &[Effect],
+) -> (Vec<(Nominee, f64)>, usize) {
+    let judge = Judge { space, effects };
+    let from_cubes = parallel::map(plan, |pass| {
+        let cube = Cube::count(space, pass.dimensions, marks);
+        pass.sets.iter().map(|&set| judge.cube(&cube.summed_to(set))).collect::<Vec<_>>()
+    });
+    // The values that are too many to combine, and the columns that are, are still tried alone.
+    let alone = (0..space.dimensions.len()).filter(|&dimension| {
+        let values = space.dimensions[dimension];
+        (values.indices() > values.width || dimension >= Set::BITS as usize)
+            && !space.is_kind(values)
+    });
+    let from_columns = parallel::map(alone, |dimension| {
+        judge.column(dimension, &marks.by_index_of_all(space.dimensions[dimension]))
+    });
+    let (mut nominees, mut tried) = (Vec::new(), 0);
+    for (mut found, subsets) in from_cubes.into_iter().flatten().chain(from_columns) {
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        nominees.extend(found.into_iter().take(MOST_PER_SET));
+        tried += subsets;
+    }
+    (nominees, tried)
+}
+
+/// The first axis varies fastest.
+#[derive(Clone)]
+struct Cube {
+    /// Each axis's dimension and width.
+    axes: Vec<(usize, usize)>,
+    cells: Vec<f32x4>,
+}
+
+fn packed(tally: Tally) -> f32x4 {
+    f32x4::from([tally.weight, tally.noise, tally.sum, tally.extra].map(|lane| lane as f32))
+}
+
+fn unpacked(cell: f32x4) -> Tally {
+    let [weight, noise, sum, extra] = cell.to_array().map(f64::from);
+    Tally { weight, noise, sum, extra }
+}
+
+impl Cube {
+    fn count(space: &Space, dimensions: Set, marks: &Marks) -> Self {
+        let axes: Vec<(usize, usize)> =
+            members(dimensions).map(|member| (member, space.dimensions[member].width)).collect();
+        let mut cells = vec![f32x4::ZERO; cells(space, dimensions)];
+        let (tallies, mut keys) = (marks.tallies.map(packed), Vec::new());
+        // All axes but the last fit sixteen bits, in which their keys are several times as quick to make.
+        let Some((&(last, last_width), inner)) = axes.split_last() else {
+            return Self { axes, cells };
+        };
+        let stride = cells.len() / last_width;
+        for block in blocks(space.table.rows) {
+            keys.clear();
+            keys.resize(block.len(), 0);
+            for &(dimension, width) in inner.iter().rev() {
+                extend_keys(
+                    &mut keys,
+                    width as u16,
+                    &space.dimensions[dimension].narrow[block.clone()],
+                );
+            }
+            let weights = marks.weights.map(|weights| block_of(weights, &block));
+            let places = keys
+                .iter()
+                .zip(&space.dimensions[last].narrow[block.clone()])
+                .map(|(&key, &index)| key as usize + stride * index as usize);
+            add_rows(&mut cells, places, &marks.of_row[block], &tallies, weights);
+        }
+        Self { axes, cells }
+    }
+
+    fn summed_to(&self, set: Set) -> Self {
+        match self.axes.iter().rposition(|(dimension, _)| set >> dimension & 1 == 0) {
+            Some(axis) => self.without(axis).summed_to(set),
+            None => self.clone(),
+        }
+    }
+
+    /// The number of cells from one value of the axis to the next.
+    fn stride(&self, axis: usize) -> usize {
+        self.axes[..axis].iter().map(|(_, width)| width).product()
+    }
+
+    #[inline(never)]
+    fn without(&self, axis: usize) -> Self {
+        let (stride, mut axes) = (self.stride(axis), self.axes.clone());
+        let (_, width) = axes.remove(axis);
+        let mut cells = vec![f32x4::ZERO; self.cells.len() / width];
+        for (sums, slab) in cells.chunks_mut(stride).zip(self.cells.chunks(stride * width)) {
+            for layer in slab.chunks(stride) {
+                sums.iter_mut().zip(layer).for_each(|(sum, cell)| *sum += *cell);
+            }
+        }
+        Self { axes, cells }
+    }
+}
+
+#[inline(never)]
+fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
+    keys.iter_mut().zip(indices).for_each(|(key, &index)| *key = *key * width + u16::from(index));
+}
+
+#[inline(never)]
+fn add_rows(
+    cells: &mut [f32x4],
+    places: impl Iterator<Item = usize>,
+    marks: &[u8],
+    tallies: &[f32x4; 256],
+    weights: Option<&[f64]>,
+) {
+    let rows = places.zip(marks);
+    match weights {
+        None => rows.for_each(|(place, &mark)| cells[place] += tallies[mark as usize]),
+        Some(weights) => rows.zip(weights).for_each(|((place, &mark), &weight)| {
+            let weight = weight as f32;
+            cells[place] +=
+                tallies[mark as usize] * f32x4::from([weight, weight * weight, weight, weight]);
+        }),
+    }
+}
+
+struct Judge<'a> {
+    space: &'a Space<'a>,
+    effects: &'a [Effect],
+}
+
+impl Judge<'_> {
+    fn column(&self, dimension: usize, tallies: &[Tally]) -> (Vec<(Nominee, f64)>, usize) {
+        let strengths = tallies.iter().enumerate().flat_map(|(index, tally)| {
+            self.effects.iter().map(move |&effect| (index, effect, tally.strength(effect)))
+        });
+        let strong = strengths.filter(|&(.., z)| z >= LEAST_Z);
+        (
+            strong
+                .filter_map(|(index, effect, z)| {
+                    Some((self.nominee(&[(dimension, index)], effect)?, z))
+                })
+                .collect(),
+            tallies.len(),
+        )
+    }
+
+    #[inline(never)]
+    fn cube(&self, cube: &Cube) -> (Vec<(Nominee, f64)>, usize) {
+        let (mut nominees, mut tried, mut parents) = (Vec::new(), 0, None);
+        let large = cube
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| cell.to_array()[0] >= FEWEST_ROWS as f32);
+        for (place, tally) in large.map(|(place, cell)| (place, unpacked(*cell))) {
+            tried += 1;
+            for (effect, z) in self
+                .effects
+                .iter()
+                .map(|&effect| (effect, tally.strength(effect)))
+                .filter(|(_, z)| *z >= LEAST_Z)
+            {
+                let axes = 0..cube.axes.len();
+                let parents: &Vec<Cube> = parents
+                    .get_or_insert_with(|| axes.clone().map(|axis| cube.without(axis)).collect());
+                let beats_parent = |axis: usize| {
+                    let (stride, width) = (cube.stride(axis), cube.axes[axis].1);
+                    let parent = unpacked(
+                        parents[axis].cells[place / (stride * width) * stride + place % stride],
+                    );
+                    // A subset that is new in a window has no rows outside it to beat.
+                    let is_new = self.space.dimensions[cube.axes[axis].0].column.is_none()
+                        && parent.weight - tally.weight < FEWEST_ROWS as f64;
+                    is_new || tally.beyond(parent - tally, effect) >= PARENT_Z
+                };
+                if axes.len() == 1 || axes.clone().all(beats_parent) {
+                    let values: Vec<(usize, usize)> = axes
+                        .map(|axis| {
+                            (cube.axes[axis].0, place / cube.stride(axis) % cube.axes[axis].1)
+                        })
+                        .collect();
+                    nominees.extend(self.nominee(&values, effect).map(|nominee| (nominee, z)));
+                }
+            }
+        }
+        (nominees, tried)
+    }
+
+    /// Time only nominates: when a cause began and ended is found from its rows.
+    fn nominee(&self, values: &[(usize, usize)], mut effect: Effect) -> Option<Nominee> {
+        let (periods, values): (Vec<_>, Vec<_>) = values
+            .iter()
+            .copied()
+            .partition(|(dimension, _)| self.space.dimensions[*dimension].column.is_none());
+        match (self.space.timing, periods.first()) {
+            // Rows that are low at one time are high at another.
+            (Timing::Any, Some(_)) if effect == Effect::Lower => effect = Effect::Higher,
+            (Timing::Window(_), Some((_, 1))) => return None,
+            _ => {}
+        }
+        let admitted =
+            values.iter().all(|&(dimension, index)| self.space.admits(dimension, index, effect));
+        // What all rows share in time is their drift, which is looked at afterwards.
+        let is_drift = values.is_empty() && self.space.timing == Timing::Any;
+        (admitted && !is_drift).then(|| Nominee {
+            clauses: values
+                .iter()
+                .map(|&(dimension, index)| Clause::new(dimension, index))
+                .collect(),
+            effect,
+        })
+    }
+}

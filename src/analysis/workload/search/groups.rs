@@ -1,0 +1,64 @@
+//! Rows that are alike: at first those of one kind, and then those that also share the causes found.
+
+use std::collections::BTreeMap;
+
+/// The group of rows that take no part.
+pub const IDLE: u16 = 0;
+/// Bounds the memory of the groups' histograms. Rows that would need more groups take no further part.
+const MOST_GROUPS: usize = 6000;
+
+pub struct Groups {
+    pub of_row: Vec<u16>,
+    /// The group that each was split from.
+    pub parents: Vec<u16>,
+}
+
+impl Groups {
+    /// One group for each of the kinds.
+    pub fn new(kind_of_row: &[u16], kinds: usize, takes_part: impl Fn(usize) -> bool) -> Self {
+        let of_row = kind_of_row
+            .iter()
+            .enumerate()
+            .map(|(row, kind)| (kind + 1) * u16::from(takes_part(row)));
+        Self { of_row: of_row.collect(), parents: vec![IDLE; kinds + 1] }
+    }
+
+    pub fn count(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Moves each row to a new group, one for each old group and key.
+    pub fn split(&mut self, rows: impl Iterator<Item = (usize, u8)>) {
+        let mut new_groups = vec![Vec::new(); self.count()];
+        for (row, key) in rows {
+            let (group, key) = (self.of_row[row], key as usize);
+            let of_key: &mut Vec<Option<u16>> = &mut new_groups[group as usize];
+            of_key.resize(of_key.len().max(key + 1), None);
+            self.of_row[row] = *of_key[key].get_or_insert_with(|| {
+                if group == IDLE || self.parents.len() >= MOST_GROUPS {
+                    return IDLE;
+                }
+                self.parents.push(group);
+                self.parents.len() as u16 - 1
+            });
+        }
+    }
+
+    /// Something gathered over `rows` for each group that has any.
+    pub fn gather<T>(
+        &self,
+        rows: &[u32],
+        empty: impl Fn() -> T,
+        mut add: impl FnMut(&mut T, usize),
+    ) -> BTreeMap<usize, T> {
+        let mut gathered: Vec<Option<T>> = (0..self.count()).map(|_| None).collect();
+        for row in rows.iter().map(|&row| row as usize).filter(|&row| self.of_row[row] != IDLE) {
+            add(gathered[self.of_row[row] as usize].get_or_insert_with(&empty), row);
+        }
+        gathered
+            .into_iter()
+            .enumerate()
+            .filter_map(|(group, value)| Some((group, value?)))
+            .collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! Each row's tally, in one byte.
+
+use crate::analysis::workload::dimensions::Dimension;
+use crate::analysis::workload::tally::Tally;
+use crate::analysis::workload::{block_of, blocks};
+use crate::table::{Chunked, Table};
+
+/// The mark of a row that takes no part. Its tally is empty.
+pub const UNMARKED: u8 = 0;
+
+pub struct Marks<'a> {
+    pub(super) of_row: Vec<u8>,
+    pub(super) tallies: [Tally; 256],
+    pub(super) weights: Option<&'a Chunked<f64>>,
+}
+
+impl<'a> Marks<'a> {
+    pub(super) fn new(table: &'a Table, tally: impl Fn(u8) -> Tally) -> Self {
+        let tallies = std::array::from_fn(|mark| {
+            if mark == UNMARKED as usize { Tally::default() } else { tally(mark as u8) }
+        });
+        Self { of_row: vec![UNMARKED; table.rows], tallies, weights: table.weights.as_ref() }
+    }
+
+    #[inline]
+    pub(super) fn takes_part(&self, row: usize) -> bool {
+        self.of_row[row] != UNMARKED
+    }
+
+    #[inline]
+    fn of(&self, row: usize) -> Tally {
+        let tally = self.tallies[self.of_row[row] as usize];
+        self.weights.map_or(tally, |weights| tally.weighted(weights.get(row)))
+    }
+
+    #[inline(never)]
+    pub(super) fn tally(&self, rows: &[u32]) -> Tally {
+        rows.iter().fold(Tally::default(), |sum, &row| sum + self.of(row as usize))
+    }
+
+    /// The tally of each of the dimension's values among `rows`.
+    #[inline(never)]
+    pub(super) fn by_index(&self, dimension: &Dimension, rows: &[u32]) -> Vec<Tally> {
+        let mut tallies = vec![Tally::default(); dimension.indices()];
+        rows.iter()
+            .for_each(|&row| tallies[dimension.index(row as usize)] += self.of(row as usize));
+        tallies
+    }
+
+    /// The same among all rows.
+    pub(super) fn by_index_of_all(&self, dimension: &Dimension) -> Vec<Tally> {
+        let (mut tallies, mut indices) = (vec![Tally::default(); dimension.indices()], Vec::new());
+        for block in blocks(self.of_row.len()) {
+            dimension.indices_of(block.clone(), &mut indices);
+            let weights = self.weights.map(|weights| block_of(weights, &block));
+            self.add_block(&indices, &self.of_row[block], weights, &mut tallies);
+        }
+        tallies
+    }
+
+    #[inline(never)]
+    fn add_block(
+        &self,
+        indices: &[u32],
+        marks: &[u8],
+        weights: Option<&[f64]>,
+        tallies: &mut [Tally],
+    ) {
+        for (at, (&index, &mark)) in indices.iter().zip(marks).enumerate() {
+            let tally = self.tallies[mark as usize];
+            tallies[index as usize] += weights.map_or(tally, |weights| tally.weighted(weights[at]));
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Better descriptions of a cause: a condition fewer, one more, or more values of a column.
+
+use super::{Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, least_factor};
+use crate::analysis::workload::dimensions::{Clause, OTHER};
+use crate::analysis::workload::tally::{Effect, Tally};
+
+/// A part holds a cause when the rest shows less than this share of its effect.
+const LEFT_OVER: f64 = 0.25;
+/// The most values that narrow a cause down, and the most that are joined to one.
+const MOST_NARROWING: usize = 8;
+const MOST_SIBLINGS: usize = 24;
+/// Values have the same effect when their factors are within this of each other.
+const SAME_EFFECT: f64 = 1.4;
+/// A kind of request that suffers this many times as much as the rest of a cause is its own finding.
+const MUCH_WORSE: f64 = 2.5;
+
+/// How far the rows' level lies above their like's.
+fn excess(tally: Tally, effect: Effect) -> f64 {
+    let (signal, base) = tally.signal(effect);
+    let usual = f64::from(matches!(effect, Effect::Tail | Effect::Rate));
+    if base > 0.0 { signal / base - usual } else { 0.0 }
+}
+
+fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
+    let mut clauses: Vec<Clause> =
+        clauses.iter().filter(|clause| clause.dimension != added.dimension).cloned().collect();
+    clauses.push(added);
+    clauses.sort();
+    clauses
+}
+
+impl<T: Target> Search<'_, T> {
+    pub(super) fn better_than(&self, found: &Found<T::Comparison>) -> Option<Nominee> {
+        let clauses = self
+            .without_needless(found)
+            .or_else(|| self.narrowed(found))
+            .or_else(|| self.worst_kind(found))?;
+        Some(Nominee { clauses, effect: found.effect })
+    }
+
+    /// The rows that meet all but one of the clauses, in the time of the finding.
+    fn parent_rows(&self, found: &Found<T::Comparison>, dropped: usize) -> (Vec<Clause>, Vec<u32>) {
+        let mut clauses = found.clauses.clone();
+        clauses.remove(dropped);
+        let mut rows = self.space.rows(&clauses, self.target.marks());
+        let time = self.space.timing.rows_of(found.onset, found.end, self.space.table.rows);
+        rows.retain(|&row| time.contains(&(row as usize)));
+        (clauses, rows)
+    }
+
+    fn without_needless(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let own = self.target.marks().tally(&found.rows);
+        let parents = (0..found.clauses.len()).filter(|_| found.clauses.len() > 1).map(|dropped| {
+            let (clauses, rows) = self.parent_rows(found, dropped);
+            (own.beyond(self.target.marks().tally(&rows) - own, found.effect), clauses)
+        });
+        parents
+            .filter(|(z, _)| *z < PARENT_Z)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, clauses)| clauses)
+    }
+
+    /// The clauses with one more, where a few values of another column hold all of the effect.
+    fn narrowed(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let (effect, all) = (found.effect, self.target.marks().tally(&found.rows));
+        let parts = crate::parallel::map(self.space.further(&found.clauses), |dimension| {
+            let tallies =
+                self.target.marks().by_index(&self.space.dimensions[dimension], &found.rows);
+            let affected = |index: &usize| {
+                let tally = tallies[*index];
+                self.space.admits(dimension, *index, effect)
+                    && tally.strength(effect) >= PARENT_Z
+                    && excess(tally, effect) >= excess(all, effect) / 2.0
+            };
+            let indices: Vec<usize> = (0..tallies.len()).filter(affected).collect();
+            let part = indices.iter().fold(Tally::default(), |sum, &index| sum + tallies[index]);
+            let is_range = !self.space.dimensions[dimension].is_ranges()
+                || indices.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+            let holds_all = excess(all - part, effect) < LEFT_OVER * excess(part, effect)
+                && part.weight < 0.85 * all.weight;
+            let merit = part.strength(effect) * 0.98f64.powi(indices.len() as i32);
+            let clause = Clause { dimension, indices };
+            (is_range
+                && holds_all
+                && clause.indices.len() <= MOST_NARROWING
+                && part.beyond(all - part, effect) >= self.limit)
+                .then(|| {
+                    (merit * self.space.plausibility(std::slice::from_ref(&clause), effect), clause)
+                })
+        });
+        let (_, best) = parts.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(with(&found.clauses, best))
+    }
+
+    /// Once a cause is explained away, a kind of request inside it has no like left. So one that
+    /// suffers far more than the others is taken out first.
+    fn worst_kind(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let kind = self
+            .space
+            .further(&found.clauses)
+            .into_iter()
+            .find(|&dimension| self.space.is_main_kind(dimension))?;
+        let factor = found.comparison.factor(found.effect);
+        let parts = self.parts(kind, &found.rows, found.effect, self.limit).into_iter();
+        let factors = parts.filter_map(|(index, rows)| {
+            Some((self.target.against_like(&rows)?.factor(found.effect), index))
+        });
+        let worst =
+            factors.filter(|_| found.effect == Effect::Higher).max_by(|a, b| a.0.total_cmp(&b.0));
+        worst
+            .filter(|(worst, _)| *worst >= MUCH_WORSE * factor)
+            .map(|(_, index)| with(&found.clauses, Clause::new(kind, index)))
+    }
+
+    /// The values of a dimension that show the effect among `rows`, each with its rows.
+    fn parts(
+        &self,
+        dimension: usize,
+        rows: &[u32],
+        effect: Effect,
+        least_z: f64,
+    ) -> Vec<(usize, Vec<u32>)> {
+        let values = &self.space.dimensions[dimension];
+        let tallies = self.target.marks().by_index(values, rows);
+        let mut strong: Vec<usize> = (0..tallies.len())
+            .filter(|&index| {
+                self.space.admits(dimension, index, effect)
+                    && tallies[index].strength(effect) >= least_z
+            })
+            .collect();
+        strong
+            .sort_by(|&a, &b| tallies[b].strength(effect).total_cmp(&tallies[a].strength(effect)));
+        strong.truncate(MOST_SIBLINGS);
+        let (mut place, mut parts) = (vec![usize::MAX; tallies.len()], Vec::new());
+        for index in strong {
+            place[index] = parts.len();
+            parts.push((index, Vec::new()));
+        }
+        for &row in rows {
+            if let Some((_, rows)) = parts.get_mut(place[values.index(row as usize)]) {
+                rows.push(row);
+            }
+        }
+        parts
+    }
+
+    /// The finding with the other values of its columns that have the same effect at the same time.
+    pub(super) fn with_siblings(&self, mut found: Found<T::Comparison>) -> Found<T::Comparison> {
+        for place in 0..found.clauses.len() {
+            let mut clause = found.clauses[place].clone();
+            let siblings = self.siblings(&found, place);
+            if self.space.dimensions[clause.dimension].is_ranges() {
+                let mut indices = clause.indices[0]..clause.indices[clause.indices.len() - 1] + 1;
+                indices.start -= (OTHER + 1..indices.start)
+                    .rev()
+                    .take_while(|index| siblings.contains(index))
+                    .count();
+                indices.end += (indices.end..).take_while(|index| siblings.contains(index)).count();
+                clause.indices = indices.collect();
+            } else {
+                clause.indices.extend(siblings);
+                clause.indices.sort_unstable();
+            }
+            if clause != found.clauses[place] {
+                let joined = self.check(&Nominee {
+                    clauses: with(&found.clauses, clause),
+                    effect: found.effect,
+                });
+                let same_time = |joined: &Found<T::Comparison>| {
+                    (joined.onset.is_some(), joined.end.is_some())
+                        == (found.onset.is_some(), found.end.is_some())
+                };
+                found = joined.filter(same_time).unwrap_or(found);
+            }
+        }
+        found
+    }
+
+    fn siblings(&self, found: &Found<T::Comparison>, place: usize) -> Vec<usize> {
+        let (clause, effect) = (&found.clauses[place], found.effect);
+        let values = &self.space.dimensions[clause.dimension];
+        // Few values were tried in a range, and any number in a column of ids.
+        let least_z = if values.is_ranges() {
+            PARENT_Z
+        } else {
+            (2.0 * (values.indices() as f64 * 3000.0).ln()).sqrt()
+        };
+        let parts =
+            self.parts(clause.dimension, &self.parent_rows(found, place).1, effect, least_z);
+        if parts.iter().all(|(index, _)| clause.indices.contains(index)) {
+            return Vec::new();
+        }
+        let factor_of = |rows: &[u32]| Some(self.target.against_like(rows)?.factor(effect));
+        let Some(own) = factor_of(&found.rows) else { return Vec::new() };
+        // The further above 1 two factors are, the less their ratio matters.
+        let tolerance = SAME_EFFECT.max(own.powf(0.25));
+        let is_alike = |factor: f64| {
+            factor >= least_factor(effect).min(own.powf(0.7))
+                && (values.is_ranges() || (1.0 / tolerance..=tolerance).contains(&(factor / own)))
+        };
+        let others = parts.into_iter().filter(|(index, rows)| {
+            !clause.indices.contains(index) && rows.len() >= FEWEST_ROWS / 2
+        });
+        others
+            .filter(|(_, rows)| factor_of(rows).is_some_and(is_alike))
+            .map(|(index, _)| index)
+            .collect()
+    }
+}

@@ -1,0 +1,237 @@
+//! Which subsets are searched, and which are the likelier causes.
+
+use super::{Marks, SHORTEST_EPISODE};
+use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, rows_of};
+use crate::analysis::workload::tally::Effect;
+use crate::table::{Column, Meaning, Table, Test};
+use std::ops::Range;
+
+/// The most conditions in a subset.
+pub const DEPTH: usize = 3;
+/// Columns beyond this many, the least promising, are searched alone.
+const MOST_PAIRED: usize = 32;
+/// Time is one more dimension, in this many stretches, so that a brief cause is not lost in a long log.
+const PERIODS: usize = 15;
+/// Statuses that a slow request ends in. They are effects, and never causes.
+const TIMEOUTS: [&str; 4] = ["408", "499", "504", "524"];
+
+/// When a subset may show its effect.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    /// The rows have no order in time.
+    None,
+    Any,
+    /// From this row on, and not before it.
+    Window(usize),
+}
+
+impl Timing {
+    pub fn of(table: &Table) -> Self {
+        if table.span().is_some_and(|(first, last)| first < last) { Self::Any } else { Self::None }
+    }
+
+    /// What choosing the time adds to the z that a finding needs.
+    pub(super) fn surcharge(self) -> f64 {
+        f64::from(self == Self::Any)
+    }
+
+    pub(super) fn rows_of(
+        self,
+        onset: Option<usize>,
+        end: Option<usize>,
+        rows: usize,
+    ) -> Range<usize> {
+        match self {
+            Self::Window(start) => start..rows,
+            _ => onset.unwrap_or(0)..end.map_or(rows, |last| last + 1),
+        }
+    }
+}
+
+pub struct Space<'a> {
+    pub table: &'a Table,
+    /// The most promising first.
+    pub dimensions: Vec<&'a Dimension<'a>>,
+    pub timing: Timing,
+    kinds: &'a [&'a Column],
+    /// For each dimension, a bit for each other one that it is worth combining with.
+    pub(super) partners: Vec<u64>,
+}
+
+impl<'a> Space<'a> {
+    /// The dimensions that a search can use, time among them.
+    pub fn dimensions(
+        table: &'a Table,
+        measure: Option<&Column>,
+        timing: Timing,
+    ) -> Vec<Dimension<'a>> {
+        let wanted = |column: &Column| {
+            let from_measure = measure.is_some_and(|measure| {
+                measure.name == column.name || column.derived_from.as_ref() == Some(&measure.name)
+            });
+            let restates_outcome =
+                column.meaning == Meaning::Outcome && column.derived_from.is_some();
+            !from_measure
+                && !restates_outcome
+                && (column.meaning != Meaning::Calendar
+                    || (timing == Timing::Any && spans_days(table)))
+        };
+        let mut dimensions = Dimension::all(table, super::FEWEST_ROWS, wanted);
+        dimensions
+            .retain(|dimension| dimension.meaning() != Meaning::Calendar || dimension.recurs());
+        match timing {
+            Timing::None => {}
+            Timing::Any => dimensions
+                .push(Dimension::equal_periods(table.rows, (table.rows / 100).clamp(2, PERIODS))),
+            Timing::Window(start) => dimensions.push(Dimension::periods(&[start, table.rows])),
+        }
+        dimensions
+    }
+
+    pub fn new(
+        table: &'a Table,
+        all: impl IntoIterator<Item = &'a Dimension<'a>>,
+        kinds: &'a [&'a Column],
+        timing: Timing,
+    ) -> Self {
+        let mut space = Self { table, dimensions: Vec::new(), timing, kinds, partners: Vec::new() };
+        let mut ranked: Vec<&Dimension> = all.into_iter().collect();
+        ranked.sort_by_key(|dimension| {
+            (space.rank(dimension), dimension.indices() > dimension.width)
+        });
+        for dimension in ranked {
+            let repeats = |other: &&Dimension| {
+                other.column.is_some()
+                    && other.sizes == dimension.sizes
+                    && other.narrow == dimension.narrow
+            };
+            if !space.dimensions.iter().any(repeats) {
+                space.dimensions.push(dimension);
+            }
+        }
+        let paired = &space.dimensions[..space.dimensions.len().min(MOST_PAIRED)];
+        let follows = |a: &Dimension, b: &Dimension| {
+            a.column.is_some() && b.column.is_some() && (a.determines(b) || b.determines(a))
+        };
+        space.partners = crate::parallel::map(0..space.dimensions.len(), |own| {
+            let others = (0..paired.len()).filter(|&other| {
+                own < paired.len() && other != own && !follows(paired[own], paired[other])
+            });
+            others.fold(0, |bits, other| bits | 1 << other)
+        });
+        space
+    }
+
+    fn rank(&self, dimension: &Dimension) -> u8 {
+        match dimension.meaning() {
+            _ if self.is_kind(dimension) || dimension.column.is_none() => 0,
+            Meaning::Server => 1,
+            Meaning::Outcome => 7,
+            _ if dimension.is_derived() => 6,
+            _ if dimension.is_ranges() => 5,
+            Meaning::Person | Meaning::Kind => 3,
+            _ => 2,
+        }
+    }
+
+    pub(super) fn is_kind(&self, dimension: &Dimension) -> bool {
+        dimension.column.is_some_and(|own| self.kinds.iter().any(|column| column.name == own.name))
+    }
+
+    pub(super) fn is_main_kind(&self, dimension: usize) -> bool {
+        self.kinds.first().is_some_and(|column| column.name == self.dimensions[dimension].name())
+    }
+
+    /// The names of the columns that are searched.
+    pub fn columns(&self) -> Vec<String> {
+        self.dimensions
+            .iter()
+            .filter_map(|dimension| Some(dimension.column?.name.clone()))
+            .collect()
+    }
+
+    /// The dimensions that one more clause could be on.
+    pub(super) fn further(&self, clauses: &[Clause]) -> Vec<usize> {
+        let goes_with = |dimension: usize, clause: &Clause| {
+            dimension < 64 && self.partners[clause.dimension] >> dimension & 1 == 1
+        };
+        let fits = |dimension: &usize| {
+            let values = self.dimensions[*dimension];
+            values.column.is_some()
+                && values.meaning() != Meaning::Calendar
+                && clauses.iter().all(|clause| goes_with(*dimension, clause))
+        };
+        (0..self.dimensions.len()).filter(|_| clauses.len() < DEPTH).filter(fits).collect()
+    }
+
+    /// Whether a value can be the cause of the effect. An outcome can explain a quick answer, but a
+    /// slow one only where it is a failure other than a timeout.
+    pub(super) fn admits(&self, dimension: usize, index: usize, effect: Effect) -> bool {
+        let values = self.dimensions[dimension];
+        let is_failure = |text: &str| match self
+            .table
+            .failure
+            .as_ref()
+            .filter(|failure| failure.column == values.name())
+            .map(|failure| &failure.test)
+        {
+            Some(&Test::Range { from, to }) => text.parse().is_ok_and(|code: f64| {
+                from.is_none_or(|from| code >= from) && to.is_none_or(|to| code < to)
+            }),
+            Some(test) => test.texts().iter().any(|failed| failed == text),
+            None => false,
+        };
+        index != OTHER
+            && (values.meaning() != Meaning::Outcome
+                || effect == Effect::Lower
+                || (is_failure(values.text(index)) && !TIMEOUTS.contains(&values.text(index))))
+    }
+
+    /// Among subsets with about the same evidence, which is tried first. A slow subset goes before the
+    /// fast one that mirrors it, and what was asked for and where before what came back.
+    pub(super) fn plausibility(&self, clauses: &[Clause], effect: Effect) -> f64 {
+        let of_clause = |clause: &Clause| match self.dimensions[clause.dimension] {
+            values if values.meaning() == Meaning::Outcome => {
+                if effect == Effect::Lower {
+                    1.5
+                } else {
+                    0.5
+                }
+            }
+            values if values.is_ranges() => 0.75,
+            values if self.is_kind(values) || values.meaning() == Meaning::Server => 0.99,
+            values if values.is_derived() => 0.93,
+            _ => 0.97,
+        };
+        clauses.iter().map(of_clause).product::<f64>()
+            * if effect == Effect::Lower { 0.5 } else { 1.0 }
+    }
+
+    /// The rows that meet the clauses and take part.
+    pub(super) fn rows(&self, clauses: &[Clause], marks: &Marks) -> Vec<u32> {
+        let mut rows = rows_of(&self.dimensions, clauses, self.table.rows);
+        rows.retain(|&row| marks.takes_part(row as usize));
+        rows
+    }
+
+    /// Whether most of the rows fall within a few seconds of a far longer log.
+    pub fn is_blip(&self, rows: &[u32]) -> bool {
+        let time = |tenths: usize| {
+            self.table.time_at(
+                *rows.get(tenths * (rows.len() / 10) + rows.len() % 10 * tenths / 10)? as usize,
+            )
+        };
+        let lengths =
+            time(1).zip(time(9)).zip(self.table.span()).filter(|_| self.timing == Timing::Any);
+        lengths.is_some_and(|((from, to), (first, last))| {
+            to.0 - from.0 < SHORTEST_EPISODE.min((last.0 - first.0) / 5)
+        })
+    }
+}
+
+/// Whether any part of the calendar can come round three times.
+fn spans_days(table: &Table) -> bool {
+    table
+        .span()
+        .is_some_and(|(first, last)| last.0 - first.0 > 5 * crate::table::Timestamp::DAY / 2)
+}
