@@ -1,8 +1,10 @@
 //! The way in: files go in one by one, and datasets come out.
 
-use super::{ReadError, ReadOptions, Receipt};
+use super::draft::Store;
+use super::stream::Stream;
+use super::{ReadError, ReadOptions, Receipt, shape, unpack};
 use crate::table::{Samples, Table};
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 
 /// What one kind of record in the files gave.
 #[derive(Clone, Debug)]
@@ -13,40 +15,81 @@ pub struct Dataset {
     pub series: Vec<Samples>,
 }
 
-pub fn is_packed(_head: &[u8]) -> bool {
-    false
+/// Reads any number of files. Those of one format and shape join in time order.
+///
+/// ```
+/// use undertone::ingest::{Intake, ReadOptions};
+///
+/// let mut intake = Intake::new(&ReadOptions::default())?;
+/// intake.begin("requests.csv");
+/// intake.feed(b"route,duration_ms\n/a,12\n/b,30\n")?;
+/// intake.end()?;
+/// let datasets = intake.finish()?;
+/// assert_eq!(datasets[0].receipt.duration.as_ref().unwrap().sum_ms, 42.0);
+/// # Ok::<(), undertone::ingest::ReadError>(())
+/// ```
+pub struct Intake {
+    store: Store,
+    open: Option<Stream>,
 }
 
-pub struct Intake;
-
 impl Intake {
-    pub fn new(_options: &ReadOptions) -> Result<Self, ReadError> {
-        Ok(Self)
+    pub fn new(options: &ReadOptions) -> Result<Self, ReadError> {
+        Ok(Self { store: Store::new(options)?, open: None })
     }
-    pub fn read(
-        &mut self,
-        name: &str,
-        source: impl Read + Seek,
-        progress: &mut dyn FnMut(u64),
-    ) -> Result<(), ReadError> {
-        self.read_stream(name, source, progress)
+
+    /// Reads a file of any kind. `progress` is told how many of its bytes have been consumed.
+    pub fn read(&mut self, name: &str, source: impl Read + Seek, progress: &mut dyn FnMut(u64)) -> Result<(), ReadError> {
+        self.end()?;
+        unpack::read_file(name, &mut Counted { source, consumed: 0, progress }, &mut self.store)
     }
-    pub fn read_stream(
-        &mut self,
-        _name: &str,
-        _source: impl Read,
-        _progress: &mut dyn FnMut(u64),
-    ) -> Result<(), ReadError> {
+
+    /// The same for a source that cannot seek, such as a pipe. A zip archive is held in memory.
+    pub fn read_stream(&mut self, name: &str, source: impl Read, progress: &mut dyn FnMut(u64)) -> Result<(), ReadError> {
+        self.end()?;
+        unpack::read_stream(name, &mut Counted { source, consumed: 0, progress }, &mut self.store)
+    }
+
+    /// Starts a file that is not [packed](super::is_packed), whose bytes follow through `feed`.
+    pub fn begin(&mut self, name: &str) {
+        self.open = Some(Stream::new(name, &mut self.store));
+    }
+
+    /// Takes the next bytes, cut anywhere. After an error the file is closed.
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+        let mut stream = self.open.take().ok_or_else(|| ReadError::Option("no file is open".into()))?;
+        stream.feed(bytes, &mut self.store)?;
+        self.open = Some(stream);
         Ok(())
     }
-    pub fn begin(&mut self, _name: &str) {}
-    pub fn feed(&mut self, _bytes: &[u8]) -> Result<(), ReadError> {
-        Ok(())
-    }
+
     pub fn end(&mut self) -> Result<(), ReadError> {
-        Ok(())
+        self.open.take().map_or(Ok(()), |stream| stream.end(&mut self.store))
     }
-    pub fn finish(self) -> Result<Vec<Dataset>, ReadError> {
-        Err(ReadError::Option("no format can be read yet".into()))
+
+    pub fn finish(mut self) -> Result<Vec<Dataset>, ReadError> {
+        self.end()?;
+        shape::datasets(self.store)
+    }
+}
+
+struct Counted<'a, R> {
+    source: R,
+    consumed: u64,
+    progress: &'a mut dyn FnMut(u64),
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        self.consumed += length as u64;
+        (self.progress)(self.consumed);
+        Ok(length)
+    }
+}
+
+impl<R: Seek> Seek for Counted<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.source.seek(to)
     }
 }

@@ -5,17 +5,28 @@
 //! `shape` finds what the columns mean. Only the parsers know about formats.
 
 pub mod cells;
+mod delimited;
+mod draft;
 mod error;
+mod fold;
 pub mod format;
 mod intake;
 mod logs;
+mod metrics;
+mod names;
 mod options;
 mod receipt;
+mod shape;
 pub mod sink;
+mod stream;
+mod unpack;
+mod workbook;
 
 pub use cells::DurationUnit;
 pub use error::ReadError;
-pub use intake::{Dataset, Intake, is_packed};
+pub use intake::{Dataset, Intake};
+pub use names::WEIGHT_COLUMN;
+pub use unpack::is_packed;
 pub use options::{DateOrder, DecimalMark, ReadOptions};
 pub use receipt::{
     Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,

@@ -90,6 +90,8 @@ pub struct Sheet {
     pub date_order: Option<super::DateOrder>,
     /// The first sample of each series is an average since boot.
     pub starts_since_boot: bool,
+    /// The file's separator is one that spreadsheets use where the comma is the decimal mark.
+    pub(super) may_have_decimal_commas: bool,
 }
 
 impl Sheet {
@@ -141,6 +143,13 @@ impl Sheet {
         self.lines.push(line);
     }
 
+    /// Forgets every record, and keeps the fields.
+    pub(super) fn clear(&mut self) {
+        self.lines.clear();
+        self.text.clear();
+        self.discard();
+    }
+
     /// Forgets the cells set since the last commit.
     pub fn discard(&mut self) {
         let rows = self.lines.len();
@@ -175,7 +184,11 @@ impl Sink {
     /// Sheets of one format with much the same fields are joined, within and across files, and
     /// sheets without records vanish.
     pub fn open(&mut self, format: &str, kind: Option<TableKind>) -> SheetId {
-        self.sheets.push(Sheet { format: format.into(), kind, ..Sheet::default() });
+        self.adopt(Sheet { format: format.into(), kind, ..Sheet::default() })
+    }
+
+    pub(super) fn adopt(&mut self, sheet: Sheet) -> SheetId {
+        self.sheets.push(sheet);
         SheetId(self.sheets.len() - 1)
     }
 

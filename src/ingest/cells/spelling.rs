@@ -17,6 +17,16 @@ pub struct Spelled {
     pub(super) seconds: Option<(usize, usize)>,
 }
 
+impl Spelled {
+    /// The date, if it is whole. Where the order is open, the numbers decide, or else the style.
+    pub fn day(&self) -> Option<jiff::civil::Date> {
+        let (first, second) = self.date?;
+        let day_first = self.order_is_open && (first > 12 || (second <= 12 && self.looks_day_first));
+        let (month, day) = if day_first { (second, first) } else { (first, second) };
+        jiff::civil::Date::new(self.year?, month, day).ok()
+    }
+}
+
 /// English, then what German, French, Spanish, Italian and Dutch spell otherwise.
 const MONTHS: [&str; 12] = [
     "january januar janvier enero gennaio januari",

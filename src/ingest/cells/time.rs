@@ -67,7 +67,7 @@ pub struct TimeReader {
     pub(in crate::ingest) must_swap_earlier: bool,
     /// A year or a date had to be made up.
     pub(in crate::ingest) lacks_date: bool,
-    pub(in crate::ingest) used_zone: bool,
+    used_zone: bool,
     /// Where the last cell had an offset of its own, that offset.
     offset: Option<i32>,
     last_wall: Option<i64>,
@@ -109,6 +109,21 @@ impl TimeReader {
             last_instant: i64::MIN,
             minute: Minute::default(),
         }
+    }
+
+    /// This reader, knowing what an earlier one learnt about the order of day and month.
+    pub(in crate::ingest) fn following(mut self, earlier: &Self) -> Self {
+        if !self.order_is_certain {
+            (self.order, self.order_is_certain) = (earlier.order, earlier.order_is_certain);
+        }
+        self.lacks_date |= earlier.lacks_date;
+        self.used_zone |= earlier.used_zone;
+        self.minute.before.clear();
+        self
+    }
+
+    pub(in crate::ingest) fn assumed_utc(&self) -> bool {
+        self.used_zone && self.zone.iana_name() == Some("UTC")
     }
 
     /// Fast where only the seconds differ from the cell before.

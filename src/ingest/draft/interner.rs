@@ -1,0 +1,92 @@
+//! Codes for raw cells. Cleaning them is left until the end, when it is done once for each.
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use std::hash::BuildHasher;
+
+/// A cell of up to 15 bytes with its length, as two words.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Short(u64, u64);
+
+const SHORT: usize = 15;
+const MOST_REMEMBERED: usize = 1 << 15;
+
+pub struct Interner {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    index: HashTable<u32>,
+    /// Short cells seen lately, in pairs of places: most look-ups end here, with no call.
+    recent: Vec<[(Short, u32); 2]>,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), ends: vec![0, 0], index: HashTable::new(), recent: vec![Default::default(); 64] }
+    }
+}
+
+impl Interner {
+    /// The number of codes, with 0 for the empty cell.
+    pub fn size(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    pub fn bytes_held(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.ends.windows(2).map(|pair| &self.bytes[pair[0]..pair[1]])
+    }
+
+    /// The code of the first `length` bytes of `padded`, which has at least 16.
+    #[inline(always)]
+    pub fn code_of_padded(&mut self, padded: &[u8], length: usize) -> u32 {
+        const MASKS: [Short; SHORT + 1] = {
+            let (mut masks, mut length) = ([Short(0, 0); SHORT + 1], 0);
+            while length <= SHORT {
+                let mask = (1u128 << (8 * length)) - 1;
+                masks[length] = Short(mask as u64, (mask >> 64) as u64);
+                length += 1;
+            }
+            masks
+        };
+        let (Some(mask), [low, high, ..]) = (MASKS.get(length), padded.as_chunks::<8>().0) else {
+            return self.code(&padded[..length]);
+        };
+        let key = Short(u64::from_le_bytes(*low) & mask.0, u64::from_le_bytes(*high) & mask.1 | (length as u64) << 56);
+        let mixed = (key.0 ^ (key.0 >> 29) ^ key.1.rotate_left(19)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let place = (mixed >> 45) as usize & (self.recent.len() - 1);
+        match &self.recent[place] {
+            [(known, code), _] | [_, (known, code)] if *known == key => *code,
+            _ => self.remember(place, key, &padded[..length]),
+        }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, place: usize, key: Short, cell: &[u8]) -> u32 {
+        let code = self.code(cell);
+        self.recent[place] = [(key, code), self.recent[place][0]];
+        if self.recent.len() < (4 * self.size()).min(MOST_REMEMBERED) {
+            self.recent = vec![Default::default(); 2 * self.recent.len()];
+        }
+        code
+    }
+
+    pub fn code(&mut self, cell: &[u8]) -> u32 {
+        if cell.is_empty() {
+            return 0;
+        }
+        let Self { bytes, ends, index, .. } = self;
+        let hash = |cell: &[u8]| FixedState::default().hash_one(cell);
+        let range = |ends: &[usize], code: u32| ends[code as usize]..ends[code as usize + 1];
+        let hashed = hash(cell);
+        index.find(hashed, |&code| bytes[range(ends, code)] == *cell).copied().unwrap_or_else(|| {
+            let code = ends.len() as u32 - 1;
+            bytes.extend_from_slice(cell);
+            ends.push(bytes.len());
+            index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
+            code
+        })
+    }
+}

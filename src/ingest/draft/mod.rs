@@ -1,0 +1,79 @@
+//! Tables while they are being read: the sink's cells, typed a column at a time.
+
+mod batch;
+mod clock;
+mod column;
+mod interner;
+mod numbers;
+mod store;
+mod texts;
+
+pub use column::{Cells, DraftColumn, is_amount};
+pub use numbers::NumberCells;
+pub use store::{FileRecord, Store};
+
+use super::cells::TimeReader;
+use super::{DateOrder, TableKind};
+use crate::table::{Chunked, Timestamp};
+use foldhash::HashMap;
+
+/// The records of one format and shape, from any number of files.
+#[derive(Default)]
+pub struct Draft {
+    pub format: String,
+    pub kind: Option<TableKind>,
+    pub rows: usize,
+    pub times: Option<Chunked<Timestamp>>,
+    pub columns: Vec<DraftColumn>,
+    by_name: HashMap<String, usize>,
+    /// Each file's place in the store, and the row after its last.
+    pub files: Vec<(usize, usize)>,
+    pub starts_since_boot: bool,
+    pub clock: TimeReader,
+    /// The first row whose date could be read in either order.
+    first_open_date: Option<usize>,
+    /// A cell such as `1,234` that nothing explains, and how it was read.
+    pub open_mark: Option<(String, super::DecimalMark)>,
+    /// Once rows have been sampled, what each stands for. Later rows stand for themselves.
+    pub weights: Option<Chunked<f64>>,
+    /// Every record read, sampled or not.
+    pub records: u64,
+}
+
+impl Draft {
+    fn swap_day_and_month(&mut self) {
+        let times = self.times.iter_mut().flat_map(Chunked::chunks_mut).flatten();
+        times.skip(self.first_open_date.unwrap_or(usize::MAX)).for_each(|time| *time = self.clock.swapped(*time));
+    }
+
+    /// Where no date has shown the order of day and month, takes the one that packs the rows into
+    /// less time, and returns it as a guess.
+    pub fn settle_date_order(&mut self) -> Option<DateOrder> {
+        let order = self.clock.order.filter(|_| !self.clock.order_is_certain)?;
+        let mut hours: Vec<Timestamp> = Vec::new();
+        for time in self.times.as_ref()?.iter() {
+            if hours.last().is_none_or(|last| (last.0 - time.0).abs() >= Timestamp::HOUR) {
+                hours.push(time);
+            }
+        }
+        let swapped: Vec<Timestamp> = hours.iter().map(|&time| self.clock.swapped(time)).collect();
+        let span = |times: &[Timestamp]| Some(times.iter().max()?.0 - times.iter().min()?.0);
+        // The first of each month looks like the first days of January.
+        let is_monthly = self.rows <= 12;
+        if swapped == hours {
+            None
+        } else if span(&swapped)? + Timestamp::DAY < span(&hours)? && !is_monthly {
+            self.swap_day_and_month();
+            Some(if order == DateOrder::DayFirst { DateOrder::MonthFirst } else { DateOrder::DayFirst })
+        } else {
+            Some(order)
+        }
+    }
+
+    pub fn pad(&mut self) {
+        self.columns.iter_mut().for_each(|column| column.pad(self.rows));
+        if let Some(weights) = &mut self.weights {
+            (weights.len()..self.rows).for_each(|_| weights.push(1.0));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A column of numbers while it is being read.
+
+use super::batch::Batch;
+use super::interner::Interner;
+use crate::ingest::cells::{self, CellUnit, DurationUnit};
+use crate::ingest::DecimalMark;
+use crate::table::Chunked;
+
+#[derive(Default)]
+pub struct NumberCells {
+    pub values: Chunked<f64>,
+    pub mark: DecimalMark,
+    /// The unit of time in which the values are held, where anything has said so.
+    pub time_unit: Option<DurationUnit>,
+    /// Any other unit written in the cells.
+    pub unit: Option<String>,
+    /// The rows whose cells were no numbers, each with its code in `stray_texts`.
+    pub strays: Vec<(u32, u32)>,
+    pub stray_texts: Option<Box<Interner>>,
+    pub first_stray_line: u64,
+}
+
+impl NumberCells {
+    #[inline(never)]
+    pub fn append(&mut self, batch: Batch) {
+        let mark = if self.mark == DecimalMark::Point { b'.' } else { b',' };
+        let mut buffer = [0.0; 256];
+        for (part, spans) in batch.spans.chunks(buffer.len()).enumerate() {
+            for (at, (value, &span)) in buffer.iter_mut().zip(spans).enumerate() {
+                let rest = &batch.text[span.start as usize..];
+                let negative = rest[0] == b'-';
+                let length = ((span.end - span.start) as usize).wrapping_sub(usize::from(negative));
+                let short = match rest[usize::from(negative)..].first_chunk() {
+                    Some(word) if (1..=8).contains(&length) => cells::short_decimal(u64::from_le_bytes(*word), length, mark),
+                    _ => None,
+                };
+                *value = match short {
+                    Some(size) => f64::from_bits(size.to_bits() | u64::from(negative) << 63),
+                    None => self.read(batch.cell(span), self.values.len() + at, batch.lines[part * 256 + at]),
+                };
+            }
+            self.values.extend_from_slice(&buffer[..spans.len()]);
+        }
+    }
+
+    #[inline(never)]
+    pub fn read(&mut self, cell: &[u8], row: usize, line: u64) -> f64 {
+        if cell.is_empty() {
+            return f64::NAN;
+        }
+        if self.mark == DecimalMark::Point && let Some(number) = cells::number(cell.trim_ascii()) {
+            return number;
+        }
+        match cells::quantity(cell, self.mark).map(|found| (found.value, found.unit)) {
+            Some((value, CellUnit::None)) => value,
+            Some((millis, CellUnit::Millis)) if self.unit.is_none() => millis / self.time_unit.get_or_insert(DurationUnit::Ms).millis(),
+            Some((value, CellUnit::Named(unit))) if self.time_unit.is_none() && self.unit.get_or_insert_with(|| unit.into()) == unit => value,
+            _ if cells::is_missing(cell) => f64::NAN,
+            _ => {
+                if self.strays.is_empty() {
+                    self.first_stray_line = line;
+                }
+                self.strays.push((row as u32, self.stray_texts.get_or_insert_default().code(cell)));
+                f64::NAN
+            }
+        }
+    }
+
+    /// Calls `visit` with each row as text, strays included.
+    pub fn for_each_text(&self, mut visit: impl FnMut(&[u8])) {
+        let texts: Vec<&[u8]> = self.stray_texts.iter().flat_map(|texts| texts.iter()).collect();
+        let mut strays = self.strays.iter().peekable();
+        for (row, value) in self.values.iter().enumerate() {
+            match strays.next_if(|stray| stray.0 as usize == row) {
+                Some(&(_, code)) => visit(texts[code as usize]),
+                None if value.is_nan() => visit(b""),
+                None => visit(&cells::pack_number(value)),
+            }
+        }
+    }
+
+    pub fn keep(&mut self, rows: &[u32]) {
+        self.values = self.values.take(rows);
+        self.strays.retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());
+    }
+}
+
+/// What a column's cells say about their decimal mark.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    pub points: usize,
+    pub commas: usize,
+    /// The cells like `1,234`, and the symbol in them.
+    pub open: usize,
+    pub open_symbol: u8,
+    pub bare: usize,
+}
+
+impl Marks {
+    pub fn of(sample: &[&[u8]]) -> Self {
+        let mut marks = Self::default();
+        for cell in sample {
+            match cells::mark_shown(cell) {
+                Some(Some(DecimalMark::Point)) => marks.points += 1,
+                Some(Some(DecimalMark::Comma)) => marks.commas += 1,
+                Some(None) => {
+                    marks.open += 1;
+                    marks.open_symbol = if cell.contains(&b',') { b',' } else { b'.' };
+                }
+                None => marks.bare += 1,
+            }
+        }
+        marks
+    }
+
+    pub fn shown(self) -> Option<DecimalMark> {
+        (self.points + self.commas > 0).then_some(if self.commas > self.points { DecimalMark::Comma } else { DecimalMark::Point })
+    }
+}

@@ -1,0 +1,232 @@
+//! Moves a sink's records into drafts, joining files of one shape.
+
+use super::batch::{Batch, PADDING};
+use super::clock::ClockFields;
+use super::numbers::Marks;
+use super::{Cells, Draft, DraftColumn};
+use crate::ingest::cells::{TimeReader, zone_named};
+use crate::ingest::sink::{Hint, MAX_FIELDS, Sheet, Sink, Span};
+use crate::ingest::{DecimalMark, ReadError, ReadOptions, SkippedLines, TableKind, names};
+use crate::table::{Chunked, Timestamp};
+use jiff::{civil::Date, tz::TimeZone};
+
+/// The most columns kept for requests. Records with keys of their own would add them for ever.
+const MOST_REQUEST_COLUMNS: usize = 300;
+
+/// What is to be said about one file.
+#[derive(Default)]
+pub struct FileRecord {
+    pub name: String,
+    pub records: u64,
+    pub skipped: Vec<SkippedLines>,
+    pub notes: Vec<String>,
+}
+
+/// Where one sheet of the current file goes.
+struct Route {
+    draft: usize,
+    clock: Option<ClockFields>,
+    /// The column of each field.
+    columns: Vec<usize>,
+}
+
+pub struct Store {
+    pub options: ReadOptions,
+    pub zone: TimeZone,
+    start_date: Option<Date>,
+    pub drafts: Vec<Draft>,
+    pub files: Vec<FileRecord>,
+    /// Why members of archives were left out.
+    pub left_out: Vec<ReadError>,
+    routes: Vec<Option<Route>>,
+}
+
+fn zone(name: &str) -> Result<TimeZone, ReadError> {
+    zone_named(name).ok_or_else(|| ReadError::Option(format!("\"{name}\" is not a time zone; write it like Europe/Berlin or +02:00")))
+}
+
+impl Store {
+    pub fn new(options: &ReadOptions) -> Result<Self, ReadError> {
+        if let Some(bare) = options.file_timezone.iter().chain(&options.unit).find(|pair| !pair.contains('=')) {
+            return Err(ReadError::Option(format!("\"{bare}\" should be a name, an equals sign and a value")));
+        }
+        for (_, name) in options.file_timezone.iter().filter_map(|pair| pair.rsplit_once('=')) {
+            zone(name)?;
+        }
+        let date = |text: &String| text.parse().map_err(|_| ReadError::Option(format!("\"{text}\" is not a date; write it like 2026-03-18")));
+        Ok(Self {
+            options: options.clone(),
+            zone: zone(options.timezone.as_deref().unwrap_or("UTC"))?,
+            start_date: options.start_date.as_ref().map(date).transpose()?,
+            drafts: Vec::new(),
+            files: Vec::new(),
+            left_out: Vec::new(),
+            routes: Vec::new(),
+        })
+    }
+
+    pub fn begin(&mut self, name: &str) {
+        self.files.push(FileRecord { name: name.into(), ..FileRecord::default() });
+        self.routes.clear();
+    }
+
+    pub fn file(&mut self) -> &mut FileRecord {
+        let last = self.files.len() - 1;
+        &mut self.files[last]
+    }
+
+    /// An archive's result from its members': one that cannot be read costs only itself.
+    pub fn gather(&mut self, archive: &str, results: Vec<Result<(), ReadError>>) -> Result<(), ReadError> {
+        if !results.iter().any(Result::is_ok) {
+            return results.into_iter().next().unwrap_or(Err(ReadError::in_file(archive, "it holds no data")));
+        }
+        self.left_out.extend(results.into_iter().filter_map(Result::err));
+        Ok(())
+    }
+
+    /// Types the records in the sink's sheets, and empties them.
+    pub fn absorb(&mut self, sink: &mut Sink) {
+        self.routes.resize_with(sink.sheets.len(), || None);
+        let mut sheets = std::mem::take(&mut sink.sheets);
+        for (at, sheet) in sheets.iter_mut().enumerate().filter(|(_, sheet)| !sheet.lines.is_empty()) {
+            sheet.discard();
+            sheet.text.extend_from_slice(&PADDING);
+            let mut route = self.routes[at].take().unwrap_or_else(|| self.route(sheet));
+            self.append(sheet, &mut route, sink);
+            self.routes[at] = Some(route);
+            sheet.clear();
+            if sheet.has_too_many_fields {
+                sink.note(format!("Only the first {MAX_FIELDS} columns were read."));
+            }
+        }
+        sink.sheets = sheets;
+    }
+
+    fn route(&mut self, sheet: &Sheet) -> Route {
+        let (clock, file) = (ClockFields::find(sheet, &self.options), self.files.len() - 1);
+        let fits = |draft: &Draft| {
+            let shared = sheet.fields.iter().filter(|field| draft.by_name.contains_key(&field.name)).count();
+            let (fewer, more) = (sheet.fields.len().min(draft.columns.len()), sheet.fields.len().max(draft.columns.len()));
+            let is_alike = if sheet.kind == Some(TableKind::Requests) { shared * 10 >= fewer * 7 } else { shared == more };
+            is_alike && (&draft.format, draft.kind, draft.times.is_some()) == (&sheet.format, sheet.kind, clock.is_some())
+        };
+        let place = self.drafts.iter().position(fits).unwrap_or_else(|| {
+            let times = clock.map(|_| Chunked::default());
+            self.drafts.push(Draft { format: sheet.format.clone(), kind: sheet.kind, times, ..Draft::default() });
+            self.drafts.len() - 1
+        });
+        let reader = self.time_reader(sheet);
+        let draft = &mut self.drafts[place];
+        draft.starts_since_boot |= sheet.starts_since_boot;
+        if draft.files.last().is_none_or(|&(last, _)| last != file) {
+            draft.files.push((file, draft.rows));
+            draft.clock = reader.following(&draft.clock);
+        }
+        Route { draft: place, clock, columns: Vec::new() }
+    }
+
+    fn time_reader(&self, sheet: &Sheet) -> TimeReader {
+        let path = &self.files[self.files.len() - 1].name;
+        let own = std::iter::once(path.as_str()).chain(path.rsplit(['/', '\\'])).find_map(|name| names::assigned(&self.options.file_timezone, name));
+        let zone = own.and_then(zone_named).or(sheet.zone.clone()).unwrap_or(self.zone.clone());
+        TimeReader::new(zone, self.options.date_order.or(sheet.date_order), self.start_date.or(sheet.start_date))
+    }
+
+    fn append(&mut self, sheet: &mut Sheet, route: &mut Route, sink: &mut Sink) {
+        let (draft, options) = (&mut self.drafts[route.draft], &self.options);
+        let new_fields = route.columns.len()..sheet.fields.len();
+        route.columns.extend(new_fields.clone().map(|field| draft.column_for(sheet, field, route.clock, options)));
+        if let Some(clock) = route.clock {
+            draft.append_times(sheet, clock, sink);
+        }
+        for (field, mark) in new_fields.clone().zip(draft.marks(sheet, new_fields, options)) {
+            draft.columns[route.columns[field]].set_mark(mark);
+        }
+        for (field, &column) in route.columns.iter().enumerate() {
+            let (column, batch) = (&mut draft.columns[column], Batch::of(sheet, field));
+            if let Cells::Empty = column.cells {
+                column.settle(batch, &draft.clock, options);
+            }
+            column.append(batch, draft.rows);
+        }
+        let added = sheet.lines.len();
+        draft.rows += added;
+        draft.records += added as u64;
+        draft.files.iter_mut().rev().take(1).for_each(|(_, end)| *end = draft.rows);
+        self.file().records += added as u64;
+    }
+}
+
+impl Draft {
+    fn column_for(&mut self, sheet: &Sheet, field: usize, clock: Option<ClockFields>, options: &ReadOptions) -> usize {
+        let name = &sheet.fields[field].name;
+        *self.by_name.entry(name.clone()).or_insert_with(|| {
+            let mut column = DraftColumn::new(name, sheet.fields[field].hint, options);
+            column.is_named_by_file = !name.strip_prefix("column ").is_some_and(|rest| rest.parse() == Ok(field + 1));
+            let is_crowded = self.kind == Some(TableKind::Requests) && self.columns.len() >= MOST_REQUEST_COLUMNS;
+            if clock.is_some_and(|clock| clock.time == field || clock.date == Some(field)) {
+                column.cells = Cells::Clock;
+            } else if is_crowded && !matches!(column.hint, Hint::Total(_)) {
+                column.cells = Cells::Dropped("too many columns");
+            }
+            self.columns.push(column);
+            self.columns.len() - 1
+        })
+    }
+
+    /// Appends the sheet's times, and takes the rows that have none out of it.
+    fn append_times(&mut self, sheet: &mut Sheet, clock: ClockFields, sink: &mut Sink) {
+        let mut times: Vec<Timestamp> = Vec::with_capacity(sheet.lines.len());
+        let before = self.clock.clone();
+        let mut timeless = clock.read(sheet, &mut self.clock, &mut times);
+        if self.clock.must_swap_earlier {
+            self.swap_day_and_month();
+            self.clock = before.following(&self.clock);
+            times.clear();
+            timeless = clock.read(sheet, &mut self.clock, &mut times);
+        }
+        if self.clock.order.is_some() {
+            self.first_open_date.get_or_insert(self.rows);
+        }
+        self.times.get_or_insert_default().extend_from_slice(&times);
+        if timeless.is_empty() {
+            return;
+        }
+        let reason = format!("no time in column {}", sheet.fields[clock.time].name);
+        for &row in &timeless {
+            sink.skip(sheet.lines[row], &reason, Batch::of(sheet, clock.time).row(row));
+        }
+        remove(&mut sheet.lines, &timeless);
+        sheet.fields.iter_mut().for_each(|field| remove::<Span>(&mut field.spans, &timeless));
+    }
+
+    /// The decimal mark of each of `fields`: as its own cells show it, or else its neighbours'.
+    fn marks(&mut self, sheet: &Sheet, fields: std::ops::Range<usize>, options: &ReadOptions) -> Vec<DecimalMark> {
+        if let Some(mark) = options.decimal_mark {
+            return vec![mark; fields.len()];
+        }
+        let samples: Vec<_> = fields.clone().map(|field| Batch::of(sheet, field).sample(if fields.len() > 100 { 8 } else { 200 })).collect();
+        let marks: Vec<Marks> = samples.iter().map(|sample| Marks::of(sample)).collect();
+        let votes = |mark| marks.iter().filter(|marks| marks.shown() == Some(mark)).count();
+        let usual = Marks { points: votes(DecimalMark::Point), commas: votes(DecimalMark::Comma), ..Marks::default() }.shown();
+        let mut guess = |marks: &Marks, sample: &[&[u8]]| {
+            let is_comma = marks.open_symbol == b',';
+            if marks.open * 2 < sample.len() - marks.bare || marks.open == 0 || !(is_comma || sheet.may_have_decimal_commas) {
+                return DecimalMark::Point;
+            }
+            // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
+            let is_decimal = sheet.may_have_decimal_commas && marks.bare == 0;
+            let mark = if is_comma == is_decimal { DecimalMark::Comma } else { DecimalMark::Point };
+            let example = sample.iter().find(|cell| cell.contains(&marks.open_symbol));
+            self.open_mark = example.map(|cell| (String::from_utf8_lossy(cell).into(), mark));
+            mark
+        };
+        marks.iter().zip(&samples).map(|(marks, sample)| marks.shown().or(usual).unwrap_or_else(|| guess(marks, sample))).collect()
+    }
+}
+
+/// Takes out the items at `places`, which are in order.
+fn remove<T>(items: &mut Vec<T>, places: &[usize]) {
+    let (mut places, mut all) = (places.iter().copied().peekable(), 0..);
+    items.retain(|_| all.next().and_then(|place| places.next_if_eq(&place)).is_none());
+}

@@ -1,0 +1,200 @@
+//! A draft's columns with their final types, and its rows in time order.
+
+use super::Context;
+use crate::finding::words;
+use crate::ingest::draft::{Cells, Draft, DraftColumn, NumberCells};
+use crate::ingest::names::{self, Name, WEIGHT_COLUMN};
+use crate::ingest::sink::Hint;
+use crate::ingest::{ColumnReceipt, ColumnType, DurationUnit, Receipt, TableKind};
+use crate::table::{Chunked, Role, Text, Timestamp, Values};
+
+/// A column that holds values. Numbers are still as written.
+pub struct Kept {
+    pub name: String,
+    pub hint: Hint,
+    pub values: Values,
+    pub time_unit: Option<DurationUnit>,
+    /// Any other unit, from the user, the cells or the header.
+    pub unit: Option<String>,
+    /// The user, or the format, said what it is.
+    pub is_fixed: bool,
+    /// The place of its line in the receipt, if it is one of the file's own.
+    pub listed: Option<usize>,
+}
+
+impl Kept {
+    pub fn new(name: &str, hint: Hint, values: Values) -> Self {
+        Self { name: name.into(), hint, values, time_unit: None, unit: None, is_fixed: false, listed: None }
+    }
+
+    pub fn text(&self) -> Option<&Text> {
+        if let Values::Text(text) = &self.values { Some(text) } else { None }
+    }
+
+    pub fn numbers(&self) -> Option<&Chunked<f64>> {
+        if let Values::Numbers(numbers) = &self.values { Some(numbers) } else { None }
+    }
+
+    pub fn line<'a>(&self, receipt: &'a mut Receipt) -> Option<&'a mut ColumnReceipt> {
+        receipt.columns.get_mut(self.listed?)
+    }
+
+    pub fn ignore(&self, reason: &str, receipt: &mut Receipt) {
+        if let Some(line) = self.line(receipt) {
+            (line.role, line.reason) = (Role::Ignored, Some(reason.into()));
+        }
+    }
+}
+
+pub struct Typed {
+    pub kind: Option<TableKind>,
+    pub rows: usize,
+    /// Every record read, of which the rows may be a sample.
+    pub records: u64,
+    pub times: Option<Chunked<Timestamp>>,
+    pub columns: Vec<Kept>,
+    /// Milliseconds from each row's time to the end that another column gives.
+    pub lengths: Option<Chunked<f64>>,
+    pub weights: Option<Chunked<f64>>,
+    pub starts_since_boot: bool,
+}
+
+impl Typed {
+    pub fn new(mut draft: Draft, context: &Context, receipt: &mut Receipt) -> Self {
+        draft.pad();
+        let file = file_column(&draft, context);
+        let Draft { kind, rows, records, times, columns, weights, starts_since_boot, .. } = draft;
+        let mut typed = Self { kind, rows, records, times, columns: Vec::new(), lengths: None, weights, starts_since_boot };
+        for column in columns {
+            typed.add(column, context, receipt);
+        }
+        typed.columns.extend(file);
+        typed.sort();
+        typed
+    }
+
+    fn add(&mut self, mut column: DraftColumn, context: &Context, receipt: &mut Receipt) {
+        let name = Name::new(&column.name);
+        column.reconsider_numbers();
+        if !name.is_code() {
+            column.reconsider_text(context.options);
+        }
+        let mut line = ColumnReceipt {
+            name: column.name.clone(),
+            original_name: column.is_named_by_file.then(|| column.name.clone()),
+            role: Role::Ignored,
+            holds: ColumnType::Text,
+            unit: None,
+            reason: None,
+        };
+        let kept = |values| Kept { is_fixed: column.type_is_fixed, listed: Some(receipt.columns.len()), ..Kept::new(&column.name, column.hint, values) };
+        match column.cells {
+            Cells::Empty => (line.holds, line.reason) = (ColumnType::Empty, Some("no values".into())),
+            Cells::Clock => (line.role, line.holds) = (Role::Time, ColumnType::Time),
+            Cells::Dropped(reason) => line.reason = Some(reason.into()),
+            Cells::Ends(ends, _) => {
+                (line.holds, line.reason) = (ColumnType::Time, Some("another time".into()));
+                self.lengths = self.times.as_ref().map(|times| times.iter().zip(ends.iter()).map(|(start, end)| end - start.0 as f64).collect());
+            }
+            Cells::Numbers(numbers) if column.name == WEIGHT_COLUMN => {
+                (line.holds, line.reason) = (ColumnType::Number, Some("the weight of each row".into()));
+                let sampled = self.weights.take();
+                let own = numbers.values.iter().map(|weight| if weight > 0.0 { weight } else { 1.0 });
+                self.weights = Some(own.enumerate().map(|(row, weight)| weight * sampled.as_ref().map_or(1.0, |sampled| sampled.get(row))).collect());
+            }
+            Cells::Numbers(numbers) => {
+                let stray_note = stray_note(&column.name, &numbers);
+                let by_user = names::assigned(&context.options.unit, &column.name).map(String::from);
+                let unit = by_user.or(numbers.unit).or_else(|| unit_in_name(&column.name));
+                line.unit = numbers.time_unit.map(|unit| unit.symbol().into()).or(unit.clone());
+                (line.role, line.holds) = (Role::Measure, ColumnType::Number);
+                self.columns.push(Kept { time_unit: numbers.time_unit, unit, ..kept(Values::Numbers(numbers.values)) });
+                receipt.notes.extend(stray_note);
+            }
+            Cells::Text(text) => {
+                line.role = Role::Dimension;
+                self.columns.push(kept(Values::Text(text.finish(column.hint))));
+            }
+        }
+        receipt.columns.push(line);
+    }
+
+    fn sort(&mut self) {
+        let Some(times) = &mut self.times else { return };
+        let Some(order) = time_order(times) else { return };
+        *times = times.take(&order);
+        for numbers in self.lengths.iter_mut().chain(&mut self.weights) {
+            *numbers = numbers.take(&order);
+        }
+        crate::parallel::map(&mut self.columns, |column| match &mut column.values {
+            Values::Text(text) => text.codes = text.codes.take(&order),
+            Values::Numbers(numbers) => *numbers = numbers.take(&order),
+        });
+    }
+}
+
+/// The rows in time order, ties as they came; nothing if they are in order already.
+fn time_order(times: &Chunked<Timestamp>) -> Option<Vec<u32>> {
+    #[inline(never)]
+    fn follows(chunk: &[Timestamp], last: &mut Timestamp) -> bool {
+        std::mem::replace(last, chunk[chunk.len() - 1]) <= chunk[0] && chunk.is_sorted()
+    }
+    let mut last = Timestamp(i64::MIN);
+    if times.chunks().all(|chunk| follows(chunk, &mut last)) {
+        return None;
+    }
+    let (first, row_bits) = (times.iter().min()?.0, times.len().ilog2() + 1);
+    if (times.iter().max()?.0 - first).leading_zeros() < row_bits {
+        let mut order: Vec<u32> = (0..times.len() as u32).collect();
+        order.sort_by_key(|&row| times.get(row as usize));
+        return Some(order);
+    }
+    // The time and the row in one word sort several times as fast.
+    let mut keys: Vec<u64> = times.iter().zip(0..).map(|(time, row)| ((time.0 - first) as u64) << row_bits | row).collect();
+    keys.sort_unstable();
+    Some(keys.iter().map(|key| (key & ((1 << row_bits) - 1)) as u32).collect())
+}
+
+fn stray_note(name: &str, numbers: &NumberCells) -> Option<String> {
+    let example = numbers.stray_texts.as_ref()?.iter().nth(1)?;
+    let line = Some(numbers.first_stray_line).filter(|&line| line > 0).map(|line| format!(" on line {line}"));
+    Some(format!(
+        "Column {name} has {} that cannot be read as numbers and count as missing, such as \"{}\"{}.",
+        words::counted(numbers.strays.len() as f64, "cell"),
+        words::shortened(&String::from_utf8_lossy(example), 30),
+        line.unwrap_or_default()
+    ))
+}
+
+/// The unit in `used [MiB]`, `CPU (%)` or `%idle`.
+fn unit_in_name(name: &str) -> Option<String> {
+    const UNITS: &str = "% b kb mb gb tb kib mib gib mi gi bytes w kw v a °c rpm mhz hz";
+    let is_unit = |unit: &&str| unit.ends_with("/s") || UNITS.split(' ').any(|known| unit.eq_ignore_ascii_case(known));
+    let bracketed = name.strip_suffix([')', ']']).and_then(|name| Some(name.rsplit_once(['(', '['])?.1)).filter(is_unit);
+    let is_percentile = name.starts_with(|c: char| c.is_ascii_digit());
+    let is_percent = (name.contains('%') && !is_percentile) || Name::new(name).has("pct percent");
+    bracketed.or(is_percent.then_some("%")).map(String::from)
+}
+
+/// A dimension for the file that each row came from, if they differ in more than their rotation.
+fn file_column(draft: &Draft, context: &Context) -> Option<Kept> {
+    let paths: Vec<Vec<&str>> = draft.files.iter().map(|&(file, _)| unrotated(&context.files[file].name).split(['/', '\\']).collect()).collect();
+    let differs = |depth: &usize| paths.iter().any(|path| path.get(*depth) != paths[0].get(*depth));
+    let shared = (0..paths.iter().map(Vec::len).max()?).find(differs)?;
+    let (mut text, mut dictionary) = (Text::default(), crate::table::Dictionary::default());
+    for (path, &(_, end)) in paths.iter().zip(&draft.files) {
+        let code = dictionary.intern(&path[shared..].join("/"));
+        (text.codes.len()..end).for_each(|_| text.codes.push(code));
+    }
+    text.dictionary = dictionary.into();
+    let name = if draft.columns.iter().any(|column| column.name == "file") { "source file" } else { "file" };
+    Some(Kept::new(name, Hint::Text(crate::table::Meaning::Server), Values::Text(text)))
+}
+
+/// `access.log` for `access.log.2.gz` and `access.log-20260318`.
+fn unrotated(name: &str) -> &str {
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || "-_.".contains(c));
+    let has_extension = stem.rsplit(['/', '\\']).next().is_some_and(|file| file.contains('.') || file.ends_with("log"));
+    if has_extension { stem } else { name }
+}

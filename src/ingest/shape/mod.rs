@@ -1,0 +1,105 @@
+//! What the drafts mean: requests or metrics, the duration, the derived columns and the series.
+
+mod columns;
+mod derive;
+mod duration;
+mod kind;
+mod questions;
+mod requests;
+mod series;
+
+use super::draft::{Draft, FileRecord, Store};
+use super::{Dataset, ReadError, ReadOptions, Receipt, TableKind, names};
+use crate::table::make_unique;
+use jiff::tz::TimeZone;
+
+/// What is the same for every draft.
+struct Context<'a> {
+    options: &'a ReadOptions,
+    zone: &'a TimeZone,
+    files: &'a [FileRecord],
+}
+
+pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
+    let mut drafts = std::mem::take(&mut store.drafts);
+    drafts.retain(|draft| draft.rows > 0);
+    check_named_columns(&store.options, &drafts)?;
+    let context = Context { options: &store.options, zone: &store.zone, files: &store.files };
+    let mut reported = vec![false; store.files.len()];
+    let mut datasets: Vec<Dataset> = Vec::new();
+    for draft in drafts {
+        let files: Vec<usize> = draft.files.iter().map(|&(file, _)| file).collect();
+        let mut dataset = dataset(draft, &context);
+        for file in files {
+            let (record, receipt) = (&store.files[file], &mut dataset.receipt);
+            receipt.files.push(record.name.clone());
+            if !std::mem::replace(&mut reported[file], true) {
+                receipt.skipped_lines.extend_from_slice(&record.skipped);
+                receipt.notes.extend_from_slice(&record.notes);
+            }
+        }
+        match datasets.iter_mut().find(|known| are_sections(known, &dataset)) {
+            Some(known) => add_section(known, dataset),
+            None => datasets.push(dataset),
+        }
+    }
+    for dataset in &mut datasets {
+        make_unique(dataset.series.iter_mut().map(|series| &mut series.name));
+        dataset.receipt.skipped = dataset.receipt.skipped_lines.iter().map(|lines| lines.count).sum();
+        series::describe(dataset);
+    }
+    let first = datasets.first_mut().ok_or_else(|| ReadError::Option("no file gave any records".into()))?;
+    first.receipt.notes.extend(store.left_out.iter().map(|error| format!("Left out {error}.")));
+    Ok(datasets)
+}
+
+fn check_named_columns(options: &ReadOptions, drafts: &[Draft]) -> Result<(), ReadError> {
+    let known: Vec<&str> = drafts.iter().flat_map(|draft| &draft.columns).map(|column| column.name.as_str()).collect();
+    let lists = [options.time_column.as_slice(), options.duration_column.as_slice(), &options.as_measure, &options.as_dimension, &options.ignore];
+    let with_units = options.unit.iter().filter_map(|pair| Some(pair.rsplit_once('=')?.0));
+    let mut named = lists.into_iter().flatten().map(String::as_str).chain(with_units);
+    match named.find(|name| !known.is_empty() && !known.iter().any(|known| names::same(known, name))) {
+        Some(name) => Err(ReadError::Option(format!("no column is named \"{name}\"; there are {}", crate::finding::words::list(&known, 30)))),
+        None => Ok(()),
+    }
+}
+
+fn dataset(mut draft: Draft, context: &Context) -> Dataset {
+    let mut receipt = Receipt { format: draft.format.clone(), ..Receipt::default() };
+    questions::about_cells(&mut draft, context, &mut receipt);
+    let mut typed = columns::Typed::new(draft, context, &mut receipt);
+    let keys = kind::series_keys(&typed, context.options);
+    let (rows, series) = match keys {
+        Some(keys) => {
+            receipt.kind = TableKind::Metrics;
+            let series = series::pivot(&mut typed, &keys, context, &mut receipt);
+            (kind::has_describable_rows(&typed, &keys).then(|| requests::table(typed, context, &mut Receipt::default())), series)
+        }
+        None => {
+            let series = series::by_row(&typed);
+            (Some(requests::table(typed, context, &mut receipt)), series)
+        }
+    };
+    Dataset { receipt, rows, series }
+}
+
+/// Whether two datasets are tables of one report, as sar's CPU and memory are.
+fn are_sections(one: &Dataset, other: &Dataset) -> bool {
+    let is_section = |dataset: &Dataset| dataset.receipt.kind == TableKind::Metrics && dataset.rows.is_none();
+    is_section(one) && is_section(other) && one.receipt.format == other.receipt.format && one.receipt.files == other.receipt.files
+}
+
+fn add_section(whole: &mut Dataset, Dataset { receipt, series, .. }: Dataset) {
+    fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+        let known = list.len();
+        for item in more {
+            if !list[..known].contains(&item) {
+                list.push(item);
+            }
+        }
+    }
+    whole.series.extend(series);
+    add_new(&mut whole.receipt.columns, receipt.columns);
+    add_new(&mut whole.receipt.notes, receipt.notes);
+    add_new(&mut whole.receipt.questions, receipt.questions);
+}
