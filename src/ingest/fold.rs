@@ -12,9 +12,12 @@ impl<'a> Url<'a> {
     pub fn new(text: &'a str) -> Self {
         let text = text.split(['?', '#']).next().unwrap_or(text);
         let text = text.rsplit_once(" HTTP/").map_or(text, |(request, _)| request);
-        let verb = text.split_once(' ').filter(|(verb, _)| verb.bytes().all(|byte| byte.is_ascii_uppercase()));
+        let verb = text
+            .split_once(' ')
+            .filter(|(verb, _)| verb.bytes().all(|byte| byte.is_ascii_uppercase()));
         let (lead, text) = text.split_at(verb.map_or(0, |(verb, _)| verb.len() + 1));
-        let Some((_, rest)) = text.split_once("://").filter(|(scheme, _)| !scheme.contains('/')) else {
+        let Some((_, rest)) = text.split_once("://").filter(|(scheme, _)| !scheme.contains('/'))
+        else {
             return Self { lead, host: "", path: text };
         };
         let (authority, path) = rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash));
@@ -27,7 +30,8 @@ impl<'a> Url<'a> {
         for (at, segment) in self.path.split('/').enumerate() {
             route += if at > 0 { "/" } else { "" };
             let segment = segment.split(';').next().unwrap_or(segment);
-            let stem = extension(segment).map_or(segment, |extension| &segment[..segment.len() - extension.len() - 1]);
+            let stem = extension(segment)
+                .map_or(segment, |extension| &segment[..segment.len() - extension.len() - 1]);
             push_folded(stem, &mut route);
             route += &segment[stem.len()..];
         }
@@ -37,7 +41,11 @@ impl<'a> Url<'a> {
     /// The URL with ids folded, which has the same host, route and extension.
     pub fn folded(&self) -> String {
         let route = self.route();
-        if self.host.is_empty() { route } else { format!("{}http://{}{}", self.lead, self.host, &route[self.lead.len()..]) }
+        if self.host.is_empty() {
+            route
+        } else {
+            format!("{}http://{}{}", self.lead, self.host, &route[self.lead.len()..])
+        }
     }
 
     pub fn extension(&self) -> Option<&'a str> {
@@ -47,33 +55,52 @@ impl<'a> Url<'a> {
 
 fn extension(segment: &str) -> Option<&str> {
     let (_, last) = segment.rsplit_once('.')?;
-    (last.len() <= 5 && last.starts_with(|c: char| c.is_ascii_lowercase()) && last.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(last)
+    (last.len() <= 5
+        && last.starts_with(|c: char| c.is_ascii_lowercase())
+        && last.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    .then_some(last)
 }
 
 fn push_folded(stem: &str, route: &mut String) {
     let count = |test: fn(&u8) -> bool, text: &str| text.bytes().filter(test).count();
     let is_id = |text: &str| {
         let digits = count(u8::is_ascii_digit, text);
-        let turns = text.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        let turns = text
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit())
+            .count();
         digits >= 4
-            || (digits > 0 && text.len() >= 8 && (turns >= 4 || count(u8::is_ascii_hexdigit, text) == text.len()))
+            || (digits > 0
+                && text.len() >= 8
+                && (turns >= 4 || count(u8::is_ascii_hexdigit, text) == text.len()))
     };
-    let is_numeric = count(u8::is_ascii_digit, stem) > 0 && stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_,:".contains(&byte));
-    let is_hex = stem.len() >= 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_numeric = count(u8::is_ascii_digit, stem) > 0
+        && stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_,:".contains(&byte));
+    let is_hex =
+        stem.len() >= 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_email = stem.contains("%40") || stem.rfind('@').is_some_and(|at| at > 0);
     if is_numeric || is_hex || is_email || (stem.len() >= 32 && is_id(stem)) {
         return route.push_str("{id}");
     }
     for piece in stem.split_inclusive(['-', '_', '.', '=']) {
         let word = piece.trim_end_matches(['-', '_', '.', '=']);
-        let folds = is_id(word) || (word.len() >= 3 && count(u8::is_ascii_digit, word) == word.len());
+        let folds =
+            is_id(word) || (word.len() >= 3 && count(u8::is_ascii_digit, word) == word.len());
         route.extend([if folds { "{id}" } else { word }, &piece[word.len()..]]);
     }
 }
 
 /// Any text, without the query string of a URL in it.
 pub fn without_query(text: &str) -> &str {
-    text.split_once('?').filter(|(before, after)| before.contains('/') && !after.is_empty() && !after.starts_with(' ') && !before.ends_with(' ')).map_or(text, |(before, _)| before)
+    text.split_once('?')
+        .filter(|(before, after)| {
+            before.contains('/')
+                && !after.is_empty()
+                && !after.starts_with(' ')
+                && !before.ends_with(' ')
+        })
+        .map_or(text, |(before, _)| before)
 }
 
 /// Statements that agree this far are one shape.
@@ -83,19 +110,34 @@ const LONGEST_SHAPE: usize = 400;
 pub fn statement_shape(sql: &str) -> String {
     let (mut shape, mut rest) = (String::new(), sql.trim());
     while let Some(first) = rest.chars().next().filter(|_| shape.len() < LONGEST_SHAPE) {
-        let until = |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());
-        let word_end = |from: usize, more: char| rest[from..].find(|c: char| !c.is_alphanumeric() && c != '_' && c != more).map_or(rest.len(), |at| from + at);
-        let signs_number = first == '-' && shape.trim_end().ends_with(['=', '(', ',', '+', '<', '>']);
-        let is_value = |length: usize| shape.trim_end().ends_with('=') && !rest[length..].starts_with('.');
+        let until = |end: &str, from: usize| {
+            rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
+        };
+        let word_end = |from: usize, more: char| {
+            rest[from..]
+                .find(|c: char| !c.is_alphanumeric() && c != '_' && c != more)
+                .map_or(rest.len(), |at| from + at)
+        };
+        let signs_number =
+            first == '-' && shape.trim_end().ends_with(['=', '(', ',', '+', '<', '>']);
+        let is_value =
+            |length: usize| shape.trim_end().ends_with('=') && !rest[length..].starts_with('.');
         let (length, piece) = match first {
             '\'' => (quoted_length(rest), "?"),
             '"' if is_value(quoted_length(rest)) => (quoted_length(rest), "?"),
             '/' if rest.starts_with("/*") => (until("*/", 2), " "),
             '-' if rest.starts_with("-- ") => (until("\n", 2), " "),
             '0'..='9' | '?' => (word_end(1, '.'), "?"),
-            '$' | '-' if (first == '$' || signs_number) && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => (word_end(1, '.'), "?"),
+            '$' | '-'
+                if (first == '$' || signs_number)
+                    && rest[1..].starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                (word_end(1, '.'), "?")
+            }
             _ if first.is_whitespace() => (first.len_utf8(), " "),
-            _ if first.is_alphabetic() || first == '_' => (word_end(0, '_'), &rest[..word_end(0, '_')]),
+            _ if first.is_alphabetic() || first == '_' => {
+                (word_end(0, '_'), &rest[..word_end(0, '_')])
+            }
             _ => (first.len_utf8(), &rest[..first.len_utf8()]),
         };
         if piece != " " || !(shape.is_empty() || shape.ends_with(' ')) {
@@ -129,12 +171,24 @@ fn quoted_length(text: &str) -> usize {
 pub fn agent_family(agent: &str) -> String {
     // Most browsers also claim to be those below them.
     const BROWSERS: [(&str, &str); 10] = [
-        ("Edg", "Edge"), ("OPR/", "Opera"), ("SamsungBrowser", "Samsung Internet"), ("Firefox/", "Firefox"),
-        ("FxiOS", "Firefox"), ("Chrome/", "Chrome"), ("CriOS", "Chrome"), ("Safari/", "Safari"),
-        ("MSIE", "Internet Explorer"), ("Trident/", "Internet Explorer"),
+        ("Edg", "Edge"),
+        ("OPR/", "Opera"),
+        ("SamsungBrowser", "Samsung Internet"),
+        ("Firefox/", "Firefox"),
+        ("FxiOS", "Firefox"),
+        ("Chrome/", "Chrome"),
+        ("CriOS", "Chrome"),
+        ("Safari/", "Safari"),
+        ("MSIE", "Internet Explorer"),
+        ("Trident/", "Internet Explorer"),
     ];
-    let mut words = agent.split(['/', ' ', ';', '(', ')', '+', ',', '%']).filter(|word| !word.is_empty());
-    let is_bot = |word: &&str| ["bot", "spider", "crawler", "slurp"].iter().any(|end| word.to_ascii_lowercase().ends_with(end));
+    let mut words =
+        agent.split(['/', ' ', ';', '(', ')', '+', ',', '%']).filter(|word| !word.is_empty());
+    let is_bot = |word: &&str| {
+        ["bot", "spider", "crawler", "slurp"]
+            .iter()
+            .any(|end| word.to_ascii_lowercase().ends_with(end))
+    };
     let browser = || BROWSERS.iter().find(|(sign, _)| agent.contains(sign)).map(|(_, name)| *name);
     words.clone().find(is_bot).or_else(browser).or_else(|| words.next()).unwrap_or_default().into()
 }
@@ -143,9 +197,16 @@ pub fn agent_family(agent: &str) -> String {
 pub fn subnet(address: &str) -> Option<String> {
     use std::net::{IpAddr, SocketAddr};
     let first = address.split(',').next()?;
-    let address = first.parse::<IpAddr>().or_else(|_| first.parse::<SocketAddr>().map(|socket| socket.ip())).ok()?;
+    let address = first
+        .parse::<IpAddr>()
+        .or_else(|_| first.parse::<SocketAddr>().map(|socket| socket.ip()))
+        .ok()?;
     Some(match address.to_canonical() {
-        IpAddr::V4(address) => format!("{}/24", std::net::Ipv4Addr::from_bits(address.to_bits() & !0xff)),
-        IpAddr::V6(address) => format!("{}/48", std::net::Ipv6Addr::from_bits(address.to_bits() >> 80 << 80)),
+        IpAddr::V4(address) => {
+            format!("{}/24", std::net::Ipv4Addr::from_bits(address.to_bits() & !0xff))
+        }
+        IpAddr::V6(address) => {
+            format!("{}/48", std::net::Ipv6Addr::from_bits(address.to_bits() >> 80 << 80))
+        }
     })
 }

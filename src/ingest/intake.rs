@@ -39,13 +39,23 @@ impl Intake {
     }
 
     /// Reads a file of any kind. `progress` is told how many of its bytes have been consumed.
-    pub fn read(&mut self, name: &str, source: impl Read + Seek, progress: &mut dyn FnMut(u64)) -> Result<(), ReadError> {
+    pub fn read(
+        &mut self,
+        name: &str,
+        source: impl Read + Seek,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(), ReadError> {
         self.end()?;
         unpack::read_file(name, &mut Counted { source, consumed: 0, progress }, &mut self.store)
     }
 
     /// The same for a source that cannot seek, such as a pipe. A zip archive is held in memory.
-    pub fn read_stream(&mut self, name: &str, source: impl Read, progress: &mut dyn FnMut(u64)) -> Result<(), ReadError> {
+    pub fn read_stream(
+        &mut self,
+        name: &str,
+        source: impl Read,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(), ReadError> {
         self.end()?;
         unpack::read_stream(name, &mut Counted { source, consumed: 0, progress }, &mut self.store)
     }
@@ -57,7 +67,8 @@ impl Intake {
 
     /// Takes the next bytes, cut anywhere. After an error the file is closed.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
-        let mut stream = self.open.take().ok_or_else(|| ReadError::Option("no file is open".into()))?;
+        let mut stream =
+            self.open.take().ok_or_else(|| ReadError::Option("no file is open".into()))?;
         stream.feed(bytes, &mut self.store)?;
         self.open = Some(stream);
         Ok(())

@@ -26,9 +26,9 @@ pub use cells::DurationUnit;
 pub use error::ReadError;
 pub use intake::{Dataset, Intake};
 pub use names::WEIGHT_COLUMN;
-pub use unpack::is_packed;
 pub use options::{DateOrder, DecimalMark, ReadOptions};
 pub use receipt::{
     Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,
     SkippedLines, TableKind,
 };
+pub use unpack::is_packed;

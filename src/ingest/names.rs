@@ -29,7 +29,8 @@ impl Name {
 
     /// Whether one of its words, or all of them run together, is in the blank-separated `list`.
     pub fn has(&self, list: &str) -> bool {
-        list.split(' ').any(|listed| self.joined == listed || self.words.iter().any(|word| word == listed))
+        list.split(' ')
+            .any(|listed| self.joined == listed || self.words.iter().any(|word| word == listed))
     }
 
     pub fn is(&self, list: &str) -> bool {
@@ -37,7 +38,8 @@ impl Name {
     }
 
     pub fn ends_with(&self, list: &str) -> bool {
-        self.is(list) || list.split(' ').any(|listed| self.words.last().is_some_and(|last| last == listed))
+        self.is(list)
+            || list.split(' ').any(|listed| self.words.last().is_some_and(|last| last == listed))
     }
 
     fn contains(&self, list: &str) -> bool {
@@ -69,7 +71,9 @@ impl Name {
             || self.has("time date ts t epoch start started at when zeit datum fecha heure uhrzeit day gmt utc msec clock");
         if self.is_end() || self.is("start") {
             1
-        } else if self.is("time timestamp ts datetime date timelocal timeiso8601") || self.has("start started") && is_time {
+        } else if self.is("time timestamp ts datetime date timelocal timeiso8601")
+            || self.has("start started") && is_time
+        {
             3
         } else {
             2 * u8::from(is_time)
@@ -83,12 +87,21 @@ impl Name {
     pub fn duration_unit(&self) -> Option<DurationUnit> {
         // Alone or in front, `s` and `min` mean other things; in `reads/s` it is a rate.
         let last = self.words.last()?;
-        let is_short = matches!(last.as_str(), "s" | "h" | "min" | "us" | "ns" | "hour" | "minute" | "second" | "micro" | "nano");
+        let is_short = matches!(
+            last.as_str(),
+            "s" | "h" | "min" | "us" | "ns" | "hour" | "minute" | "second" | "micro" | "nano"
+        );
         let is_meant = !is_short || (self.words.len() > 1 && self.names_timer() && last != "min");
         DurationUnit::named(last).filter(|_| is_meant && !self.has("per")).or_else(|| {
-            let stuck = ["ms", "millis", "us", "micros", "ns", "nanos", "sec", "seconds"].into_iter().find(|unit| {
-                self.joined.strip_suffix(unit).is_some_and(|rest| ["time", "duration", "latency", "elapsed"].iter().any(|word| rest.ends_with(word)))
-            });
+            let stuck = ["ms", "millis", "us", "micros", "ns", "nanos", "sec", "seconds"]
+                .into_iter()
+                .find(|unit| {
+                    self.joined.strip_suffix(unit).is_some_and(|rest| {
+                        ["time", "duration", "latency", "elapsed"]
+                            .iter()
+                            .any(|word| rest.ends_with(word))
+                    })
+                });
             DurationUnit::named(stuck?)
         })
     }
@@ -160,5 +173,10 @@ pub fn same(one: &str, other: &str) -> bool {
 
 /// The value for `name` in a list of `NAME=VALUE`.
 pub fn assigned<'a>(pairs: &'a [String], name: &str) -> Option<&'a str> {
-    pairs.iter().rev().filter_map(|pair| pair.rsplit_once('=')).find(|(key, _)| same(key, name)).map(|(_, value)| value)
+    pairs
+        .iter()
+        .rev()
+        .filter_map(|pair| pair.rsplit_once('='))
+        .find(|(key, _)| same(key, name))
+        .map(|(_, value)| value)
 }

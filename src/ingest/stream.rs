@@ -86,7 +86,8 @@ impl Stream {
             Some(marked) => marked,
             None if is_binary(&start) => return Err(self.refusal(binary_cause(&start))),
             None => {
-                let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
+                let mut detector =
+                    chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
                 detector.feed(&start, false);
                 (detector.guess(None, chardetng::Utf8Detection::Allow), 0)
             }
@@ -99,12 +100,16 @@ impl Stream {
     /// Blocks end at places that depend on the text alone, so the result never depends on chunks.
     fn feed_text(&mut self, mut bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
         while !bytes.is_empty() {
-            let (held, full) = (self.text.len(), (self.text.len() / self.block_size + 1) * self.block_size);
+            let (held, full) =
+                (self.text.len(), (self.text.len() / self.block_size + 1) * self.block_size);
             let (now, later) = bytes.split_at(bytes.len().min(full - held));
             // A crash or a rotation leaves runs of NUL bytes in a log.
             now.split_str(b"\0").for_each(|piece| self.text.extend_from_slice(piece));
             if self.ends_lines_with_return {
-                self.text[held..].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+                self.text[held..]
+                    .iter_mut()
+                    .filter(|byte| **byte == b'\r')
+                    .for_each(|byte| *byte = b'\n');
             }
             if self.text.len() == full {
                 self.read_block(false, store)?;
@@ -121,16 +126,28 @@ impl Stream {
                 self.block_size *= 2;
                 return Ok(());
             }
-            let head = Head { file: self.sink.file(), text: &self.text, is_whole_file: is_last, options: &store.options };
+            let head = Head {
+                file: self.sink.file(),
+                text: &self.text,
+                is_whole_file: is_last,
+                options: &store.options,
+            };
             self.parser = Some(recognize(&head)?);
         }
         let Some(parser) = &mut self.parser else { return Ok(()) };
         if is_last && !self.text.ends_with(b"\n") {
             self.text.push(b'\n');
         }
-        let end = if parser.needs_whole_lines() { self.text.rfind_byte(b'\n').map_or(0, |end| end + 1) } else { self.text.len() };
+        let end = if parser.needs_whole_lines() {
+            self.text.rfind_byte(b'\n').map_or(0, |end| end + 1)
+        } else {
+            self.text.len()
+        };
         if self.text.len() - end > LONGEST_LINE {
-            let cause = format!("this line is longer than {} MB, the most that is read; remove it", LONGEST_LINE >> 20);
+            let cause = format!(
+                "this line is longer than {} MB, the most that is read; remove it",
+                LONGEST_LINE >> 20
+            );
             return Err(ReadError::at_line(self.sink.file(), self.line, cause));
         }
         parser.read(Block { text: &self.text[..end], first_line: self.line }, &mut self.sink)?;
@@ -144,8 +161,13 @@ impl Stream {
         }
         store.absorb(&mut self.sink);
         let records = store.file().records;
-        let is_hopeless = self.sink.failures > records && (is_last || self.sink.failures > ENOUGH_FAILURES);
-        if is_hopeless || (is_last && records == 0) { Err(self.refusal(self.failure_cause(records))) } else { Ok(()) }
+        let is_hopeless =
+            self.sink.failures > records && (is_last || self.sink.failures > ENOUGH_FAILURES);
+        if is_hopeless || (is_last && records == 0) {
+            Err(self.refusal(self.failure_cause(records)))
+        } else {
+            Ok(())
+        }
     }
 
     fn failure_cause(&self, records: u64) -> String {
@@ -155,7 +177,10 @@ impl Stream {
             Some(worst) => format!(
                 "it looks like {format}, but gave {} and {} (line {}: {}: \"{}\")",
                 words::counted(records as f64, "record"),
-                words::counted(self.sink.skipped.iter().map(|skipped| skipped.count as f64).sum(), "skipped line"),
+                words::counted(
+                    self.sink.skipped.iter().map(|skipped| skipped.count as f64).sum(),
+                    "skipped line"
+                ),
                 worst.lines[0],
                 worst.reason,
                 worst.sample
@@ -177,7 +202,9 @@ fn line_count(text: &[u8]) -> usize {
 }
 
 fn recognize(head: &Head) -> Result<Box<dyn Parser>, ReadError> {
-    let Some(first) = head.lines().next() else { return Err(ReadError::in_file(head.file, "the file is empty")) };
+    let Some(first) = head.lines().next() else {
+        return Err(ReadError::in_file(head.file, "the file is empty"));
+    };
     let known = if head.options.log_format.is_none() { metrics::recognize(head) } else { None };
     let known = if known.is_some() { known } else { logs::recognize(head)? };
     known.or_else(|| delimited::recognize(head, || logs::last_resort(head))).ok_or_else(|| {
@@ -186,24 +213,35 @@ fn recognize(head: &Head) -> Result<Box<dyn Parser>, ReadError> {
             [b'{' | b'[', ..] => "JSON without records",
             _ => "text without columns, times or durations",
         };
-        let start = words::shortened(&first[..first.len().min(400)].to_str_lossy().replace(char::is_control, " "), 60);
+        let start = words::shortened(
+            &first[..first.len().min(400)].to_str_lossy().replace(char::is_control, " "),
+            60,
+        );
         let remedy = "export it as CSV, or describe its lines with --log-format";
-        ReadError::in_file(head.file, format!("no known format: it looks like {looks_like} (\"{start}\"); {remedy}"))
+        ReadError::in_file(
+            head.file,
+            format!("no known format: it looks like {looks_like} (\"{start}\"); {remedy}"),
+        )
     })
 }
 
 /// Text has few control characters, other than blanks, colour codes and padding.
 fn is_binary(start: &[u8]) -> bool {
     let bytes = start.iter().filter(|&&byte| byte != 0).take(4096);
-    let controls = bytes.clone().filter(|&&byte| byte < b' ' && !byte.is_ascii_whitespace() && byte != 0x1b);
+    let controls =
+        bytes.clone().filter(|&&byte| byte < b' ' && !byte.is_ascii_whitespace() && byte != 0x1b);
     controls.count() * 25 > bytes.count() + 25
 }
 
 fn binary_cause(start: &[u8]) -> &'static str {
     match start {
         [b'P', b'A', b'R', b'1', ..] => "this is a Parquet file; export it as CSV",
-        [b'B', b'Z', b'h', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', ..] => "bzip2, xz and 7z are not read; unpack it first",
-        [0x96, 0xd5, ..] | [0xd5, 0x96, ..] => "this is sar's binary file; export it with sadf -d FILE -- -A",
+        [b'B', b'Z', b'h', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', ..] => {
+            "bzip2, xz and 7z are not read; unpack it first"
+        }
+        [0x96, 0xd5, ..] | [0xd5, 0x96, ..] => {
+            "this is sar's binary file; export it with sadf -d FILE -- -A"
+        }
         _ => "this is a binary file, not text; export its data as CSV",
     }
 }

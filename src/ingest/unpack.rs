@@ -44,7 +44,11 @@ pub fn is_packed(head: &[u8]) -> bool {
 pub trait Seekable: Read + Seek {}
 impl<T: Read + Seek> Seekable for T {}
 
-pub fn read_file(name: &str, source: &mut dyn Seekable, store: &mut Store) -> Result<(), ReadError> {
+pub fn read_file(
+    name: &str,
+    source: &mut dyn Seekable,
+    store: &mut Store,
+) -> Result<(), ReadError> {
     let mut unpacker = Unpacker { store, unpacked: 0 };
     let head = signature(name, source)?;
     match packing(&head) {
@@ -75,21 +79,36 @@ struct Unpacker<'a> {
 impl Unpacker<'_> {
     fn any(&mut self, name: &str, source: &mut dyn Read, depth: usize) -> Result<(), ReadError> {
         if depth > DEEPEST {
-            return Err(ReadError::in_file(name, format!("it is packed more than {DEEPEST} times over; unpack it first")));
+            return Err(ReadError::in_file(
+                name,
+                format!("it is packed more than {DEEPEST} times over; unpack it first"),
+            ));
         }
         let head = signature(name, source)?;
         let packing = packing(&head);
         let mut source = BufReader::with_capacity(CHUNK, Cursor::new(head).chain(source));
         match packing {
             None => self.plain(name, &mut source, depth > 0),
-            Some(Packing::Gzip) => self.any(name, &mut flate2::bufread::MultiGzDecoder::new(source), depth + 1),
-            Some(Packing::Zstd) => self.any(name, &mut ZstdFrames { source: &mut source, frame: FrameDecoder::new() }, depth + 1),
+            Some(Packing::Gzip) => {
+                self.any(name, &mut flate2::bufread::MultiGzDecoder::new(source), depth + 1)
+            }
+            Some(Packing::Zstd) => self.any(
+                name,
+                &mut ZstdFrames { source: &mut source, frame: FrameDecoder::new() },
+                depth + 1,
+            ),
             Some(Packing::Tar) => self.tar(name, &mut source, depth),
             Some(Packing::Zip | Packing::OldExcel) => {
                 let mut held = Vec::new();
-                source.take(LARGEST_HELD).read_to_end(&mut held).map_err(|error| damaged(name, error))?;
+                source
+                    .take(LARGEST_HELD)
+                    .read_to_end(&mut held)
+                    .map_err(|error| damaged(name, error))?;
                 if held.len() as u64 == LARGEST_HELD {
-                    Err(ReadError::in_file(name, "it is too large to read from a pipe or an archive; open it as a file"))
+                    Err(ReadError::in_file(
+                        name,
+                        "it is too large to read from a pipe or an archive; open it as a file",
+                    ))
                 } else if packing == Some(Packing::Zip) {
                     self.zip(name, &mut Cursor::new(held), depth)
                 } else {
@@ -99,7 +118,12 @@ impl Unpacker<'_> {
         }
     }
 
-    fn plain(&mut self, name: &str, source: &mut dyn BufRead, was_packed: bool) -> Result<(), ReadError> {
+    fn plain(
+        &mut self,
+        name: &str,
+        source: &mut dyn BufRead,
+        was_packed: bool,
+    ) -> Result<(), ReadError> {
         let mut stream = Stream::new(name, self.store);
         loop {
             let length = match source.fill_buf() {
@@ -107,7 +131,8 @@ impl Unpacker<'_> {
                 Ok(bytes) => stream.feed(bytes, self.store).map(|()| bytes.len())?,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => 0,
                 Err(error) if was_packed => {
-                    stream.break_off(format!("{}; what came before was read.", damaged(name, error)));
+                    stream
+                        .break_off(format!("{}; what came before was read.", damaged(name, error)));
                     break;
                 }
                 Err(error) => return Err(ReadError::in_file(name, error)),
@@ -115,7 +140,10 @@ impl Unpacker<'_> {
             source.consume(length);
             self.unpacked += length as u64;
             if was_packed && self.unpacked > MOST_UNPACKED {
-                return Err(ReadError::in_file(name, format!("it unpacks to more than {} GB; unpack it first", MOST_UNPACKED >> 30)));
+                return Err(ReadError::in_file(
+                    name,
+                    format!("it unpacks to more than {} GB; unpack it first", MOST_UNPACKED >> 30),
+                ));
             }
         }
         stream.end(self.store)
@@ -136,8 +164,14 @@ impl Unpacker<'_> {
         self.store.gather(name, results)
     }
 
-    fn zip(&mut self, name: &str, source: &mut dyn Seekable, depth: usize) -> Result<(), ReadError> {
-        let mut archive = zip::ZipArchive::new(BufReader::with_capacity(CHUNK, source)).map_err(|error| damaged(name, error))?;
+    fn zip(
+        &mut self,
+        name: &str,
+        source: &mut dyn Seekable,
+        depth: usize,
+    ) -> Result<(), ReadError> {
+        let mut archive = zip::ZipArchive::new(BufReader::with_capacity(CHUNK, source))
+            .map_err(|error| damaged(name, error))?;
         if let Some(kind) = workbook::kind_in(&mut archive, name)? {
             return workbook::read(name, kind, archive.into_inner(), self.store);
         }
@@ -149,16 +183,25 @@ impl Unpacker<'_> {
                     results.extend(self.member(name, &path, &mut entry, depth));
                 }
                 Ok(_) => {}
-                Err(error) => results.push(Err(ReadError::in_file(name, format!("member {}: {error}", index + 1)))),
+                Err(error) => results
+                    .push(Err(ReadError::in_file(name, format!("member {}: {error}", index + 1)))),
             }
         }
         self.store.gather(name, results)
     }
 
     /// Nothing for the hidden files that macOS adds.
-    fn member(&mut self, archive: &str, path: &str, source: &mut dyn Read, depth: usize) -> Option<Result<(), ReadError>> {
+    fn member(
+        &mut self,
+        archive: &str,
+        path: &str,
+        source: &mut dyn Read,
+        depth: usize,
+    ) -> Option<Result<(), ReadError>> {
         let is_hidden = path.rsplit('/').next().is_some_and(|name| name.starts_with('.'));
-        (!is_hidden).then(|| self.any(&format!("{archive}/{}", path.trim_start_matches("./")), source, depth + 1))
+        (!is_hidden).then(|| {
+            self.any(&format!("{archive}/{}", path.trim_start_matches("./")), source, depth + 1)
+        })
     }
 }
 
@@ -172,12 +215,16 @@ impl Read for ZstdFrames<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.frame.can_collect() == 0 {
             if !self.frame.is_finished() {
-                self.frame.decode_blocks(&mut self.source, BlockDecodingStrategy::UptoBytes(CHUNK)).map_err(io::Error::other)?;
+                self.frame
+                    .decode_blocks(&mut self.source, BlockDecodingStrategy::UptoBytes(CHUNK))
+                    .map_err(io::Error::other)?;
             } else if self.source.fill_buf()?.is_empty() {
                 return Ok(0);
             } else {
                 match self.frame.reset(&mut self.source) {
-                    Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
+                    Err(FrameDecoderError::ReadFrameHeaderError(
+                        ReadFrameHeaderError::SkipFrame { length, .. },
+                    )) => {
                         io::copy(&mut (&mut self.source).take(length.into()), &mut io::sink())?;
                     }
                     started => started.map_err(io::Error::other)?,

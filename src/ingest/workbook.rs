@@ -20,11 +20,20 @@ pub enum Kind {
 }
 
 /// The kind of workbook that a zip archive is, if it is one.
-pub fn kind_in(archive: &mut zip::ZipArchive<impl Read + Seek>, name: &str) -> Result<Option<Kind>, ReadError> {
+pub fn kind_in(
+    archive: &mut zip::ZipArchive<impl Read + Seek>,
+    name: &str,
+) -> Result<Option<Kind>, ReadError> {
     let signs = [("xl/workbook.xml", Kind::Xlsx), ("content.xml", Kind::Ods)];
-    let kind = signs.into_iter().find(|(sign, _)| archive.index_for_name(sign).is_some()).map(|(_, kind)| kind);
+    let kind = signs
+        .into_iter()
+        .find(|(sign, _)| archive.index_for_name(sign).is_some())
+        .map(|(_, kind)| kind);
     if kind.is_some() && archive.decompressed_size().is_some_and(|size| size > MOST_UNPACKED) {
-        return Err(ReadError::in_file(name, "the workbook unpacks to more than 1 GB; save it as CSV"));
+        return Err(ReadError::in_file(
+            name,
+            "the workbook unpacks to more than 1 GB; save it as CSV",
+        ));
     }
     Ok(kind)
 }
@@ -33,7 +42,12 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> ReadError {
     ReadError::in_file(name, format!("the workbook cannot be read ({error}); save it as CSV"))
 }
 
-pub fn read(name: &str, kind: Kind, source: impl Read + Seek, store: &mut Store) -> Result<(), ReadError> {
+pub fn read(
+    name: &str,
+    kind: Kind,
+    source: impl Read + Seek,
+    store: &mut Store,
+) -> Result<(), ReadError> {
     match kind {
         Kind::Ods => read_sheets(name, calamine::Ods::new(source), store, whole_sheet),
         Kind::Xlsx => read_sheets(name, calamine::Xlsx::new(source), store, |book, sheet| {
@@ -54,10 +68,16 @@ pub fn read_xls(name: &str, source: impl Read + Seek, store: &mut Store) -> Resu
 /// Each cell's row and column, and its text.
 type SheetCells = Vec<((u32, u32), String)>;
 
-fn whole_sheet<S: Read + Seek, B: Reader<S>>(book: &mut B, sheet: &str) -> Result<SheetCells, B::Error> {
+fn whole_sheet<S: Read + Seek, B: Reader<S>>(
+    book: &mut B,
+    sheet: &str,
+) -> Result<SheetCells, B::Error> {
     let range = book.worksheet_range(sheet)?;
     let (top, left) = range.start().unwrap_or_default();
-    Ok(range.used_cells().map(|(row, column, value)| ((top + row as u32, left + column as u32), text(value))).collect())
+    Ok(range
+        .used_cells()
+        .map(|(row, column, value)| ((top + row as u32, left + column as u32), text(value)))
+        .collect())
 }
 
 fn read_sheets<S: Read + Seek, B: Reader<S, Error: std::fmt::Display>>(
@@ -94,7 +114,9 @@ fn read_cells(name: &str, mut cells: SheetCells, store: &mut Store) -> Result<()
     stream.feed("\u{feff}".as_bytes(), store)?;
     for row in rows {
         let mut texts = vec![""; columns.len()];
-        row.iter().for_each(|((_, column), text)| texts[columns.partition_point(|other| other < column)] = text);
+        row.iter().for_each(|((_, column), text)| {
+            texts[columns.partition_point(|other| other < column)] = text
+        });
         let blank = "\n".repeat((row[0].0.0 - line) as usize);
         stream.feed((blank + &texts.join(",")).as_bytes(), store)?;
         line = row[0].0.0;
@@ -106,12 +128,18 @@ fn text(value: &Data) -> String {
     let millis = |days: f64| (days * Timestamp::DAY as f64).round() as i64;
     match value {
         Data::DateTime(time) if time.is_duration() => format!("{}ms", millis(time.as_f64())),
-        Data::DateTime(time) if time.as_f64() < 1.0 => Timestamp(millis(time.as_f64())).instant().strftime("%T%.f").to_string(),
+        Data::DateTime(time) if time.as_f64() < 1.0 => {
+            Timestamp(millis(time.as_f64())).instant().strftime("%T%.f").to_string()
+        }
         Data::DateTime(time) => match time.to_ymd_hms_milli() {
             (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
-            (year, month, day, hour, minute, second, milli) => format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}"),
+            (year, month, day, hour, minute, second, milli) => {
+                format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
+            }
         },
-        Data::String(text) if text.contains([',', '"', '\n', '\r', ';', '\t', '|']) => format!("\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " ")),
+        Data::String(text) if text.contains([',', '"', '\n', '\r', ';', '\t', '|']) => {
+            format!("\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " "))
+        }
         other => other.to_string(),
     }
 }

@@ -21,7 +21,8 @@ impl Spelled {
     /// The date, if it is whole. Where the order is open, the numbers decide, or else the style.
     pub fn day(&self) -> Option<jiff::civil::Date> {
         let (first, second) = self.date?;
-        let day_first = self.order_is_open && (first > 12 || (second <= 12 && self.looks_day_first));
+        let day_first =
+            self.order_is_open && (first > 12 || (second <= 12 && self.looks_day_first));
         let (month, day) = if day_first { (second, first) } else { (first, second) };
         jiff::civil::Date::new(self.year?, month, day).ok()
     }

@@ -38,7 +38,8 @@ const JMETER: Dialect = Dialect {
 };
 
 /// JMeter's default order, for files saved without a header.
-const JMETER_NAMES: &str = "timeStamp elapsed label responseCode responseMessage threadName dataType success";
+const JMETER_NAMES: &str =
+    "timeStamp elapsed label responseCode responseMessage threadName dataType success";
 
 const DIALECTS: [Dialect; 7] = [
     JMETER,
@@ -62,7 +63,12 @@ const DIALECTS: [Dialect; 7] = [
     },
     Dialect { format: "span table", signs: &["TraceID", "SpanID"], ..REQUESTS },
     Dialect { format: "span table", signs: &["trace_id", "span_id"], ..REQUESTS },
-    Dialect { format: "Grafana CSV", signs: &["Series", "Time", "Value"], hints: &[("Series", Hint::Key)], ..METRICS },
+    Dialect {
+        format: "Grafana CSV",
+        signs: &["Series", "Time", "Value"],
+        hints: &[("Series", Hint::Key)],
+        ..METRICS
+    },
     Dialect { format: "nvidia-smi CSV", signs: &["utilization.gpu [%]"], ..METRICS },
 ];
 
@@ -75,20 +81,35 @@ pub fn open(head: &Head, layout: &mut Layout) -> (&'static Dialect, Sheet) {
     let first_line = head.lines().next().unwrap_or_default();
     let dialect = if layout.names[0].starts_with("(PDH-") {
         // "(PDH-CSV 4.0) (Zone)(bias)", where UTC is the local time plus the bias in minutes.
-        let bias = layout.names[0].rsplit('(').next().and_then(|bias| bias.trim_end_matches(')').parse::<i16>().ok());
-        sheet.zone = bias.and_then(|bias| Offset::from_seconds(-60 * i32::from(bias)).ok()).map(TimeZone::fixed);
+        let bias = layout.names[0]
+            .rsplit('(')
+            .next()
+            .and_then(|bias| bias.trim_end_matches(')').parse::<i16>().ok());
+        sheet.zone = bias
+            .and_then(|bias| Offset::from_seconds(-60 * i32::from(bias)).ok())
+            .map(TimeZone::fixed);
         sheet.date_order = Some(DateOrder::MonthFirst);
         layout.names[0] = "time".into();
         &PERFMON
-    } else if first_line.to_ascii_lowercase().contains_str("dstat") && first_line.contains_str("CSV") {
-        let banner = head.lines().take(6).find_map(|line| spelled(line.rsplit_once_str("Date:")?.1.trim_with(|c| "\",".contains(c))));
+    } else if first_line.to_ascii_lowercase().contains_str("dstat")
+        && first_line.contains_str("CSV")
+    {
+        let banner = head.lines().take(6).find_map(|line| {
+            spelled(line.rsplit_once_str("Date:")?.1.trim_with(|c| "\",".contains(c)))
+        });
         sheet.start_date = banner.and_then(|banner| banner.day());
-        sheet.zone = banner.and_then(|banner| Offset::from_seconds(banner.offset?).ok()).map(TimeZone::fixed);
+        sheet.zone = banner
+            .and_then(|banner| Offset::from_seconds(banner.offset?).ok())
+            .map(TimeZone::fixed);
         (sheet.date_order, sheet.starts_since_boot) = (Some(DateOrder::DayFirst), true);
         &DSTAT
     } else {
         if layout.header.is_none() && is_bare_jmeter(first_line, layout) {
-            layout.names.iter_mut().zip(JMETER_NAMES.split(' ')).for_each(|(name, known)| *name = known.into());
+            layout
+                .names
+                .iter_mut()
+                .zip(JMETER_NAMES.split(' '))
+                .for_each(|(name, known)| *name = known.into());
         }
         let has = |sign: &&str| layout.names.iter().any(|name| name.eq_ignore_ascii_case(sign));
         DIALECTS.iter().find(|dialect| dialect.signs.iter().all(has)).unwrap_or(&PLAIN)

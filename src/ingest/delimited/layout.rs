@@ -33,13 +33,21 @@ struct Row {
 
 fn rows(head: &Head, separator: u8) -> Vec<Row> {
     let (mut rows, mut rest, mut line) = (Vec::new(), head.text, 1);
-    while !rest.is_empty() && rows.len() < RECORDS_SEEN && (rows.len() < 12 || head.text.len() - rest.len() < BYTES_SEEN) {
-        let Some(line_end) = rest.find_byte(b'\n').or(head.is_whole_file.then(|| rest.len() - 1)) else { break };
+    while !rest.is_empty()
+        && rows.len() < RECORDS_SEEN
+        && (rows.len() < 12 || head.text.len() - rest.len() < BYTES_SEEN)
+    {
+        let Some(line_end) = rest.find_byte(b'\n').or(head.is_whole_file.then(|| rest.len() - 1))
+        else {
+            break;
+        };
         let mut record = Record::default();
-        let length = record.split(&rest[..rest.len().min(line_end + 8192)], separator).unwrap_or_else(|| {
-            record.split_line(&rest[..=line_end], separator);
-            line_end + 1
-        });
+        let length = record
+            .split(&rest[..rest.len().min(line_end + 8192)], separator)
+            .unwrap_or_else(|| {
+                record.split_line(&rest[..=line_end], separator);
+                line_end + 1
+            });
         if record.used_width() > 0 {
             rows.push(Row { line, record });
         }
@@ -57,9 +65,11 @@ fn commonest(values: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
 
 /// The separator under which most rows have several cells, and much the same number of them.
 fn split(head: &Head) -> Option<(u8, Vec<Row>)> {
-    let declared = Block { text: head.text, first_line: 1 }.lines().next().and_then(|(_, line)| match line.trim_with(|c| c == '"') {
-        &[b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] => Some(separator),
-        _ => None,
+    let declared = Block { text: head.text, first_line: 1 }.lines().next().and_then(|(_, line)| {
+        match line.trim_with(|c| c == '"') {
+            &[b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] => Some(separator),
+            _ => None,
+        }
     });
     if let Some(separator) = declared {
         return Some((separator, rows(head, separator).into_iter().skip(1).collect()));
@@ -67,19 +77,38 @@ fn split(head: &Head) -> Option<(u8, Vec<Row>)> {
     let mut best = (0.0, 0, Vec::new());
     for separator in SEPARATORS {
         let rows = rows(head, separator);
-        let widths = rows.iter().filter(|row| !row.record.get(0).starts_with(b"#") || row.record.width() > 2).map(|row| row.record.width());
-        let Some((width, count)) = commonest(widths.clone().filter(|&width| width > 1)) else { continue };
-        let near = widths.clone().filter(|&other| other > 1 && other != width && other * 2 > width && separator != b' ').count();
+        let widths = rows
+            .iter()
+            .filter(|row| !row.record.get(0).starts_with(b"#") || row.record.width() > 2)
+            .map(|row| row.record.width());
+        let Some((width, count)) = commonest(widths.clone().filter(|&width| width > 1)) else {
+            continue;
+        };
+        let near = widths
+            .clone()
+            .filter(|&other| other > 1 && other != width && other * 2 > width && separator != b' ')
+            .count();
         let score = (count as f64 + 0.6 * near as f64) / widths.count() as f64;
-        let is_enough = if separator == b' ' { best.0 == 0.0 && score > 0.9 } else { score > 0.5 && score > best.0 + 0.15 };
+        let is_enough = if separator == b' ' {
+            best.0 == 0.0 && score > 0.9
+        } else {
+            score > 0.5 && score > best.0 + 0.15
+        };
         if is_enough {
             best = (score, separator, rows);
         }
     }
     let column = rows(head, 0);
-    let is_one_column = column.iter().filter(|row| is_amount(row.record.get(0))).count() * 10 >= (column.len() * 8).saturating_sub(10).max(1);
-    let has_one_name = column.first().is_some_and(|row| !row.record.get(0).contains(&best.1) || is_amount(row.record.get(0)) && best.1 == b' ');
-    if is_one_column && has_one_name { Some((0, column)) } else { (best.0 > 0.0).then_some((best.1, best.2)) }
+    let is_one_column = column.iter().filter(|row| is_amount(row.record.get(0))).count() * 10
+        >= (column.len() * 8).saturating_sub(10).max(1);
+    let has_one_name = column.first().is_some_and(|row| {
+        !row.record.get(0).contains(&best.1) || is_amount(row.record.get(0)) && best.1 == b' '
+    });
+    if is_one_column && has_one_name {
+        Some((0, column))
+    } else {
+        (best.0 > 0.0).then_some((best.1, best.2))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,25 +137,40 @@ fn filled(record: &Record) -> usize {
 fn column_types(rows: &[Row], width: usize) -> Vec<Holds> {
     let later = &rows[rows.len() / 2..];
     let usual = |column| {
-        let count = |kind| later.iter().take(30).filter(|row| holds(row.record.get(column)) == kind).count();
-        [Holds::Number, Holds::Time, Holds::Text].into_iter().rev().max_by_key(|&kind| count(kind)).filter(|&kind| count(kind) > 0)
+        let count = |kind| {
+            later.iter().take(30).filter(|row| holds(row.record.get(column)) == kind).count()
+        };
+        [Holds::Number, Holds::Time, Holds::Text]
+            .into_iter()
+            .rev()
+            .max_by_key(|&kind| count(kind))
+            .filter(|&kind| count(kind) > 0)
     };
     (0..width.min(COLUMNS_SEEN)).map(|column| usual(column).unwrap_or(Holds::Nothing)).collect()
 }
 
 fn is_data(record: &Record, types: &[Holds]) -> bool {
-    let typed = || types.iter().enumerate().filter(|(_, kind)| matches!(kind, Holds::Number | Holds::Time));
+    let typed =
+        || types.iter().enumerate().filter(|(_, kind)| matches!(kind, Holds::Number | Holds::Time));
     let is_value = |column| matches!(holds(record.get(column)), Holds::Number | Holds::Time);
-    let (agree, differ) = (typed().filter(|(column, _)| is_value(*column)).count(), typed().filter(|(column, _)| holds(record.get(*column)) == Holds::Text).count());
+    let (agree, differ) = (
+        typed().filter(|(column, _)| is_value(*column)).count(),
+        typed().filter(|(column, _)| holds(record.get(*column)) == Holds::Text).count(),
+    );
     // Names can be numbers, such as percentiles, but then the first of them is none.
-    let leads_with_name = typed().next().is_some_and(|(column, _)| holds(record.get(column)) == Holds::Text);
+    let leads_with_name =
+        typed().next().is_some_and(|(column, _)| holds(record.get(column)) == Holds::Text);
     agree > 0 && agree >= differ && !leads_with_name && record.width() * 2 > types.len()
 }
 
 fn is_unit(cell: &[u8]) -> bool {
-    const UNITS: &str = "% b kb mb gb kib mib gib byte bytes count w v a °c rpm percent utc unit units - #";
+    const UNITS: &str =
+        "% b kb mb gb kib mib gib byte bytes count w v a °c rpm percent utc unit units - #";
     let text = cell.to_str_lossy().to_lowercase();
-    text.starts_with(['(', '[']) || text.contains('/') || UNITS.split(' ').any(|unit| unit == text) || cells::DurationUnit::named(&text).is_some()
+    text.starts_with(['(', '['])
+        || text.contains('/')
+        || UNITS.split(' ').any(|unit| unit == text)
+        || cells::DurationUnit::named(&text).is_some()
 }
 
 impl Layout {
@@ -135,21 +179,37 @@ impl Layout {
         let (width, _) = commonest(rows[rows.len() / 2..].iter().map(|row| row.record.width()))?;
         let types = column_types(&rows, width);
         let widest = rows.iter().map(|row| filled(&row.record)).max()?;
-        let is_full = |row: &Row| filled(&row.record) * 2 > widest || (widest == 2 && row.record.get(0).is_empty());
+        let is_full = |row: &Row| {
+            filled(&row.record) * 2 > widest || (widest == 2 && row.record.get(0).is_empty())
+        };
         // A title may have a date or a number in it, so the last header near the top is the one.
         let is_header = |row: &Row| is_full(row) && !is_data(&row.record, &types);
         let typed = rows.iter().position(|row| is_data(&row.record, &types));
         let typed = typed.map(|first| match rows.iter().take(10).position(is_header) {
-            Some(header) if header > first && rows[..header].iter().all(|row| !is_full(row)) => header + 1,
+            Some(header) if header > first && rows[..header].iter().all(|row| !is_full(row)) => {
+                header + 1
+            }
             _ => first,
         });
         let first_data = typed.or_else(|| Some(rows.iter().position(is_full)? + 1))?;
         let (above, data) = rows.split_at(first_data);
         let header = header_rows(above, &is_full);
-        let width = header.iter().map(|row| row.record.used_width()).max().unwrap_or(0).max(commonest(data.iter().map(|row| row.record.used_width())).map_or(0, |usual| usual.0));
-        let mut widths: Vec<usize> = data.iter().filter(|row| is_data(&row.record, &types)).map(|row| row.record.used_width()).collect();
+        let width = header.iter().map(|row| row.record.used_width()).max().unwrap_or(0).max(
+            commonest(data.iter().map(|row| row.record.used_width())).map_or(0, |usual| usual.0),
+        );
+        let mut widths: Vec<usize> = data
+            .iter()
+            .filter(|row| is_data(&row.record, &types))
+            .map(|row| row.record.used_width())
+            .collect();
         widths.sort_unstable();
-        let last_line = header.last().map(|last| above.iter().chain(data).find(|row| row.line > last.line).map_or(u64::MAX, |next| next.line));
+        let last_line = header.last().map(|last| {
+            above
+                .iter()
+                .chain(data)
+                .find(|row| row.line > last.line)
+                .map_or(u64::MAX, |next| next.line)
+        });
         let data_line = data.first().map_or(1, |row| row.line);
         let mut names = names(&header, width);
         make_unique(&mut names);
@@ -157,7 +217,8 @@ impl Layout {
             separator,
             names,
             header: header.iter().rfind(|row| is_full(row)).map(|row| row.record.clone()),
-            header_lines: header.first().map_or(data_line, |row| row.line)..last_line.unwrap_or(data_line),
+            header_lines: header.first().map_or(data_line, |row| row.line)
+                ..last_line.unwrap_or(data_line),
             least_width: widths.get(1).map_or(width, |&second| second.min(width)),
             has_times: types.contains(&Holds::Time),
         })
@@ -166,7 +227,10 @@ impl Layout {
 
 /// Among the rows above the data, those that name columns.
 fn header_rows<'a>(above: &'a [Row], is_full: &dyn Fn(&Row) -> bool) -> Vec<&'a Row> {
-    let is_units = |row: &Row| row.record.iter().filter(|cell| is_unit(cell)).count() * 3 >= filled(&row.record).saturating_sub(1).max(1) * 2;
+    let is_units = |row: &Row| {
+        row.record.iter().filter(|cell| is_unit(cell)).count() * 3
+            >= filled(&row.record).saturating_sub(1).max(1) * 2
+    };
     let Some(mut main) = above.iter().rposition(is_full) else { return Vec::new() };
     if main > 0 && is_units(&above[main]) && is_full(&above[main - 1]) {
         main -= 1;
@@ -182,7 +246,11 @@ fn header_rows<'a>(above: &'a [Row], is_full: &dyn Fn(&Row) -> bool) -> Vec<&'a 
         header.insert(0, row);
     }
     let names_index = header.len() > 1;
-    header.extend(above.get(main + 1).filter(|row| is_units(row) || (names_index && row.record.used_width() == 1)));
+    header.extend(
+        above
+            .get(main + 1)
+            .filter(|row| is_units(row) || (names_index && row.record.used_width() == 1)),
+    );
     header
 }
 
@@ -194,8 +262,10 @@ fn names(header: &[&Row], width: usize) -> Vec<String> {
             names[0] = record.text(0);
             continue;
         }
-        let is_group = header.get(at + 1).is_some_and(|below| filled(&below.record) > filled(record));
-        let is_units = at > 0 && at + 1 == header.len() && filled(record) <= filled(&header[at - 1].record);
+        let is_group =
+            header.get(at + 1).is_some_and(|below| filled(&below.record) > filled(record));
+        let is_units =
+            at > 0 && at + 1 == header.len() && filled(record) <= filled(&header[at - 1].record);
         let mut part = String::new();
         for (column, name) in names.iter_mut().enumerate() {
             if !is_group || !record.get(column).is_empty() {
@@ -209,9 +279,11 @@ fn names(header: &[&Row], width: usize) -> Vec<String> {
             }
         }
     }
-    let named = names.into_iter().enumerate().map(|(at, name)| match name.trim_start_matches(['#', ' ', '\u{feff}']) {
-        "" => format!("column {}", at + 1),
-        name => name.into(),
+    let named = names.into_iter().enumerate().map(|(at, name)| {
+        match name.trim_start_matches(['#', ' ', '\u{feff}']) {
+            "" => format!("column {}", at + 1),
+            name => name.into(),
+        }
     });
     named.collect()
 }

@@ -21,8 +21,11 @@ const TOTALS: &str = "total totals sum grandtotal subtotal average mean summe ge
 /// A parser for a table. One without a header may be free text with commas in it, so `otherwise`
 /// is asked first.
 pub fn recognize(head: &Head, otherwise: impl FnOnce() -> Recognized) -> Recognized {
-    let layout = Layout::find(head).filter(|_| !matches!(head.text.trim_ascii_start(), [b'<' | b'{', ..]));
-    let is_sure = layout.as_ref().is_some_and(|layout| layout.separator != b' ' && (layout.header.is_some() || layout.names.len() > 3));
+    let layout =
+        Layout::find(head).filter(|_| !matches!(head.text.trim_ascii_start(), [b'<' | b'{', ..]));
+    let is_sure = layout.as_ref().is_some_and(|layout| {
+        layout.separator != b' ' && (layout.header.is_some() || layout.names.len() > 3)
+    });
     if !is_sure && let Some(parser) = otherwise() {
         return Some(parser);
     }
@@ -70,8 +73,14 @@ impl Delimited {
     fn new(layout: Layout, only: Option<&'static str>, sheet: Sheet) -> Self {
         let mut suspect = [layout.separator == b' ' || layout.separator == 0; 256];
         let header_start = layout.header.as_ref().and_then(|header| header.get(0).first().copied());
-        let totals = TOTALS.split(' ').map(|word| word.as_bytes()[0].to_ascii_uppercase()).chain(*b"t").filter(|_| !layout.has_times);
-        for byte in [b'#', b'"', 0xef, layout.separator].into_iter().chain(header_start).chain(totals) {
+        let totals = TOTALS
+            .split(' ')
+            .map(|word| word.as_bytes()[0].to_ascii_uppercase())
+            .chain(*b"t")
+            .filter(|_| !layout.has_times);
+        for byte in
+            [b'#', b'"', 0xef, layout.separator].into_iter().chain(header_start).chain(totals)
+        {
             suspect[usize::from(byte)] = true;
         }
         Self {
@@ -89,16 +98,19 @@ impl Delimited {
 
     #[inline(never)]
     fn read_lines(&mut self, Block { text, first_line }: Block, is_last: bool, sink: &mut Sink) {
-        let id = *self.sheet.get_or_insert_with(|| sink.adopt(self.unopened.take().unwrap_or_default()));
+        let id =
+            *self.sheet.get_or_insert_with(|| sink.adopt(self.unopened.take().unwrap_or_default()));
         let base = sink.sheet(id).text.len() as u32;
         sink.sheet(id).text.extend_from_slice(text);
         self.marks.scan(text, self.layout.separator);
-        let quote_from = |at: usize| text[at..].find_byte(b'"').map_or(usize::MAX, |quote| at + quote);
+        let quote_from =
+            |at: usize| text[at..].find_byte(b'"').map_or(usize::MAX, |quote| at + quote);
         let (mut first_cell, mut next_quote, mut done) = (0, quote_from(0), 0);
         for index in 0..self.marks.line_ends.len() {
             let (line, after) = (first_line + index as u64, self.marks.line_ends[index] as usize);
             let first = std::mem::replace(&mut first_cell, after);
-            let (start, end) = (self.marks.starts[first] as usize, self.marks.starts[after] as usize);
+            let (start, end) =
+                (self.marks.starts[first] as usize, self.marks.starts[after] as usize);
             if start < done {
                 continue;
             }
@@ -131,7 +143,8 @@ impl Delimited {
         if self.plain_rows.is_empty() {
             return;
         }
-        let (rows_before, last) = (sheet.lines.len() - self.plain_rows.len(), self.layout.names.len() - 1);
+        let (rows_before, last) =
+            (sheet.lines.len() - self.plain_rows.len(), self.layout.names.len() - 1);
         for (column, field) in sheet.fields.iter_mut().enumerate() {
             let starts = &self.marks.starts[column..];
             field.spans.resize(rows_before, Span::default());
@@ -141,7 +154,9 @@ impl Delimited {
             }));
             if column == last {
                 let spans = field.spans[rows_before..].iter_mut();
-                spans.for_each(|span| span.end -= u32::from(sheet.text[span.end as usize - 1] == b'\r'));
+                spans.for_each(|span| {
+                    span.end -= u32::from(sheet.text[span.end as usize - 1] == b'\r')
+                });
             }
         }
         self.plain_rows.clear();
@@ -149,11 +164,23 @@ impl Delimited {
 
     /// Splits the record that `text` starts with, and returns its length; nothing if its end is
     /// still to come. A stray quote costs no line but its own.
-    fn split(&mut self, text: &[u8], line_length: usize, line: u64, is_last: bool) -> Option<usize> {
+    fn split(
+        &mut self,
+        text: &[u8],
+        line_length: usize,
+        line: u64,
+        is_last: bool,
+    ) -> Option<usize> {
         let separator = self.layout.separator;
         match self.record.split(&text[..text.len().min(line_length + LONGEST_RECORD)], separator) {
             Some(length) if length == line_length => return Some(length),
-            Some(length) if self.fits() && line >= self.layout.header_lines.start && !self.swallows_rows(&text[line_length..length]) => return Some(length),
+            Some(length)
+                if self.fits()
+                    && line >= self.layout.header_lines.start
+                    && !self.swallows_rows(&text[line_length..length]) =>
+            {
+                return Some(length);
+            }
             None if !is_last && text.len() < LONGEST_RECORD => return None,
             _ => self.record.split_line(&text[..line_length], separator),
         }
@@ -163,19 +190,30 @@ impl Delimited {
     /// Whether the later lines of a quoted record look like rows of their own.
     fn swallows_rows(&self, later: &[u8]) -> bool {
         let width = self.layout.names.len();
-        width > 2 && later.lines().all(|line| line.find_iter(&[self.layout.separator]).count() + 1 >= width) && later.lines().count() > 1
+        width > 2
+            && later
+                .lines()
+                .all(|line| line.find_iter(&[self.layout.separator]).count() + 1 >= width)
+            && later.lines().count() > 1
     }
 
     fn fits(&self) -> bool {
-        self.record.width() >= self.layout.least_width && self.record.used_width() <= self.layout.names.len()
+        self.record.width() >= self.layout.least_width
+            && self.record.used_width() <= self.layout.names.len()
     }
 
     fn read_record(&mut self, line: u64, text: &[u8], id: SheetId, sink: &mut Sink) {
         let (record, layout) = (&self.record, &self.layout);
         let first = record.get(0);
-        let repeats = |header: &Record| (1..layout.names.len()).all(|at| header.get(at) == record.get(at)) && first.ends_with(header.get(0));
+        let repeats = |header: &Record| {
+            (1..layout.names.len()).all(|at| header.get(at) == record.get(at))
+                && first.ends_with(header.get(0))
+        };
         let is_total = || first.len() < 14 && Name::new(&first.to_str_lossy()).is(TOTALS);
-        if record.used_width() == 0 || layout.header_lines.contains(&line) || (line == 1 && first.starts_with(b"sep=")) {
+        if record.used_width() == 0
+            || layout.header_lines.contains(&line)
+            || (line == 1 && first.starts_with(b"sep="))
+        {
         } else if line < layout.header_lines.start {
             sink.pass_over(line, "above the table", text);
         } else if layout.header.as_ref().is_some_and(repeats) {
@@ -185,7 +223,11 @@ impl Delimited {
         } else if !layout.has_times && is_total() {
             sink.pass_over(line, "a total", text);
         } else if !self.fits() {
-            let reason = if record.width() < layout.least_width { "too few cells" } else { "too many cells" };
+            let reason = if record.width() < layout.least_width {
+                "too few cells"
+            } else {
+                "too many cells"
+            };
             sink.skip(line, reason, text);
         } else if self.only.is_some_and(|only| only.as_bytes() != first) {
             sink.pass_over(line, "another metric", text);

@@ -26,7 +26,8 @@ impl Record {
 
     /// A cell without the blanks around it; empty past the last.
     pub fn get(&self, at: usize) -> &[u8] {
-        let start = at.checked_sub(1).and_then(|before| self.ends.get(before)).map_or(0, |&end| end);
+        let start =
+            at.checked_sub(1).and_then(|before| self.ends.get(before)).map_or(0, |&end| end);
         self.ends.get(at).map_or(&[], |&end| self.bytes[start..end].trim_ascii())
     }
 
@@ -55,7 +56,8 @@ impl Record {
         let mut at = 0;
         loop {
             at += text[at..].iter().take_while(|&&byte| byte == b' ').count();
-            let opening = [&b"\""[..], b"=\""].into_iter().find(|opening| text[at..].starts_with(opening));
+            let opening =
+                [&b"\""[..], b"=\""].into_iter().find(|opening| text[at..].starts_with(opening));
             if let Some(opening) = opening {
                 let before = self.bytes.len();
                 match self.unquote(&text[at + opening.len()..], separator) {
@@ -64,7 +66,10 @@ impl Record {
                     None => return None,
                 }
             }
-            let length = text[at..].iter().position(|&byte| byte == separator || byte == b'\n').unwrap_or(text.len() - at);
+            let length = text[at..]
+                .iter()
+                .position(|&byte| byte == separator || byte == b'\n')
+                .unwrap_or(text.len() - at);
             self.bytes.extend_from_slice(&text[at..at + length]);
             self.ends.push(self.bytes.len());
             at += length + 1;

@@ -13,7 +13,9 @@ pub struct Marks {
 #[inline(always)]
 fn places_of(byte: u8, chunk: &[u8; 64]) -> u64 {
     let quarters = chunk.as_chunks::<16>().0.iter().rev();
-    quarters.fold(0, |mask, &quarter| mask << 16 | u64::from(u8x16::new(quarter).simd_eq(u8x16::splat(byte)).to_bitmask()))
+    quarters.fold(0, |mask, &quarter| {
+        mask << 16 | u64::from(u8x16::new(quarter).simd_eq(u8x16::splat(byte)).to_bitmask())
+    })
 }
 
 impl Marks {
@@ -37,7 +39,9 @@ impl Marks {
             }
             // Eight at a time whether or not there are as many, which spares a hard branch.
             let (base, found) = (index as u32 * 64 + 1, marks.count_ones() as usize);
-            for eight in self.starts[count..count + found.next_multiple_of(8)].as_chunks_mut::<8>().0 {
+            for eight in
+                self.starts[count..count + found.next_multiple_of(8)].as_chunks_mut::<8>().0
+            {
                 for start in eight {
                     *start = base + marks.trailing_zeros();
                     marks &= marks.wrapping_sub(1);

@@ -33,7 +33,13 @@ impl<'a> Batch<'a> {
     pub fn sample(&self, most: usize) -> Vec<&'a [u8]> {
         let cells = self.spans.iter().map(|&span| self.cell(span));
         let step = cells.clone().filter(|cell| !cell.is_empty()).count() / most.min(SAMPLE) + 1;
-        let present = |step| cells.clone().filter(|cell| !cell.is_empty()).step_by(step).filter(|cell| !is_missing(cell));
+        let present = |step| {
+            cells
+                .clone()
+                .filter(|cell| !cell.is_empty())
+                .step_by(step)
+                .filter(|cell| !is_missing(cell))
+        };
         let spread: Vec<_> = present(step).collect();
         if spread.is_empty() { present(1).take(SAMPLE).collect() } else { spread }
     }

@@ -16,7 +16,8 @@ pub struct ClockFields {
 
 /// Seconds to nanoseconds since 1970, in the years 1990 to 2100.
 pub fn is_epoch(cell: &[u8]) -> bool {
-    let count = cells::quantity(cell, crate::ingest::DecimalMark::Point).map_or(0.0, |found| found.value);
+    let count =
+        cells::quantity(cell, crate::ingest::DecimalMark::Point).map_or(0.0, |found| found.value);
     [1.0, 1e3, 1e6, 1e9].iter().any(|scale| (6.3e8..4.1e9).contains(&(count / scale)))
 }
 
@@ -33,7 +34,9 @@ fn holds(cell: &[u8]) -> Option<Holds> {
         return Some(Holds::Both);
     }
     match cells::spelled(cell).map(|parts| (parts.date.is_some(), parts.clock.is_some())) {
-        _ if cells::number(cell.trim_ascii()).is_some() || is_epoch(cell) => TimeReader::default().read(cell).map(|_| Holds::Number),
+        _ if cells::number(cell.trim_ascii()).is_some() || is_epoch(cell) => {
+            TimeReader::default().read(cell).map(|_| Holds::Number)
+        }
         Some((true, true)) => Some(Holds::Both),
         Some((true, false)) => Some(Holds::Date),
         other => other.map(|_| Holds::Clock),
@@ -50,12 +53,22 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
     let mut kinds: Vec<Holds> = sample.iter().filter_map(|cell| holds(cell)).collect();
     kinds.sort();
     let usual = *kinds.get(kinds.len() / 2).filter(|_| kinds.len() * 3 >= sample.len() * 2)?;
-    let numbers: Vec<f64> = sample.iter().filter_map(|cell| cells::number(cell.trim_ascii())).collect();
+    let numbers: Vec<f64> =
+        sample.iter().filter_map(|cell| cells::number(cell.trim_ascii())).collect();
     let is_ordered = numbers.is_sorted() || numbers.iter().rev().is_sorted();
     let all_epochs = sample.iter().filter(|cell| is_epoch(cell)).count() >= kinds.len();
     let is_plausible = match usual {
-        Holds::Number if name.time_score() > 0 => name.duration_score() < 3 && (all_epochs || is_ordered || name.duration_score() == 0),
-        Holds::Number => field == 0 && all_epochs && is_ordered && !name.counts_bytes() && !name.is_code() && !name.has("memory mem"),
+        Holds::Number if name.time_score() > 0 => {
+            name.duration_score() < 3 && (all_epochs || is_ordered || name.duration_score() == 0)
+        }
+        Holds::Number => {
+            field == 0
+                && all_epochs
+                && is_ordered
+                && !name.counts_bytes()
+                && !name.is_code()
+                && !name.has("memory mem")
+        }
         Holds::Clock => name.duration_score() < 3 && (name.time_score() > 0 || field < 2),
         Holds::Date => !name.is_code() || name.time_score() > 0,
         Holds::Both => true,
@@ -66,29 +79,51 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
 impl ClockFields {
     pub fn find(sheet: &Sheet, options: &ReadOptions) -> Option<Self> {
         let hinted = |hint| sheet.fields.iter().position(|field| field.hint == hint);
-        let asked = options.time_column.as_ref().and_then(|asked| sheet.fields.iter().position(|field| names::same(&field.name, asked)));
-        if let Some(time) = hinted(Hint::Time).filter(|&time| asked.is_none_or(|asked| asked == time)) {
+        let asked = options.time_column.as_ref().and_then(|asked| {
+            sheet.fields.iter().position(|field| names::same(&field.name, asked))
+        });
+        if let Some(time) =
+            hinted(Hint::Time).filter(|&time| asked.is_none_or(|asked| asked == time))
+        {
             return Some(Self { time, date: hinted(Hint::Date) });
         }
         let is_free = |&field: &usize| {
             let field = &sheet.fields[field];
-            let mut taken = options.ignore.iter().chain(&options.as_dimension).chain(&options.as_measure).chain(&options.duration_column);
+            let mut taken = options
+                .ignore
+                .iter()
+                .chain(&options.as_dimension)
+                .chain(&options.as_measure)
+                .chain(&options.duration_column);
             field.hint == Hint::Guess && !taken.any(|name| names::same(name, &field.name))
         };
-        let found: Vec<(usize, Holds)> = (0..sheet.fields.len()).filter(is_free).filter_map(|field| Some((field, field_holds(sheet, field)?))).collect();
+        let found: Vec<(usize, Holds)> = (0..sheet.fields.len())
+            .filter(is_free)
+            .filter_map(|field| Some((field, field_holds(sheet, field)?)))
+            .collect();
         let first = |kind| found.iter().find(|(_, holds)| *holds == kind).map(|(field, _)| *field);
-        let best = found.iter().rev().max_by_key(|&&(field, holds)| (holds >= Holds::Number, Name::new(&sheet.fields[field].name).time_score(), holds));
+        let best = found.iter().rev().max_by_key(|&&(field, holds)| {
+            (holds >= Holds::Number, Name::new(&sheet.fields[field].name).time_score(), holds)
+        });
         let time = asked.or(best.map(|(field, _)| *field))?;
         Some(match (first(Holds::Date), first(Holds::Clock)) {
-            (Some(date), Some(clock)) if time == date || time == clock => Self { time: clock, date: Some(date) },
+            (Some(date), Some(clock)) if time == date || time == clock => {
+                Self { time: clock, date: Some(date) }
+            }
             _ => Self { time, date: None },
         })
     }
 
     /// Fills `times` with the time of each row that has one, and returns the other rows.
     #[inline(never)]
-    pub fn read(self, sheet: &Sheet, reader: &mut TimeReader, times: &mut Vec<Timestamp>) -> Vec<usize> {
-        let (clock, date) = (Batch::of(sheet, self.time), self.date.map(|date| Batch::of(sheet, date)));
+    pub fn read(
+        self,
+        sheet: &Sheet,
+        reader: &mut TimeReader,
+        times: &mut Vec<Timestamp>,
+    ) -> Vec<usize> {
+        let (clock, date) =
+            (Batch::of(sheet, self.time), self.date.map(|date| Batch::of(sheet, date)));
         let (mut timeless, mut joined) = (Vec::new(), Vec::new());
         for row in 0..sheet.lines.len() {
             let mut cell = clock.row(row);

@@ -49,7 +49,11 @@ fn most<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
 pub fn is_amount(cell: &[u8]) -> bool {
     let cell = cell.trim_ascii();
     cells::quantity(cell, DecimalMark::Point).is_some_and(|found| match found.unit {
-        CellUnit::Named(unit) => cell.contains(&b' ') || unit == "B" || !unit.bytes().all(|byte| byte.is_ascii_alphabetic()),
+        CellUnit::Named(unit) => {
+            cell.contains(&b' ')
+                || unit == "B"
+                || !unit.bytes().all(|byte| byte.is_ascii_alphabetic())
+        }
         CellUnit::Millis => true,
         CellUnit::None => match cell {
             [b'0', b'0'..=b'9', ..] => !cell.iter().all(u8::is_ascii_digit),
@@ -62,12 +66,21 @@ pub fn is_amount(cell: &[u8]) -> bool {
 impl DraftColumn {
     pub fn new(name: &str, hint: Hint, options: &ReadOptions) -> Self {
         let listed = |list: &[String]| list.iter().any(|listed| names::same(listed, name));
-        let is_number = matches!(hint, Hint::Total(_) | Hint::LikelyTotal(_) | Hint::Timer(_) | Hint::Number | Hint::Bytes);
-        let wants_number = listed(&options.as_measure) || listed(options.duration_column.as_slice()) || name == WEIGHT_COLUMN;
+        let is_number = matches!(
+            hint,
+            Hint::Total(_) | Hint::LikelyTotal(_) | Hint::Timer(_) | Hint::Number | Hint::Bytes
+        );
+        let wants_number = listed(&options.as_measure)
+            || listed(options.duration_column.as_slice())
+            || name == WEIGHT_COLUMN;
         let hint = match hint {
             _ if wants_number && !is_number => Hint::Number,
             Hint::Time | Hint::Date => Hint::Guess,
-            _ if listed(&options.as_dimension) && (is_number || matches!(hint, Hint::Guess | Hint::Ignored)) => Name::new(name).text_hint(),
+            _ if listed(&options.as_dimension)
+                && (is_number || matches!(hint, Hint::Guess | Hint::Ignored)) =>
+            {
+                Name::new(name).text_hint()
+            }
             _ => hint,
         };
         let cells = match hint {
@@ -75,7 +88,14 @@ impl DraftColumn {
             Hint::Ignored => Cells::Dropped("of no use to the analyses"),
             _ => Cells::Empty,
         };
-        Self { name: name.into(), is_named_by_file: true, hint, cells, type_is_fixed: hint != Hint::Guess, mark: DecimalMark::Point }
+        Self {
+            name: name.into(),
+            is_named_by_file: true,
+            hint,
+            cells,
+            type_is_fixed: hint != Hint::Guess,
+            mark: DecimalMark::Point,
+        }
     }
 
     /// The unit of time that the user, the format or the name gives.
@@ -85,7 +105,10 @@ impl DraftColumn {
             _ => None,
         };
         let is_rate = self.name.contains('/');
-        let in_brackets = || DurationUnit::named(self.name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1).filter(|&unit| unit != DurationUnit::Min);
+        let in_brackets = || {
+            DurationUnit::named(self.name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1)
+                .filter(|&unit| unit != DurationUnit::Min)
+        };
         (names::assigned(&options.unit, &self.name).and_then(DurationUnit::named))
             .or(by_format)
             .or_else(in_brackets)
@@ -100,7 +123,11 @@ impl DraftColumn {
     }
 
     fn new_numbers(&self, options: &ReadOptions) -> NumberCells {
-        NumberCells { mark: self.mark, time_unit: self.stated_unit(options), ..NumberCells::default() }
+        NumberCells {
+            mark: self.mark,
+            time_unit: self.stated_unit(options),
+            ..NumberCells::default()
+        }
     }
 
     /// Gives an empty column its type, if the batch has a value.
@@ -108,25 +135,47 @@ impl DraftColumn {
         let mut sample = batch.sample(if batch.lines.len() > 300 { 200 } else { 24 });
         if sample.is_empty() {
             // To a column of numbers `NA` and `none` are nothing; to one of text they are values.
-            sample.extend(batch.spans.iter().map(|&span| batch.cell(span)).find(|cell| cell.first().is_some_and(u8::is_ascii_alphabetic)));
+            sample.extend(
+                batch
+                    .spans
+                    .iter()
+                    .map(|&span| batch.cell(span))
+                    .find(|cell| cell.first().is_some_and(u8::is_ascii_alphabetic)),
+            );
         }
         if sample.is_empty() {
             return;
         }
         let name = Name::new(&self.name);
         let is_whole = |cell: &&[u8]| cell.trim_ascii().iter().all(u8::is_ascii_digit);
-        let is_date = |cell: &&[u8]| cells::spelled(cell).is_some_and(|parts| parts.date.is_some() && cell.len() >= 8 && !is_whole(cell));
-        let is_epoch = |cell: &&[u8]| name.time_score() > 0 && name.duration_score() < 3 && super::clock::is_epoch(cell);
+        let is_date = |cell: &&[u8]| {
+            cells::spelled(cell)
+                .is_some_and(|parts| parts.date.is_some() && cell.len() >= 8 && !is_whole(cell))
+        };
+        let is_epoch = |cell: &&[u8]| {
+            name.time_score() > 0 && name.duration_score() < 3 && super::clock::is_epoch(cell)
+        };
         let is_number = match self.hint {
             Hint::Guess if most(&sample, |cell| is_date(cell) || is_epoch(cell)) => {
-                self.cells = if name.is_end() { Cells::Ends(Chunked::default(), Box::new(clock.clone())) } else { Cells::Dropped("another time") };
+                self.cells = if name.is_end() {
+                    Cells::Ends(Chunked::default(), Box::new(clock.clone()))
+                } else {
+                    Cells::Dropped("another time")
+                };
                 return;
             }
-            Hint::Guess => most(&sample, |cell| is_amount(cell)) && !(name.is_code() && most(&sample, is_whole)),
+            Hint::Guess => {
+                most(&sample, |cell| is_amount(cell))
+                    && !(name.is_code() && most(&sample, is_whole))
+            }
             Hint::Text(_) | Hint::Url | Hint::Statement | Hint::Agent | Hint::Key => false,
             _ => true,
         };
-        self.cells = if is_number { Cells::Numbers(self.new_numbers(options)) } else { self.new_text(&sample) };
+        self.cells = if is_number {
+            Cells::Numbers(self.new_numbers(options))
+        } else {
+            self.new_text(&sample)
+        };
     }
 
     fn new_text(&mut self, sample: &[&[u8]]) -> Cells {
@@ -141,7 +190,10 @@ impl DraftColumn {
         if self.hint == Hint::Guess {
             self.hint = name.text_hint();
         }
-        if matches!(self.hint, Hint::Text(Meaning::Kind | Meaning::Other)) && !sample.is_empty() && most(sample, is_url) {
+        if matches!(self.hint, Hint::Text(Meaning::Kind | Meaning::Other))
+            && !sample.is_empty()
+            && most(sample, is_url)
+        {
             self.hint = Hint::Url;
         }
         Cells::Text(TextCells::default())
@@ -160,14 +212,23 @@ impl DraftColumn {
             Cells::Text(text) => {
                 text.append(batch, self.hint);
                 let distinct = text.interner.size();
-                let may_be_id = !matches!(self.hint, Hint::Text(Meaning::Person) | Hint::Key | Hint::Url | Hint::Statement);
-                let is_unique = may_be_id && distinct > MOST_UNIQUE && distinct > text.codes.len() / 2;
-                if is_unique || distinct > MOST_DISTINCT || text.interner.bytes_held() > MOST_TEXT_BYTES {
+                let may_be_id = !matches!(
+                    self.hint,
+                    Hint::Text(Meaning::Person) | Hint::Key | Hint::Url | Hint::Statement
+                );
+                let is_unique =
+                    may_be_id && distinct > MOST_UNIQUE && distinct > text.codes.len() / 2;
+                if is_unique
+                    || distinct > MOST_DISTINCT
+                    || text.interner.bytes_held() > MOST_TEXT_BYTES
+                {
                     self.cells = Cells::Dropped("too many different values");
                 }
             }
             Cells::Ends(ends, reader) => {
-                batch.spans.iter().for_each(|&span| ends.push(reader.read(batch.cell(span)).map_or(f64::NAN, |end| end.0 as f64)));
+                batch.spans.iter().for_each(|&span| {
+                    ends.push(reader.read(batch.cell(span)).map_or(f64::NAN, |end| end.0 as f64))
+                });
             }
             _ => {}
         }
@@ -176,7 +237,9 @@ impl DraftColumn {
     /// Fills the column with missing values up to `rows`.
     pub fn pad(&mut self, rows: usize) {
         match &mut self.cells {
-            Cells::Numbers(NumberCells { values, .. }) | Cells::Ends(values, _) => (values.len()..rows).for_each(|_| values.push(f64::NAN)),
+            Cells::Numbers(NumberCells { values, .. }) | Cells::Ends(values, _) => {
+                (values.len()..rows).for_each(|_| values.push(f64::NAN))
+            }
             Cells::Text(text) => (text.codes.len()..rows).for_each(|_| text.codes.push(0)),
             _ => {}
         }
@@ -194,16 +257,23 @@ impl DraftColumn {
     /// Turns numbers into text if too many cells were none, so that no value is lost.
     pub fn reconsider_numbers(&mut self) {
         let Cells::Numbers(numbers) = &self.cells else { return };
-        if numbers.strays.is_empty() || self.type_is_fixed || Name::new(&self.name).duration_score() > 0 {
+        if numbers.strays.is_empty()
+            || self.type_is_fixed
+            || Name::new(&self.name).duration_score() > 0
+        {
             return;
         }
-        if numbers.strays.len() > MOST_UNIQUE || numbers.strays.len() * STRAY_SHARE > numbers.values.len() {
+        if numbers.strays.len() > MOST_UNIQUE
+            || numbers.strays.len() * STRAY_SHARE > numbers.values.len()
+        {
             self.make_text();
         }
     }
 
     pub fn make_text(&mut self) {
-        let Cells::Numbers(numbers) = std::mem::replace(&mut self.cells, Cells::Empty) else { return };
+        let Cells::Numbers(numbers) = std::mem::replace(&mut self.cells, Cells::Empty) else {
+            return;
+        };
         self.cells = self.new_text(&[]);
         if let Cells::Text(text) = &mut self.cells {
             numbers.for_each_text(|cell| text.push(cell));
@@ -217,8 +287,17 @@ impl DraftColumn {
             return;
         }
         let cells: Vec<&[u8]> = text.interner.iter().collect();
-        let count = |test: fn(&[u8]) -> bool| -> usize { cells.iter().zip(text.counts()).filter(|(cell, _)| test(cell)).map(|(_, count)| count).sum() };
-        if count(|cell| !is_amount(cell) && !cells::is_missing(cell)) * STRAY_SHARE > count(is_amount) {
+        let count = |test: fn(&[u8]) -> bool| -> usize {
+            cells
+                .iter()
+                .zip(text.counts())
+                .filter(|(cell, _)| test(cell))
+                .map(|(_, count)| count)
+                .sum()
+        };
+        if count(|cell| !is_amount(cell) && !cells::is_missing(cell)) * STRAY_SHARE
+            > count(is_amount)
+        {
             return;
         }
         let mut numbers = self.new_numbers(options);

@@ -21,7 +21,12 @@ pub struct Interner {
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { bytes: Vec::new(), ends: vec![0, 0], index: HashTable::new(), recent: vec![Default::default(); 64] }
+        Self {
+            bytes: Vec::new(),
+            ends: vec![0, 0],
+            index: HashTable::new(),
+            recent: vec![Default::default(); 64],
+        }
     }
 }
 
@@ -54,8 +59,12 @@ impl Interner {
         let (Some(mask), [low, high, ..]) = (MASKS.get(length), padded.as_chunks::<8>().0) else {
             return self.code(&padded[..length]);
         };
-        let key = Short(u64::from_le_bytes(*low) & mask.0, u64::from_le_bytes(*high) & mask.1 | (length as u64) << 56);
-        let mixed = (key.0 ^ (key.0 >> 29) ^ key.1.rotate_left(19)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let key = Short(
+            u64::from_le_bytes(*low) & mask.0,
+            u64::from_le_bytes(*high) & mask.1 | (length as u64) << 56,
+        );
+        let mixed =
+            (key.0 ^ (key.0 >> 29) ^ key.1.rotate_left(19)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let place = (mixed >> 45) as usize & (self.recent.len() - 1);
         match &self.recent[place] {
             [(known, code), _] | [_, (known, code)] if *known == key => *code,
@@ -81,12 +90,14 @@ impl Interner {
         let hash = |cell: &[u8]| FixedState::default().hash_one(cell);
         let range = |ends: &[usize], code: u32| ends[code as usize]..ends[code as usize + 1];
         let hashed = hash(cell);
-        index.find(hashed, |&code| bytes[range(ends, code)] == *cell).copied().unwrap_or_else(|| {
-            let code = ends.len() as u32 - 1;
-            bytes.extend_from_slice(cell);
-            ends.push(bytes.len());
-            index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
-            code
-        })
+        index.find(hashed, |&code| bytes[range(ends, code)] == *cell).copied().unwrap_or_else(
+            || {
+                let code = ends.len() as u32 - 1;
+                bytes.extend_from_slice(cell);
+                ends.push(bytes.len());
+                index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
+                code
+            },
+        )
     }
 }

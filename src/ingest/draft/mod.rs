@@ -43,7 +43,9 @@ pub struct Draft {
 impl Draft {
     fn swap_day_and_month(&mut self) {
         let times = self.times.iter_mut().flat_map(Chunked::chunks_mut).flatten();
-        times.skip(self.first_open_date.unwrap_or(usize::MAX)).for_each(|time| *time = self.clock.swapped(*time));
+        times
+            .skip(self.first_open_date.unwrap_or(usize::MAX))
+            .for_each(|time| *time = self.clock.swapped(*time));
     }
 
     /// Where no date has shown the order of day and month, takes the one that packs the rows into
@@ -64,7 +66,11 @@ impl Draft {
             None
         } else if span(&swapped)? + Timestamp::DAY < span(&hours)? && !is_monthly {
             self.swap_day_and_month();
-            Some(if order == DateOrder::DayFirst { DateOrder::MonthFirst } else { DateOrder::DayFirst })
+            Some(if order == DateOrder::DayFirst {
+                DateOrder::MonthFirst
+            } else {
+                DateOrder::DayFirst
+            })
         } else {
             Some(order)
         }

@@ -2,8 +2,8 @@
 
 use super::batch::Batch;
 use super::interner::Interner;
-use crate::ingest::cells::{self, CellUnit, DurationUnit};
 use crate::ingest::DecimalMark;
+use crate::ingest::cells::{self, CellUnit, DurationUnit};
 use crate::table::Chunked;
 
 #[derive(Default)]
@@ -31,12 +31,18 @@ impl NumberCells {
                 let negative = rest[0] == b'-';
                 let length = ((span.end - span.start) as usize).wrapping_sub(usize::from(negative));
                 let short = match rest[usize::from(negative)..].first_chunk() {
-                    Some(word) if (1..=8).contains(&length) => cells::short_decimal(u64::from_le_bytes(*word), length, mark),
+                    Some(word) if (1..=8).contains(&length) => {
+                        cells::short_decimal(u64::from_le_bytes(*word), length, mark)
+                    }
                     _ => None,
                 };
                 *value = match short {
                     Some(size) => f64::from_bits(size.to_bits() | u64::from(negative) << 63),
-                    None => self.read(batch.cell(span), self.values.len() + at, batch.lines[part * 256 + at]),
+                    None => self.read(
+                        batch.cell(span),
+                        self.values.len() + at,
+                        batch.lines[part * 256 + at],
+                    ),
                 };
             }
             self.values.extend_from_slice(&buffer[..spans.len()]);
@@ -48,13 +54,22 @@ impl NumberCells {
         if cell.is_empty() {
             return f64::NAN;
         }
-        if self.mark == DecimalMark::Point && let Some(number) = cells::number(cell.trim_ascii()) {
+        if self.mark == DecimalMark::Point
+            && let Some(number) = cells::number(cell.trim_ascii())
+        {
             return number;
         }
         match cells::quantity(cell, self.mark).map(|found| (found.value, found.unit)) {
             Some((value, CellUnit::None)) => value,
-            Some((millis, CellUnit::Millis)) if self.unit.is_none() => millis / self.time_unit.get_or_insert(DurationUnit::Ms).millis(),
-            Some((value, CellUnit::Named(unit))) if self.time_unit.is_none() && self.unit.get_or_insert_with(|| unit.into()) == unit => value,
+            Some((millis, CellUnit::Millis)) if self.unit.is_none() => {
+                millis / self.time_unit.get_or_insert(DurationUnit::Ms).millis()
+            }
+            Some((value, CellUnit::Named(unit)))
+                if self.time_unit.is_none()
+                    && self.unit.get_or_insert_with(|| unit.into()) == unit =>
+            {
+                value
+            }
             _ if cells::is_missing(cell) => f64::NAN,
             _ => {
                 if self.strays.is_empty() {
@@ -81,7 +96,8 @@ impl NumberCells {
 
     pub fn keep(&mut self, rows: &[u32]) {
         self.values = self.values.take(rows);
-        self.strays.retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());
+        self.strays
+            .retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());
     }
 }
 
@@ -114,6 +130,10 @@ impl Marks {
     }
 
     pub fn shown(self) -> Option<DecimalMark> {
-        (self.points + self.commas > 0).then_some(if self.commas > self.points { DecimalMark::Comma } else { DecimalMark::Point })
+        (self.points + self.commas > 0).then_some(if self.commas > self.points {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        })
     }
 }

@@ -42,18 +42,30 @@ pub struct Store {
 }
 
 fn zone(name: &str) -> Result<TimeZone, ReadError> {
-    zone_named(name).ok_or_else(|| ReadError::Option(format!("\"{name}\" is not a time zone; write it like Europe/Berlin or +02:00")))
+    zone_named(name).ok_or_else(|| {
+        ReadError::Option(format!(
+            "\"{name}\" is not a time zone; write it like Europe/Berlin or +02:00"
+        ))
+    })
 }
 
 impl Store {
     pub fn new(options: &ReadOptions) -> Result<Self, ReadError> {
-        if let Some(bare) = options.file_timezone.iter().chain(&options.unit).find(|pair| !pair.contains('=')) {
-            return Err(ReadError::Option(format!("\"{bare}\" should be a name, an equals sign and a value")));
+        if let Some(bare) =
+            options.file_timezone.iter().chain(&options.unit).find(|pair| !pair.contains('='))
+        {
+            return Err(ReadError::Option(format!(
+                "\"{bare}\" should be a name, an equals sign and a value"
+            )));
         }
         for (_, name) in options.file_timezone.iter().filter_map(|pair| pair.rsplit_once('=')) {
             zone(name)?;
         }
-        let date = |text: &String| text.parse().map_err(|_| ReadError::Option(format!("\"{text}\" is not a date; write it like 2026-03-18")));
+        let date = |text: &String| {
+            text.parse().map_err(|_| {
+                ReadError::Option(format!("\"{text}\" is not a date; write it like 2026-03-18"))
+            })
+        };
         Ok(Self {
             options: options.clone(),
             zone: zone(options.timezone.as_deref().unwrap_or("UTC"))?,
@@ -76,9 +88,16 @@ impl Store {
     }
 
     /// An archive's result from its members': one that cannot be read costs only itself.
-    pub fn gather(&mut self, archive: &str, results: Vec<Result<(), ReadError>>) -> Result<(), ReadError> {
+    pub fn gather(
+        &mut self,
+        archive: &str,
+        results: Vec<Result<(), ReadError>>,
+    ) -> Result<(), ReadError> {
         if !results.iter().any(Result::is_ok) {
-            return results.into_iter().next().unwrap_or(Err(ReadError::in_file(archive, "it holds no data")));
+            return results
+                .into_iter()
+                .next()
+                .unwrap_or(Err(ReadError::in_file(archive, "it holds no data")));
         }
         self.left_out.extend(results.into_iter().filter_map(Result::err));
         Ok(())
@@ -88,7 +107,9 @@ impl Store {
     pub fn absorb(&mut self, sink: &mut Sink) {
         self.routes.resize_with(sink.sheets.len(), || None);
         let mut sheets = std::mem::take(&mut sink.sheets);
-        for (at, sheet) in sheets.iter_mut().enumerate().filter(|(_, sheet)| !sheet.lines.is_empty()) {
+        for (at, sheet) in
+            sheets.iter_mut().enumerate().filter(|(_, sheet)| !sheet.lines.is_empty())
+        {
             sheet.discard();
             sheet.text.extend_from_slice(&PADDING);
             let mut route = self.routes[at].take().unwrap_or_else(|| self.route(sheet));
@@ -105,14 +126,29 @@ impl Store {
     fn route(&mut self, sheet: &Sheet) -> Route {
         let (clock, file) = (ClockFields::find(sheet, &self.options), self.files.len() - 1);
         let fits = |draft: &Draft| {
-            let shared = sheet.fields.iter().filter(|field| draft.by_name.contains_key(&field.name)).count();
-            let (fewer, more) = (sheet.fields.len().min(draft.columns.len()), sheet.fields.len().max(draft.columns.len()));
-            let is_alike = if sheet.kind == Some(TableKind::Requests) { shared * 10 >= fewer * 7 } else { shared == more };
-            is_alike && (&draft.format, draft.kind, draft.times.is_some()) == (&sheet.format, sheet.kind, clock.is_some())
+            let shared =
+                sheet.fields.iter().filter(|field| draft.by_name.contains_key(&field.name)).count();
+            let (fewer, more) = (
+                sheet.fields.len().min(draft.columns.len()),
+                sheet.fields.len().max(draft.columns.len()),
+            );
+            let is_alike = if sheet.kind == Some(TableKind::Requests) {
+                shared * 10 >= fewer * 7
+            } else {
+                shared == more
+            };
+            is_alike
+                && (&draft.format, draft.kind, draft.times.is_some())
+                    == (&sheet.format, sheet.kind, clock.is_some())
         };
         let place = self.drafts.iter().position(fits).unwrap_or_else(|| {
             let times = clock.map(|_| Chunked::default());
-            self.drafts.push(Draft { format: sheet.format.clone(), kind: sheet.kind, times, ..Draft::default() });
+            self.drafts.push(Draft {
+                format: sheet.format.clone(),
+                kind: sheet.kind,
+                times,
+                ..Draft::default()
+            });
             self.drafts.len() - 1
         });
         let reader = self.time_reader(sheet);
@@ -127,15 +163,23 @@ impl Store {
 
     fn time_reader(&self, sheet: &Sheet) -> TimeReader {
         let path = &self.files[self.files.len() - 1].name;
-        let own = std::iter::once(path.as_str()).chain(path.rsplit(['/', '\\'])).find_map(|name| names::assigned(&self.options.file_timezone, name));
+        let own = std::iter::once(path.as_str())
+            .chain(path.rsplit(['/', '\\']))
+            .find_map(|name| names::assigned(&self.options.file_timezone, name));
         let zone = own.and_then(zone_named).or(sheet.zone.clone()).unwrap_or(self.zone.clone());
-        TimeReader::new(zone, self.options.date_order.or(sheet.date_order), self.start_date.or(sheet.start_date))
+        TimeReader::new(
+            zone,
+            self.options.date_order.or(sheet.date_order),
+            self.start_date.or(sheet.start_date),
+        )
     }
 
     fn append(&mut self, sheet: &mut Sheet, route: &mut Route, sink: &mut Sink) {
         let (draft, options) = (&mut self.drafts[route.draft], &self.options);
         let new_fields = route.columns.len()..sheet.fields.len();
-        route.columns.extend(new_fields.clone().map(|field| draft.column_for(sheet, field, route.clock, options)));
+        route.columns.extend(
+            new_fields.clone().map(|field| draft.column_for(sheet, field, route.clock, options)),
+        );
         if let Some(clock) = route.clock {
             draft.append_times(sheet, clock, sink);
         }
@@ -158,12 +202,20 @@ impl Store {
 }
 
 impl Draft {
-    fn column_for(&mut self, sheet: &Sheet, field: usize, clock: Option<ClockFields>, options: &ReadOptions) -> usize {
+    fn column_for(
+        &mut self,
+        sheet: &Sheet,
+        field: usize,
+        clock: Option<ClockFields>,
+        options: &ReadOptions,
+    ) -> usize {
         let name = &sheet.fields[field].name;
         *self.by_name.entry(name.clone()).or_insert_with(|| {
             let mut column = DraftColumn::new(name, sheet.fields[field].hint, options);
-            column.is_named_by_file = !name.strip_prefix("column ").is_some_and(|rest| rest.parse() == Ok(field + 1));
-            let is_crowded = self.kind == Some(TableKind::Requests) && self.columns.len() >= MOST_REQUEST_COLUMNS;
+            column.is_named_by_file =
+                !name.strip_prefix("column ").is_some_and(|rest| rest.parse() == Ok(field + 1));
+            let is_crowded = self.kind == Some(TableKind::Requests)
+                && self.columns.len() >= MOST_REQUEST_COLUMNS;
             if clock.is_some_and(|clock| clock.time == field || clock.date == Some(field)) {
                 column.cells = Cells::Clock;
             } else if is_crowded && !matches!(column.hint, Hint::Total(_)) {
@@ -201,17 +253,33 @@ impl Draft {
     }
 
     /// The decimal mark of each of `fields`: as its own cells show it, or else its neighbours'.
-    fn marks(&mut self, sheet: &Sheet, fields: std::ops::Range<usize>, options: &ReadOptions) -> Vec<DecimalMark> {
+    fn marks(
+        &mut self,
+        sheet: &Sheet,
+        fields: std::ops::Range<usize>,
+        options: &ReadOptions,
+    ) -> Vec<DecimalMark> {
         if let Some(mark) = options.decimal_mark {
             return vec![mark; fields.len()];
         }
-        let samples: Vec<_> = fields.clone().map(|field| Batch::of(sheet, field).sample(if fields.len() > 100 { 8 } else { 200 })).collect();
+        let samples: Vec<_> = fields
+            .clone()
+            .map(|field| Batch::of(sheet, field).sample(if fields.len() > 100 { 8 } else { 200 }))
+            .collect();
         let marks: Vec<Marks> = samples.iter().map(|sample| Marks::of(sample)).collect();
         let votes = |mark| marks.iter().filter(|marks| marks.shown() == Some(mark)).count();
-        let usual = Marks { points: votes(DecimalMark::Point), commas: votes(DecimalMark::Comma), ..Marks::default() }.shown();
+        let usual = Marks {
+            points: votes(DecimalMark::Point),
+            commas: votes(DecimalMark::Comma),
+            ..Marks::default()
+        }
+        .shown();
         let mut guess = |marks: &Marks, sample: &[&[u8]]| {
             let is_comma = marks.open_symbol == b',';
-            if marks.open * 2 < sample.len() - marks.bare || marks.open == 0 || !(is_comma || sheet.may_have_decimal_commas) {
+            if marks.open * 2 < sample.len() - marks.bare
+                || marks.open == 0
+                || !(is_comma || sheet.may_have_decimal_commas)
+            {
                 return DecimalMark::Point;
             }
             // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
@@ -221,7 +289,11 @@ impl Draft {
             self.open_mark = example.map(|cell| (String::from_utf8_lossy(cell).into(), mark));
             mark
         };
-        marks.iter().zip(&samples).map(|(marks, sample)| marks.shown().or(usual).unwrap_or_else(|| guess(marks, sample))).collect()
+        marks
+            .iter()
+            .zip(&samples)
+            .map(|(marks, sample)| marks.shown().or(usual).unwrap_or_else(|| guess(marks, sample)))
+            .collect()
     }
 }
 

@@ -38,22 +38,29 @@ impl TextCells {
         for spans in batch.spans.chunks(buffer.len()) {
             let cells = buffer.iter_mut().zip(spans);
             if self.is_folded {
-                cells.for_each(|(code, &span)| *code = self.interner.code(folded(hint, batch.cell(span)).as_bytes()));
+                cells.for_each(|(code, &span)| {
+                    *code = self.interner.code(folded(hint, batch.cell(span)).as_bytes())
+                });
             } else {
                 for (code, &span) in cells {
                     let mut length = (span.end - span.start) as usize;
                     if hint == Hint::Url {
                         length = memchr::memchr(b'?', batch.cell(span)).unwrap_or(length);
                     }
-                    *code = self.interner.code_of_padded(&batch.text[span.start as usize..], length);
+                    *code =
+                        self.interner.code_of_padded(&batch.text[span.start as usize..], length);
                 }
             }
             self.codes.extend_from_slice(&buffer[..spans.len()]);
         }
-        let is_large = self.interner.size() > MOST_UNFOLDED || self.interner.bytes_held() > MOST_UNFOLDED_BYTES;
+        let is_large = self.interner.size() > MOST_UNFOLDED
+            || self.interner.bytes_held() > MOST_UNFOLDED_BYTES;
         if is_large && !self.is_folded && matches!(hint, Hint::Url | Hint::Statement) {
             let plain = std::mem::take(&mut self.interner);
-            let new_codes: Vec<u32> = plain.iter().map(|cell| self.interner.code(folded(hint, cell).as_bytes())).collect();
+            let new_codes: Vec<u32> = plain
+                .iter()
+                .map(|cell| self.interner.code(folded(hint, cell).as_bytes()))
+                .collect();
             (self.codes, self.is_folded) = (self.codes.mapped(&new_codes), true);
         }
     }
@@ -64,16 +71,27 @@ impl TextCells {
 
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.interner.size()];
-        self.codes.for_each_block(|_, codes| codes.iter().for_each(|&code| counts[code as usize] += 1));
+        self.codes
+            .for_each_block(|_, codes| codes.iter().for_each(|&code| counts[code as usize] += 1));
         counts
     }
 
     /// The column with its texts trimmed and without query strings.
     pub fn finish(self, hint: Hint) -> Text {
         let mut dictionary = Dictionary::default();
-        let mut intern = |text: &str| dictionary.intern(if hint == Hint::Statement { text } else { fold::without_query(text) });
+        let mut intern = |text: &str| {
+            dictionary.intern(if hint == Hint::Statement {
+                text
+            } else {
+                fold::without_query(text)
+            })
+        };
         let new_codes: Vec<u32> = self.interner.iter().map(|cell| intern(&cleaned(cell))).collect();
-        let codes = if dictionary.size() == new_codes.len() { self.codes } else { self.codes.mapped(&new_codes) };
+        let codes = if dictionary.size() == new_codes.len() {
+            self.codes
+        } else {
+            self.codes.mapped(&new_codes)
+        };
         Text { codes, dictionary: Arc::new(dictionary) }
     }
 }

@@ -24,7 +24,15 @@ pub struct Kept {
 
 impl Kept {
     pub fn new(name: &str, hint: Hint, values: Values) -> Self {
-        Self { name: name.into(), hint, values, time_unit: None, unit: None, is_fixed: false, listed: None }
+        Self {
+            name: name.into(),
+            hint,
+            values,
+            time_unit: None,
+            unit: None,
+            is_fixed: false,
+            listed: None,
+        }
     }
 
     pub fn text(&self) -> Option<&Text> {
@@ -64,7 +72,16 @@ impl Typed {
         draft.pad();
         let file = file_column(&draft, context);
         let Draft { kind, rows, records, times, columns, weights, starts_since_boot, .. } = draft;
-        let mut typed = Self { kind, rows, records, times, columns: Vec::new(), lengths: None, weights, starts_since_boot };
+        let mut typed = Self {
+            kind,
+            rows,
+            records,
+            times,
+            columns: Vec::new(),
+            lengths: None,
+            weights,
+            starts_since_boot,
+        };
         for column in columns {
             typed.add(column, context, receipt);
         }
@@ -87,28 +104,49 @@ impl Typed {
             unit: None,
             reason: None,
         };
-        let kept = |values| Kept { is_fixed: column.type_is_fixed, listed: Some(receipt.columns.len()), ..Kept::new(&column.name, column.hint, values) };
+        let kept = |values| Kept {
+            is_fixed: column.type_is_fixed,
+            listed: Some(receipt.columns.len()),
+            ..Kept::new(&column.name, column.hint, values)
+        };
         match column.cells {
-            Cells::Empty => (line.holds, line.reason) = (ColumnType::Empty, Some("no values".into())),
+            Cells::Empty => {
+                (line.holds, line.reason) = (ColumnType::Empty, Some("no values".into()))
+            }
             Cells::Clock => (line.role, line.holds) = (Role::Time, ColumnType::Time),
             Cells::Dropped(reason) => line.reason = Some(reason.into()),
             Cells::Ends(ends, _) => {
                 (line.holds, line.reason) = (ColumnType::Time, Some("another time".into()));
-                self.lengths = self.times.as_ref().map(|times| times.iter().zip(ends.iter()).map(|(start, end)| end - start.0 as f64).collect());
+                self.lengths = self.times.as_ref().map(|times| {
+                    times.iter().zip(ends.iter()).map(|(start, end)| end - start.0 as f64).collect()
+                });
             }
             Cells::Numbers(numbers) if column.name == WEIGHT_COLUMN => {
-                (line.holds, line.reason) = (ColumnType::Number, Some("the weight of each row".into()));
+                (line.holds, line.reason) =
+                    (ColumnType::Number, Some("the weight of each row".into()));
                 let sampled = self.weights.take();
-                let own = numbers.values.iter().map(|weight| if weight > 0.0 { weight } else { 1.0 });
-                self.weights = Some(own.enumerate().map(|(row, weight)| weight * sampled.as_ref().map_or(1.0, |sampled| sampled.get(row))).collect());
+                let own =
+                    numbers.values.iter().map(|weight| if weight > 0.0 { weight } else { 1.0 });
+                self.weights = Some(
+                    own.enumerate()
+                        .map(|(row, weight)| {
+                            weight * sampled.as_ref().map_or(1.0, |sampled| sampled.get(row))
+                        })
+                        .collect(),
+                );
             }
             Cells::Numbers(numbers) => {
                 let stray_note = stray_note(&column.name, &numbers);
-                let by_user = names::assigned(&context.options.unit, &column.name).map(String::from);
+                let by_user =
+                    names::assigned(&context.options.unit, &column.name).map(String::from);
                 let unit = by_user.or(numbers.unit).or_else(|| unit_in_name(&column.name));
                 line.unit = numbers.time_unit.map(|unit| unit.symbol().into()).or(unit.clone());
                 (line.role, line.holds) = (Role::Measure, ColumnType::Number);
-                self.columns.push(Kept { time_unit: numbers.time_unit, unit, ..kept(Values::Numbers(numbers.values)) });
+                self.columns.push(Kept {
+                    time_unit: numbers.time_unit,
+                    unit,
+                    ..kept(Values::Numbers(numbers.values))
+                });
                 receipt.notes.extend(stray_note);
             }
             Cells::Text(text) => {
@@ -150,14 +188,20 @@ fn time_order(times: &Chunked<Timestamp>) -> Option<Vec<u32>> {
         return Some(order);
     }
     // The time and the row in one word sort several times as fast.
-    let mut keys: Vec<u64> = times.iter().zip(0..).map(|(time, row)| ((time.0 - first) as u64) << row_bits | row).collect();
+    let mut keys: Vec<u64> = times
+        .iter()
+        .zip(0..)
+        .map(|(time, row)| ((time.0 - first) as u64) << row_bits | row)
+        .collect();
     keys.sort_unstable();
     Some(keys.iter().map(|key| (key & ((1 << row_bits) - 1)) as u32).collect())
 }
 
 fn stray_note(name: &str, numbers: &NumberCells) -> Option<String> {
     let example = numbers.stray_texts.as_ref()?.iter().nth(1)?;
-    let line = Some(numbers.first_stray_line).filter(|&line| line > 0).map(|line| format!(" on line {line}"));
+    let line = Some(numbers.first_stray_line)
+        .filter(|&line| line > 0)
+        .map(|line| format!(" on line {line}"));
     Some(format!(
         "Column {name} has {} that cannot be read as numbers and count as missing, such as \"{}\"{}.",
         words::counted(numbers.strays.len() as f64, "cell"),
@@ -169,8 +213,13 @@ fn stray_note(name: &str, numbers: &NumberCells) -> Option<String> {
 /// The unit in `used [MiB]`, `CPU (%)` or `%idle`.
 fn unit_in_name(name: &str) -> Option<String> {
     const UNITS: &str = "% b kb mb gb tb kib mib gib mi gi bytes w kw v a °c rpm mhz hz";
-    let is_unit = |unit: &&str| unit.ends_with("/s") || UNITS.split(' ').any(|known| unit.eq_ignore_ascii_case(known));
-    let bracketed = name.strip_suffix([')', ']']).and_then(|name| Some(name.rsplit_once(['(', '['])?.1)).filter(is_unit);
+    let is_unit = |unit: &&str| {
+        unit.ends_with("/s") || UNITS.split(' ').any(|known| unit.eq_ignore_ascii_case(known))
+    };
+    let bracketed = name
+        .strip_suffix([')', ']'])
+        .and_then(|name| Some(name.rsplit_once(['(', '['])?.1))
+        .filter(is_unit);
     let is_percentile = name.starts_with(|c: char| c.is_ascii_digit());
     let is_percent = (name.contains('%') && !is_percentile) || Name::new(name).has("pct percent");
     bracketed.or(is_percent.then_some("%")).map(String::from)
@@ -178,7 +227,11 @@ fn unit_in_name(name: &str) -> Option<String> {
 
 /// A dimension for the file that each row came from, if they differ in more than their rotation.
 fn file_column(draft: &Draft, context: &Context) -> Option<Kept> {
-    let paths: Vec<Vec<&str>> = draft.files.iter().map(|&(file, _)| unrotated(&context.files[file].name).split(['/', '\\']).collect()).collect();
+    let paths: Vec<Vec<&str>> = draft
+        .files
+        .iter()
+        .map(|&(file, _)| unrotated(&context.files[file].name).split(['/', '\\']).collect())
+        .collect();
     let differs = |depth: &usize| paths.iter().any(|path| path.get(*depth) != paths[0].get(*depth));
     let shared = (0..paths.iter().map(Vec::len).max()?).find(differs)?;
     let (mut text, mut dictionary) = (Text::default(), crate::table::Dictionary::default());
@@ -187,7 +240,11 @@ fn file_column(draft: &Draft, context: &Context) -> Option<Kept> {
         (text.codes.len()..end).for_each(|_| text.codes.push(code));
     }
     text.dictionary = dictionary.into();
-    let name = if draft.columns.iter().any(|column| column.name == "file") { "source file" } else { "file" };
+    let name = if draft.columns.iter().any(|column| column.name == "file") {
+        "source file"
+    } else {
+        "file"
+    };
     Some(Kept::new(name, Hint::Text(crate::table::Meaning::Server), Values::Text(text)))
 }
 
@@ -195,6 +252,9 @@ fn file_column(draft: &Draft, context: &Context) -> Option<Kept> {
 fn unrotated(name: &str) -> &str {
     let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || "-_.".contains(c));
-    let has_extension = stem.rsplit(['/', '\\']).next().is_some_and(|file| file.contains('.') || file.ends_with("log"));
+    let has_extension = stem
+        .rsplit(['/', '\\'])
+        .next()
+        .is_some_and(|file| file.contains('.') || file.ends_with("log"));
     if has_extension { stem } else { name }
 }

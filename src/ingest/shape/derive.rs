@@ -21,10 +21,17 @@ const URL_PARTS: [Part; 5] = [
 ];
 const STATEMENT_PARTS: [Part; 2] = [
     ("shape", Meaning::Kind, fold::statement_shape),
-    ("verb", Meaning::Method, |sql| fold::statement_shape(sql).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_uppercase()),
+    ("verb", Meaning::Method, |sql| {
+        fold::statement_shape(sql)
+            .split(|c: char| !c.is_alphabetic())
+            .next()
+            .unwrap_or_default()
+            .to_uppercase()
+    }),
 ];
 const FAMILY: Part = ("family", Meaning::Other, fold::agent_family);
-const SUBNET: Part = ("subnet", Meaning::Person, |address| fold::subnet(address).unwrap_or_default());
+const SUBNET: Part =
+    ("subnet", Meaning::Person, |address| fold::subnet(address).unwrap_or_default());
 const CLASS: Part = ("class", Meaning::Outcome, |status| match status.as_bytes() {
     [class @ b'1'..=b'5', b'0'..=b'9', b'0'..=b'9'] => format!("{}xx", char::from(*class)),
     _ => String::new(),
@@ -67,7 +74,11 @@ pub fn parts(kept: &Kept) -> Vec<Column> {
         Hint::Statement => &STATEMENT_PARTS,
         Hint::Agent => &[FAMILY],
         Hint::Text(Meaning::Outcome) => &[CLASS],
-        Hint::Text(Meaning::Person) if source.dictionary.iter().take(50).any(|value| fold::subnet(value).is_some()) => &[SUBNET],
+        Hint::Text(Meaning::Person)
+            if source.dictionary.iter().take(50).any(|value| fold::subnet(value).is_some()) =>
+        {
+            &[SUBNET]
+        }
         _ => &[],
     };
     let mut columns = Vec::new();
@@ -76,7 +87,8 @@ pub fn parts(kept: &Kept) -> Vec<Column> {
         let mut dictionary = Dictionary::default();
         let values = source.dictionary.iter().skip(1).map(|value| dictionary.intern(&get(value)));
         let new_codes: Vec<u32> = std::iter::once(Dictionary::MISSING).chain(values).collect();
-        let distinct = dictionary.size() - 1 + usize::from(new_codes[1..].contains(&Dictionary::MISSING));
+        let distinct =
+            dictionary.size() - 1 + usize::from(new_codes[1..].contains(&Dictionary::MISSING));
         let is_folding = matches!(part, "route" | "shape");
         let says_more = if is_folding {
             !dictionary.iter().eq(source.dictionary.iter())
@@ -88,7 +100,8 @@ pub fn parts(kept: &Kept) -> Vec<Column> {
             finest = distinct;
         }
         if says_more {
-            let text = Text { codes: source.codes.mapped(&new_codes), dictionary: Arc::new(dictionary) };
+            let text =
+                Text { codes: source.codes.mapped(&new_codes), dictionary: Arc::new(dictionary) };
             columns.push(derived(&kept.name, part, meaning, text));
         }
     }
@@ -96,7 +109,10 @@ pub fn parts(kept: &Kept) -> Vec<Column> {
 }
 
 fn derived(source: &str, part: &str, meaning: Meaning, text: Text) -> Column {
-    Column { derived_from: Some(source.into()), ..Column::dimension(format!("{source}.{part}"), meaning, text) }
+    Column {
+        derived_from: Some(source.into()),
+        ..Column::dimension(format!("{source}.{part}"), meaning, text)
+    }
 }
 
 /// The hour, weekday, day and month of times that are in order, where they vary.
@@ -107,24 +123,35 @@ pub fn calendar(times: &Chunked<Timestamp>, zone: &TimeZone) -> Vec<Column> {
     let mut row = 0;
     while row < times.len() {
         let time = times.get(row);
-        row = times.partition_point(|other| other.0.div_euclid(QUARTER) <= time.0.div_euclid(QUARTER));
+        row = times
+            .partition_point(|other| other.0.div_euclid(QUARTER) <= time.0.div_euclid(QUARTER));
         runs.push((zone.to_datetime(time.instant()), row));
     }
     let days = runs.chunk_by(|one, next| one.0.date() == next.0.date()).count();
     let parts = [("hour", "%-H"), ("weekday", "%A"), ("day", "%-d"), ("month", "%B")];
-    let columns = parts.into_iter().filter(|(part, _)| *part != "day" || days > 7).filter_map(|(part, pattern)| {
-        let mut dictionary = Dictionary::default();
-        let run_codes: Vec<u32> = runs.iter().map(|(time, _)| dictionary.intern(&time.strftime(pattern).to_string())).collect();
-        if dictionary.size() <= 2 {
-            return None;
-        }
-        let mut codes = Codes::default();
-        for (&code, &(_, end)) in run_codes.iter().zip(&runs) {
-            while codes.len() < end {
-                codes.extend_from_slice(&[code; 256][..(end - codes.len()).min(256)]);
+    let columns = parts.into_iter().filter(|(part, _)| *part != "day" || days > 7).filter_map(
+        |(part, pattern)| {
+            let mut dictionary = Dictionary::default();
+            let run_codes: Vec<u32> = runs
+                .iter()
+                .map(|(time, _)| dictionary.intern(&time.strftime(pattern).to_string()))
+                .collect();
+            if dictionary.size() <= 2 {
+                return None;
             }
-        }
-        Some(derived("time", part, Meaning::Calendar, Text { codes, dictionary: Arc::new(dictionary) }))
-    });
+            let mut codes = Codes::default();
+            for (&code, &(_, end)) in run_codes.iter().zip(&runs) {
+                while codes.len() < end {
+                    codes.extend_from_slice(&[code; 256][..(end - codes.len()).min(256)]);
+                }
+            }
+            Some(derived(
+                "time",
+                part,
+                Meaning::Calendar,
+                Text { codes, dictionary: Arc::new(dictionary) },
+            ))
+        },
+    );
     columns.collect()
 }

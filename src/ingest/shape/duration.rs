@@ -29,7 +29,8 @@ fn sample(numbers: &Chunked<f64>) -> impl Iterator<Item = f64> + Clone {
 }
 
 fn typical(column: &Kept) -> f64 {
-    let mut positive: Vec<f64> = column.numbers().into_iter().flat_map(sample).filter(|&value| value > 0.0).collect();
+    let mut positive: Vec<f64> =
+        column.numbers().into_iter().flat_map(sample).filter(|&value| value > 0.0).collect();
     median(&mut positive).unwrap_or(0.0)
 }
 
@@ -50,7 +51,8 @@ fn score(column: &Kept, options: &ReadOptions) -> u8 {
 /// The unit that puts the typical request between a millisecond and a few seconds. Seconds are
 /// written with fractions; the smaller units seldom are.
 fn guess(column: &Kept) -> DurationUnit {
-    let has_fractions = column.numbers().into_iter().flat_map(sample).any(|value| value.fract() > 0.0);
+    let has_fractions =
+        column.numbers().into_iter().flat_map(sample).any(|value| value.fract() > 0.0);
     match (column.hint, typical(column)) {
         (Hint::LikelyTotal(unit), _) => unit,
         (_, ..3.0) if has_fractions => DurationUnit::S,
@@ -62,42 +64,68 @@ fn guess(column: &Kept) -> DurationUnit {
 
 /// The unit in which a timer agrees with the time between each row's start and its end.
 fn shown_by_ends(column: &Kept, lengths: &Chunked<f64>) -> Option<DurationUnit> {
-    let pairs = sample(lengths).zip(sample(column.numbers()?)).filter(|(length, value)| !(length + value).is_nan());
+    let pairs = sample(lengths)
+        .zip(sample(column.numbers()?))
+        .filter(|(length, value)| !(length + value).is_nan());
     let (millis, written) = pairs.fold((0.0, 0.0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
-    [DurationUnit::Ns, DurationUnit::Us, DurationUnit::Ms, DurationUnit::S].into_iter().find(|unit| (0.5..2.0).contains(&(unit.to_millis(written) / millis)))
+    [DurationUnit::Ns, DurationUnit::Us, DurationUnit::Ms, DurationUnit::S]
+        .into_iter()
+        .find(|unit| (0.5..2.0).contains(&(unit.to_millis(written) / millis)))
 }
 
 /// The unit that nginx and Apache give these names.
 fn by_convention(column: &Kept) -> Option<DurationUnit> {
     let is_nginx = Name::new(&column.name).is("requesttime reqtime apptime rt urt uct uht upstreamresponsetime upstreamconnecttime upstreamheadertime");
     let values = column.numbers().into_iter().flat_map(sample).filter(|value| !value.is_nan());
-    let has_millis = values.clone().any(|value| (value * 100.0 - (value * 100.0).round()).abs() > 0.05);
+    let has_millis =
+        values.clone().any(|value| (value * 100.0 - (value * 100.0).round()).abs() > 0.05);
     (is_nginx && has_millis && typical(column) < 60.0).then_some(DurationUnit::S)
 }
 
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
-    if scores.iter().all(|&score| score < 2) && let Some(lengths) = typed.lengths.take() {
+    if scores.iter().all(|&score| score < 2)
+        && let Some(lengths) = typed.lengths.take()
+    {
         let column = Kept::new("time to end", Hint::Total(None), Values::Numbers(lengths));
         typed.columns.push(Kept { time_unit: Some(DurationUnit::Ms), ..column });
         scores.push(8);
     }
     let columns = &typed.columns;
-    let stated = |column: &Kept| column.time_unit.or_else(|| shown_by_ends(column, typed.lengths.as_ref()?)).or_else(|| by_convention(column));
+    let stated = |column: &Kept| {
+        column
+            .time_unit
+            .or_else(|| shown_by_ends(column, typed.lengths.as_ref()?))
+            .or_else(|| by_convention(column))
+    };
     let best = scores.iter().copied().max().filter(|&best| best > 0);
     let rivals: Vec<usize> = (0..columns.len()).filter(|&at| Some(scores[at]) == best).collect();
     // The whole is no shorter than its parts.
-    let rank = |at: usize| (stated(&columns[at]).is_some(), stated(&columns[at]).unwrap_or(DurationUnit::Ms).to_millis(typical(&columns[at])));
-    let total = rivals.iter().copied().reduce(|best, other| if rank(other) > rank(best) { other } else { best });
+    let rank = |at: usize| {
+        (
+            stated(&columns[at]).is_some(),
+            stated(&columns[at]).unwrap_or(DurationUnit::Ms).to_millis(typical(&columns[at])),
+        )
+    };
+    let total = rivals
+        .iter()
+        .copied()
+        .reduce(|best, other| if rank(other) > rank(best) { other } else { best });
     let Some(total) = total else { return Timers { total, readings: vec![None; columns.len()] } };
     if rivals.len() > 1 {
         let names = rivals.iter().map(|&at| columns[at].name.clone()).collect();
         receipt.questions.push(questions::about_total(names, columns[total].name.clone(), options));
     }
     let known = options.duration_unit.or_else(|| stated(&columns[total]));
-    let whole = Reading { unit: known.unwrap_or_else(|| guess(&columns[total])), guessed: known.is_none() };
+    let whole =
+        Reading { unit: known.unwrap_or_else(|| guess(&columns[total])), guessed: known.is_none() };
     if whole.guessed {
-        receipt.questions.push(questions::about_unit(&columns[total].name, typical(&columns[total]), whole.unit, options));
+        receipt.questions.push(questions::about_unit(
+            &columns[total].name,
+            typical(&columns[total]),
+            whole.unit,
+            options,
+        ));
     }
     // A part that says nothing is likely to be written like a whole that says nothing.
     let reading = |column: &Kept| match stated(column) {
@@ -105,6 +133,8 @@ pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -
         None if columns[total].time_unit.is_none() => whole,
         None => Reading { unit: guess(column), guessed: true },
     };
-    let readings = (0..columns.len()).map(|at| if at == total { Some(whole) } else { (scores[at] > 0).then(|| reading(&columns[at])) });
+    let readings = (0..columns.len()).map(|at| {
+        if at == total { Some(whole) } else { (scores[at] > 0).then(|| reading(&columns[at])) }
+    });
     Timers { total: Some(total), readings: readings.collect() }
 }

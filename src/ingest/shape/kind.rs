@@ -45,26 +45,47 @@ fn rhythm(typed: &Typed, keys: &[usize]) -> Rhythm {
     let (groups, count) = groups(typed, keys, rows);
     let mut last: Vec<Option<Timestamp>> = vec![None; count];
     let times = typed.times.iter().flat_map(|times| times.iter());
-    let mut steps: Vec<i64> = groups.iter().zip(times).filter_map(|(&group, time)| Some(time.0 - last[group as usize].replace(time)?.0)).collect();
+    let mut steps: Vec<i64> = groups
+        .iter()
+        .zip(times)
+        .filter_map(|(&group, time)| Some(time.0 - last[group as usize].replace(time)?.0))
+        .collect();
     steps.sort_unstable();
     let step = steps.get(steps.len() / 2).copied().unwrap_or(0);
     let long = steps.get(steps.len() * 19 / 20).copied().unwrap_or(0).max(1);
-    let regular = steps.iter().filter(|&&other| step > 0 && (other - step).abs() * 8 <= step).count();
+    let regular =
+        steps.iter().filter(|&&other| step > 0 && (other - step).abs() * 8 <= step).count();
     let repeated = steps.partition_point(|&other| other * 20 < long);
     let share = |part: usize| part as f64 / steps.len().max(rows / 2).max(1) as f64;
     Rhythm { regular: share(regular), repeated: share(repeated), step, groups: count }
 }
 
 fn varies(column: &Kept) -> bool {
-    column.text().is_none_or(|text| text.dictionary.size() > 2 || (0..text.codes.len().min(ROWS_SEEN)).any(|row| text.codes.get(row) == 0))
+    column.text().is_none_or(|text| {
+        text.dictionary.size() > 2
+            || (0..text.codes.len().min(ROWS_SEEN)).any(|row| text.codes.get(row) == 0)
+    })
 }
 
 /// The keys that leave the fewest samples at one time, with none that is not needed.
 fn best_keys(typed: &Typed) -> Vec<usize> {
-    let places = |test: &dyn Fn(&Kept) -> bool| -> Vec<usize> { (0..typed.columns.len()).filter(|&at| test(&typed.columns[at])).collect() };
-    let declared = places(&|column| column.hint == Hint::Key || (column.listed.is_none() && typed.times.is_none()));
-    let is_whole = |column: &Kept| column.numbers().is_some_and(|numbers| numbers.iter().take(1000).all(|value| value.fract() == 0.0));
-    let mut optional = places(&|column| column.hint != Hint::Key && varies(column) && (column.text().is_some() || (Name::new(&column.name).is(KEY_NAMES) && is_whole(column))));
+    let places = |test: &dyn Fn(&Kept) -> bool| -> Vec<usize> {
+        (0..typed.columns.len()).filter(|&at| test(&typed.columns[at])).collect()
+    };
+    let declared = places(&|column| {
+        column.hint == Hint::Key || (column.listed.is_none() && typed.times.is_none())
+    });
+    let is_whole = |column: &Kept| {
+        column
+            .numbers()
+            .is_some_and(|numbers| numbers.iter().take(1000).all(|value| value.fract() == 0.0))
+    };
+    let mut optional = places(&|column| {
+        column.hint != Hint::Key
+            && varies(column)
+            && (column.text().is_some()
+                || (Name::new(&column.name).is(KEY_NAMES) && is_whole(column)))
+    });
     optional.retain(|key| !declared.contains(key));
     optional.truncate(16);
     if typed.times.is_none() || optional.is_empty() {
@@ -75,15 +96,25 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
         repeated + (1.0 - regular)
     };
     // Numbers go first, then what has most values: a key that names is better than one that counts.
-    optional.sort_by_key(|&key| typed.columns[key].text().map(|text| (Name::new(&typed.columns[key].name).is_code(), text.dictionary.size())).map_or((0, 0), |(is_code, size)| (2 - usize::from(is_code), usize::MAX - size)));
+    optional.sort_by_key(|&key| {
+        typed.columns[key]
+            .text()
+            .map(|text| (Name::new(&typed.columns[key].name).is_code(), text.dictionary.size()))
+            .map_or((0, 0), |(is_code, size)| (2 - usize::from(is_code), usize::MAX - size))
+    });
     let mut least = fault(&optional);
     for key in optional.clone() {
         let fewer: Vec<usize> = optional.iter().copied().filter(|&other| other != key).collect();
         let without = fault(&fewer);
         let is_name = typed.columns[key].listed.is_some() && typed.columns[key].text().is_some();
-        let splits = || rhythm(typed, &[&declared[..], &fewer].concat()).groups < rhythm(typed, &[&declared[..], &optional].concat()).groups;
+        let splits = || {
+            rhythm(typed, &[&declared[..], &fewer].concat()).groups
+                < rhythm(typed, &[&declared[..], &optional].concat()).groups
+        };
         // Series that follow each other in time repeat no time, and only their names part them.
-        if without < least - 0.001 || (without <= least + 0.001 && !(is_name && is_long_form(typed) && splits())) {
+        if without < least - 0.001
+            || (without <= least + 0.001 && !(is_name && is_long_form(typed) && splits()))
+        {
             (optional, least) = (fewer, without);
         }
     }
@@ -104,10 +135,16 @@ pub fn is_bare_value(name: &str) -> bool {
 
 /// For metrics, the columns that tell the series apart; for requests, nothing.
 pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
-    let numbers: Vec<&Kept> = typed.columns.iter().filter(|column| column.numbers().is_some()).collect();
-    let asks_for_duration = numbers.iter().any(|column| options.duration_column.iter().any(|name| crate::ingest::names::same(name, &column.name)));
+    let numbers: Vec<&Kept> =
+        typed.columns.iter().filter(|column| column.numbers().is_some()).collect();
+    let asks_for_duration = numbers.iter().any(|column| {
+        options.duration_column.iter().any(|name| crate::ingest::names::same(name, &column.name))
+    });
     let told = options.kind.or(asks_for_duration.then_some(TableKind::Requests)).or(typed.kind);
-    if told == Some(TableKind::Requests) || typed.weights.is_some() || (told.is_none() && numbers.is_empty()) {
+    if told == Some(TableKind::Requests)
+        || typed.weights.is_some()
+        || (told.is_none() && numbers.is_empty())
+    {
         return None;
     }
     if told.is_some() {
@@ -115,25 +152,45 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
     }
     let is_timer = |column: &&&Kept| {
         let name = Name::new(&column.name);
-        (name.duration_score() > 1 || column.time_unit.is_some()) && !name.has("avg average mean median max min p50 p90 p95 p99")
+        (name.duration_score() > 1 || column.time_unit.is_some())
+            && !name.has("avg average mean median max min p50 p90 p95 p99")
     };
-    let has_timer = numbers.iter().filter(is_timer).any(|column| !super::series::is_row_count(column)) || typed.lengths.is_some();
-    let mut texts = typed.columns.iter().filter(|column| column.text().is_some() && column.listed.is_some() && varies(column));
-    let has_text = texts.clone().any(|column| !super::series::holds_numbers(column) || column.hint == Hint::Text(Meaning::Outcome));
+    let has_timer =
+        numbers.iter().filter(is_timer).any(|column| !super::series::is_row_count(column))
+            || typed.lengths.is_some();
+    let mut texts = typed
+        .columns
+        .iter()
+        .filter(|column| column.text().is_some() && column.listed.is_some() && varies(column));
+    let has_text = texts.clone().any(|column| {
+        !super::series::holds_numbers(column) || column.hint == Hint::Text(Meaning::Outcome)
+    });
     if typed.times.is_none() {
         return (!has_text && (!has_timer || numbers.len() > 2)).then(|| best_keys(typed));
     }
     // Steps of a fraction of a second, as even as they may be, are a load generator's requests.
-    let describes_requests = texts.any(|column| matches!(column.hint, Hint::Url | Hint::Statement | Hint::Agent | Hint::Text(Meaning::Kind | Meaning::Method | Meaning::Outcome)));
+    let describes_requests = texts.any(|column| {
+        matches!(
+            column.hint,
+            Hint::Url
+                | Hint::Statement
+                | Hint::Agent
+                | Hint::Text(Meaning::Kind | Meaning::Method | Meaning::Outcome)
+        )
+    });
     if has_timer && describes_requests && rhythm(typed, &[]).repeated < 0.3 {
         return None;
     }
     let keys = best_keys(typed);
     let Rhythm { regular, step, groups, .. } = rhythm(typed, &keys);
     let is_metrics = match (has_timer, has_text) {
-        (true, true) => regular > 0.7 && step >= Timestamp::SECOND && (groups > 1 || numbers.len() > 2),
+        (true, true) => {
+            regular > 0.7 && step >= Timestamp::SECOND && (groups > 1 || numbers.len() > 2)
+        }
         (true, false) => (regular > 0.7 && step >= Timestamp::SECOND) || numbers.len() > 4,
-        (false, true) => regular > 0.5 || (!describes_requests && (is_long_form(typed) || numbers.len() > 4)),
+        (false, true) => {
+            regular > 0.5 || (!describes_requests && (is_long_form(typed) || numbers.len() > 4))
+        }
         (false, false) => true,
     };
     is_metrics.then_some(keys)
@@ -142,7 +199,10 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
 /// Whether a table of metrics is also worth reading as rows: its measures are the same in every
 /// row, and its dimensions, or its place in the calendar, can explain them.
 pub fn has_describable_rows(typed: &Typed, keys: &[usize]) -> bool {
-    let has_dimension = typed.columns.iter().any(|column| column.text().is_some() && varies(column));
-    let is_one_timer = keys.is_empty() && typed.columns.len() <= 2 && typed.columns.iter().any(|column| Name::new(&column.name).duration_score() > 2);
+    let has_dimension =
+        typed.columns.iter().any(|column| column.text().is_some() && varies(column));
+    let is_one_timer = keys.is_empty()
+        && typed.columns.len() <= 2
+        && typed.columns.iter().any(|column| Name::new(&column.name).duration_score() > 2);
     typed.kind.is_none() && !is_long_form(typed) && (has_dimension || is_one_timer)
 }

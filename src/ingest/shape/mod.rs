@@ -45,21 +45,35 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
     }
     for dataset in &mut datasets {
         make_unique(dataset.series.iter_mut().map(|series| &mut series.name));
-        dataset.receipt.skipped = dataset.receipt.skipped_lines.iter().map(|lines| lines.count).sum();
+        dataset.receipt.skipped =
+            dataset.receipt.skipped_lines.iter().map(|lines| lines.count).sum();
         series::describe(dataset);
     }
-    let first = datasets.first_mut().ok_or_else(|| ReadError::Option("no file gave any records".into()))?;
+    let first =
+        datasets.first_mut().ok_or_else(|| ReadError::Option("no file gave any records".into()))?;
     first.receipt.notes.extend(store.left_out.iter().map(|error| format!("Left out {error}.")));
     Ok(datasets)
 }
 
 fn check_named_columns(options: &ReadOptions, drafts: &[Draft]) -> Result<(), ReadError> {
-    let known: Vec<&str> = drafts.iter().flat_map(|draft| &draft.columns).map(|column| column.name.as_str()).collect();
-    let lists = [options.time_column.as_slice(), options.duration_column.as_slice(), &options.as_measure, &options.as_dimension, &options.ignore];
+    let known: Vec<&str> =
+        drafts.iter().flat_map(|draft| &draft.columns).map(|column| column.name.as_str()).collect();
+    let lists = [
+        options.time_column.as_slice(),
+        options.duration_column.as_slice(),
+        &options.as_measure,
+        &options.as_dimension,
+        &options.ignore,
+    ];
     let with_units = options.unit.iter().filter_map(|pair| Some(pair.rsplit_once('=')?.0));
     let mut named = lists.into_iter().flatten().map(String::as_str).chain(with_units);
-    match named.find(|name| !known.is_empty() && !known.iter().any(|known| names::same(known, name))) {
-        Some(name) => Err(ReadError::Option(format!("no column is named \"{name}\"; there are {}", crate::finding::words::list(&known, 30)))),
+    match named
+        .find(|name| !known.is_empty() && !known.iter().any(|known| names::same(known, name)))
+    {
+        Some(name) => Err(ReadError::Option(format!(
+            "no column is named \"{name}\"; there are {}",
+            crate::finding::words::list(&known, 30)
+        ))),
         None => Ok(()),
     }
 }
@@ -73,7 +87,11 @@ fn dataset(mut draft: Draft, context: &Context) -> Dataset {
         Some(keys) => {
             receipt.kind = TableKind::Metrics;
             let series = series::pivot(&mut typed, &keys, context, &mut receipt);
-            (kind::has_describable_rows(&typed, &keys).then(|| requests::table(typed, context, &mut Receipt::default())), series)
+            (
+                kind::has_describable_rows(&typed, &keys)
+                    .then(|| requests::table(typed, context, &mut Receipt::default())),
+                series,
+            )
         }
         None => {
             let series = series::by_row(&typed);
@@ -85,8 +103,12 @@ fn dataset(mut draft: Draft, context: &Context) -> Dataset {
 
 /// Whether two datasets are tables of one report, as sar's CPU and memory are.
 fn are_sections(one: &Dataset, other: &Dataset) -> bool {
-    let is_section = |dataset: &Dataset| dataset.receipt.kind == TableKind::Metrics && dataset.rows.is_none();
-    is_section(one) && is_section(other) && one.receipt.format == other.receipt.format && one.receipt.files == other.receipt.files
+    let is_section =
+        |dataset: &Dataset| dataset.receipt.kind == TableKind::Metrics && dataset.rows.is_none();
+    is_section(one)
+        && is_section(other)
+        && one.receipt.format == other.receipt.format
+        && one.receipt.files == other.receipt.files
 }
 
 fn add_section(whole: &mut Dataset, Dataset { receipt, series, .. }: Dataset) {

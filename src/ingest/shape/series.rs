@@ -13,15 +13,22 @@ const MOST_ROWS_AS_SERIES: usize = 1_000_000;
 
 /// Whether a column of text holds only numbers, and was taken for labels because of its name.
 pub fn holds_numbers(column: &Kept) -> bool {
-    let is_number = |text: &str| cells::number(text.as_bytes()).is_some() || cells::is_missing(text.as_bytes());
+    let is_number =
+        |text: &str| cells::number(text.as_bytes()).is_some() || cells::is_missing(text.as_bytes());
     !column.is_fixed && column.text().is_some_and(|text| text.dictionary.iter().all(is_number))
 }
 
 /// Whether a column only numbers the rows, or counts the time since the first.
 pub fn is_row_count(column: &Kept) -> bool {
     let name = Name::new(&column.name);
-    let is_named_so = name.is("column1 unnamed0 index idx row n no nr step sample tick t x seconds second minute") || name.has("time timestamp elapsed");
-    is_named_so && !column.is_fixed && column.numbers().is_some_and(|numbers| numbers.len() > 4 && numbers.iter().is_sorted_by(|one, next| one < next))
+    let is_named_so = name
+        .is("column1 unnamed0 index idx row n no nr step sample tick t x seconds second minute")
+        || name.has("time timestamp elapsed");
+    is_named_so
+        && !column.is_fixed
+        && column.numbers().is_some_and(|numbers| {
+            numbers.len() > 4 && numbers.iter().is_sorted_by(|one, next| one < next)
+        })
 }
 
 fn unit(column: &Kept) -> Unit {
@@ -38,7 +45,11 @@ pub fn plain_unit(column: &Kept) -> Unit {
         Some("%") => Unit::Percent,
         Some("B" | "bytes") => Unit::Bytes,
         Some(unit) => Unit::Named(unit.into()),
-        None if column.hint == Hint::Bytes || (Name::new(&column.name).counts_bytes() && !column.name.contains('/')) => Unit::Bytes,
+        None if column.hint == Hint::Bytes
+            || (Name::new(&column.name).counts_bytes() && !column.name.contains('/')) =>
+        {
+            Unit::Bytes
+        }
         None => Unit::Plain,
     }
 }
@@ -49,11 +60,25 @@ fn flat(numbers: &Chunked<f64>) -> Vec<f64> {
 
 /// The measures of requests without times, each as a series.
 pub fn by_row(typed: &Typed) -> Vec<Samples> {
-    let measures = typed.columns.iter().filter(|column| column.numbers().is_some() && !is_row_count(column));
-    if typed.times.is_some() || typed.weights.is_some() || typed.rows > MOST_ROWS_AS_SERIES || measures.clone().count() < 2 {
+    let measures =
+        typed.columns.iter().filter(|column| column.numbers().is_some() && !is_row_count(column));
+    if typed.times.is_some()
+        || typed.weights.is_some()
+        || typed.rows > MOST_ROWS_AS_SERIES
+        || measures.clone().count() < 2
+    {
         return Vec::new();
     }
-    measures.filter_map(|column| Some(Samples { name: column.name.clone(), unit: unit(column), values: flat(column.numbers()?), ..Samples::default() })).collect()
+    measures
+        .filter_map(|column| {
+            Some(Samples {
+                name: column.name.clone(),
+                unit: unit(column),
+                values: flat(column.numbers()?),
+                ..Samples::default()
+            })
+        })
+        .collect()
 }
 
 fn label(column: &Kept, row: usize) -> String {
@@ -64,19 +89,36 @@ fn label(column: &Kept, row: usize) -> String {
     if cells::number(text.as_bytes()).is_some() { format!("{} {text}", column.name) } else { text }
 }
 
-pub fn pivot(typed: &mut Typed, keys: &[usize], context: &Context, receipt: &mut Receipt) -> Vec<Samples> {
+pub fn pivot(
+    typed: &mut Typed,
+    keys: &[usize],
+    context: &Context,
+    receipt: &mut Receipt,
+) -> Vec<Samples> {
     let mut measures = Vec::new();
     for (at, column) in typed.columns.iter_mut().enumerate() {
         let is_key = keys.contains(&at);
-        let is_label = Name::new(&column.name).ends_with("id pid port version index") || context.options.as_dimension.iter().any(|name| names::same(name, &column.name));
-        if let Some(text) = column.text().filter(|_| !is_key && !is_label && holds_numbers(column)) {
-            let numbers: Vec<f64> = text.dictionary.iter().map(|text| cells::number(text.as_bytes()).unwrap_or(f64::NAN)).collect();
-            column.values = Values::Numbers((0..text.codes.len()).map(|row| numbers[text.codes.get(row) as usize]).collect());
+        let is_label = Name::new(&column.name).ends_with("id pid port version index")
+            || context.options.as_dimension.iter().any(|name| names::same(name, &column.name));
+        if let Some(text) = column.text().filter(|_| !is_key && !is_label && holds_numbers(column))
+        {
+            let numbers: Vec<f64> = text
+                .dictionary
+                .iter()
+                .map(|text| cells::number(text.as_bytes()).unwrap_or(f64::NAN))
+                .collect();
+            column.values = Values::Numbers(
+                (0..text.codes.len()).map(|row| numbers[text.codes.get(row) as usize]).collect(),
+            );
         }
         if is_key || (column.numbers().is_some() && !is_row_count(column)) {
             measures.extend((!is_key).then_some(at));
             if let Some(line) = column.line(receipt) {
-                (line.role, line.holds) = if is_key { (Role::Dimension, line.holds) } else { (Role::Measure, ColumnType::Number) };
+                (line.role, line.holds) = if is_key {
+                    (Role::Dimension, line.holds)
+                } else {
+                    (Role::Measure, ColumnType::Number)
+                };
             }
         } else {
             column.ignore("neither a measure nor a part of the series' names", receipt);
@@ -89,19 +131,41 @@ pub fn pivot(typed: &mut Typed, keys: &[usize], context: &Context, receipt: &mut
     let (mut series, mut repeats) = (Vec::new(), 0);
     for mut rows in members {
         repeats += drop_repeats(typed, &measures, &mut rows);
-        let times: Option<Arc<[Timestamp]>> = typed.times.as_ref().map(|times| rows.iter().map(|&row| times.get(row as usize)).collect());
-        let labels: Vec<String> = keys.iter().map(|&key| label(&typed.columns[key], rows[0] as usize)).filter(|label| !label.is_empty()).collect();
+        let times: Option<Arc<[Timestamp]>> = typed
+            .times
+            .as_ref()
+            .map(|times| rows.iter().map(|&row| times.get(row as usize)).collect());
+        let labels: Vec<String> = keys
+            .iter()
+            .map(|&key| label(&typed.columns[key], rows[0] as usize))
+            .filter(|label| !label.is_empty())
+            .collect();
         series.extend(crate::parallel::map(&measures, |column| {
             let numbers = column.numbers()?;
-            let values = if rows.len() == typed.rows { flat(numbers) } else { rows.iter().map(|&row| numbers.get(row as usize)).collect() };
-            let own = Some(column.name.clone()).filter(|name| labels.is_empty() || measures.len() > 1 || !kind::is_bare_value(name));
+            let values = if rows.len() == typed.rows {
+                flat(numbers)
+            } else {
+                rows.iter().map(|&row| numbers.get(row as usize)).collect()
+            };
+            let own = Some(column.name.clone()).filter(|name| {
+                labels.is_empty() || measures.len() > 1 || !kind::is_bare_value(name)
+            });
             let name = labels.iter().cloned().chain(own).collect::<Vec<_>>().join(" ");
-            let samples = Samples { name, unit: unit(column), times: times.clone(), values, starts_since_boot: typed.starts_since_boot };
+            let samples = Samples {
+                name,
+                unit: unit(column),
+                times: times.clone(),
+                values,
+                starts_since_boot: typed.starts_since_boot,
+            };
             samples.values.iter().any(|value| !value.is_nan()).then_some(samples)
         }));
     }
     if repeats > 0 {
-        receipt.notes.push(format!("{} that repeat another exactly count once.", crate::finding::words::counted(repeats as f64, "row")));
+        receipt.notes.push(format!(
+            "{} that repeat another exactly count once.",
+            crate::finding::words::counted(repeats as f64, "row")
+        ));
     }
     series.into_iter().flatten().collect()
 }
@@ -111,7 +175,11 @@ pub fn pivot(typed: &mut Typed, keys: &[usize], context: &Context, receipt: &mut
 fn drop_repeats(typed: &Typed, measures: &[&Kept], rows: &mut Vec<u32>) -> usize {
     let Some(times) = &typed.times else { return 0 };
     let time = |row: u32| times.get(row as usize);
-    let agree = |pair: &[u32]| measures.iter().filter_map(|column| column.numbers()).all(|numbers| numbers.get(pair[0] as usize).to_bits() == numbers.get(pair[1] as usize).to_bits());
+    let agree = |pair: &[u32]| {
+        measures.iter().filter_map(|column| column.numbers()).all(|numbers| {
+            numbers.get(pair[0] as usize).to_bits() == numbers.get(pair[1] as usize).to_bits()
+        })
+    };
     let before = rows.len();
     if rows.windows(2).filter(|pair| time(pair[0]) == time(pair[1])).all(agree) {
         rows.dedup_by_key(|row| time(*row));
@@ -121,8 +189,16 @@ fn drop_repeats(typed: &Typed, measures: &[&Kept], rows: &mut Vec<u32>) -> usize
 
 #[inline(never)]
 fn summary(Samples { name, unit, values, .. }: &Samples) -> SeriesReceipt {
-    let (count, sum) = values.iter().filter(|value| !value.is_nan()).fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
-    SeriesReceipt { name: name.clone(), unit: unit.clone(), count, mean: (count > 0).then(|| sum / count as f64) }
+    let (count, sum) = values
+        .iter()
+        .filter(|value| !value.is_nan())
+        .fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
+    SeriesReceipt {
+        name: name.clone(),
+        unit: unit.clone(),
+        count,
+        mean: (count > 0).then(|| sum / count as f64),
+    }
 }
 
 /// Fills in what a receipt says about metrics.
@@ -131,12 +207,14 @@ pub fn describe(Dataset { receipt, series, .. }: &mut Dataset) {
         return;
     }
     receipt.series = crate::parallel::map(&*series, summary);
-    let mut axes: Vec<&Arc<[Timestamp]>> = series.iter().filter_map(|samples| samples.times.as_ref()).collect();
+    let mut axes: Vec<&Arc<[Timestamp]>> =
+        series.iter().filter_map(|samples| samples.times.as_ref()).collect();
     axes.dedup_by(|one, other| Arc::ptr_eq(one, other) || one == other);
     let mut times: Vec<Timestamp> = axes.iter().flat_map(|times| times.iter().copied()).collect();
     times.sort_unstable();
     times.dedup();
     (receipt.first_time, receipt.last_time) = (times.first().copied(), times.last().copied());
-    let untimed = series.iter().filter(|samples| samples.times.is_none()).map(|samples| samples.values.len());
+    let untimed =
+        series.iter().filter(|samples| samples.times.is_none()).map(|samples| samples.values.len());
     receipt.rows = untimed.fold(times.len(), usize::max) as u64;
 }
