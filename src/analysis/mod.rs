@@ -1,6 +1,7 @@
 //! The analyses. Each takes a table or a grid with its options, and gives a result and findings.
 pub mod acf;
 pub mod breaks;
+pub mod contrast;
 pub mod correlation;
 pub mod forecast;
 pub mod incidents;

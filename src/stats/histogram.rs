@@ -44,6 +44,16 @@ impl Histogram {
         sum / (high - low).max(f64::MIN_POSITIVE)
     }
 
+    /// The z of the Mann-Whitney test that these values are the higher, given how many were really seen.
+    pub fn rank_z(&self, other: &Self, seen: f64, seen_other: f64) -> f64 {
+        let (mut below, mut wins) = (0.0, 0.0);
+        for (own, theirs) in self.0.iter().zip(&other.0) {
+            wins += own * (below + theirs / 2.0);
+            below += theirs;
+        }
+        (wins / (self.total() * below) - 0.5) / ((1.0 / seen + 1.0 / seen_other) / 12.0).sqrt()
+    }
+
     /// The mean of `value` over the bins' middles.
     pub fn mean_of(&self, value: impl Fn(f64) -> f64) -> f64 {
         let filled = self.0.iter().enumerate().filter(|(_, weight)| **weight > 0.0);

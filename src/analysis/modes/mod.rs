@@ -130,7 +130,7 @@ pub fn modes(
         let summary = "The rows have no duration. Choose a numeric column, or requests per period, to see its modes.";
         return Ok(Modes { method, summary: summary.into(), ..Modes::default() });
     };
-    let voice = Voice { table, measure: Some(measure.column), kinds: &[], clock };
+    let voice = Voice { table, measure: Some(measure.column), kinds: &[], clock, other_side: None };
     let mut result = Modes { measure: Some(measure.describe()), method, ..Modes::default() };
     if measure.seen == 0 {
         result.summary = format!("No row has a value for {}.", voice.name());
@@ -156,7 +156,7 @@ pub fn modes(
         let (figures, descriptors) = (figures[index], std::mem::take(&mut descriptors[index]));
         let mut mode = Mode {
             figures,
-            share: figures.rows / measure.moments.count,
+            share: measure.share_of_rows(figures.rows),
             impact: measure.share_of_total(figures.total),
             spike: partition.spikes[index],
             conditions: descriptors::best_conditions(&descriptors),

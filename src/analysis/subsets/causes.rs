@@ -97,13 +97,13 @@ pub fn describe(
         direction,
         inherent: false,
         figures,
-        share: figures.rows / measure.moments.count,
+        share: measure.share_of_rows(figures.rows),
         rest_mean: measure.mean_without(figures.rows, figures.total).unwrap_or(figures.mean),
         like,
         factor,
         cost,
         cost_share: measure.share_of_total(cost),
-        if_fixed: (direction == Direction::High).then(|| {
+        if_fixed: (direction == Direction::High && voice.other_side.is_none()).then(|| {
             if_fixed(measure, cost, &shift.own, &shift.like, |position| shift.level(position))
         }),
         statistic: found.z,

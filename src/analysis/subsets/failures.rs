@@ -35,8 +35,10 @@ pub fn find(
 ) -> (Vec<FailingSubset>, Effort) {
     let table = voice.table;
     let failures = failed.list();
-    let rows = table.weights.as_ref().map_or(table.rows as f64, |weights| weights.iter().sum());
-    let all = Count { rows, events: failures.iter().map(|&row| table.weight(row as usize)).sum() };
+    let counted = failures
+        .iter()
+        .filter(|&&row| timing.rows_of(None, None, table.rows).contains(&(row as usize)));
+    let all: f64 = counted.map(|&row| table.weight(row as usize)).sum();
     let causal = dimensions.iter().filter(|dimension| !restates(dimension, &failures, table));
     let space = Space::new(table, causal, voice.kinds, timing);
     let (mut found, mut explained) = (Vec::new(), RowSet(vec![false; table.rows]));
@@ -94,7 +96,7 @@ fn failing_kinds(
     kind: &Dimension,
     failed: &RowSet,
     explained: &RowSet,
-    all: Count,
+    all: f64,
     voice: &Voice,
 ) -> Vec<FailingSubset> {
     let mut tallies = vec![Tally::default(); kind.indices()];
@@ -126,12 +128,12 @@ fn describe(
     selection: Selection,
     class: SubsetClass,
     lift: Lift,
-    all: Count,
+    all: f64,
     (z, effort): (f64, Effort),
     voice: &Voice,
 ) -> FailingSubset {
     let (rate, like_rate, p_value) = (lift.own.rate(), lift.like_rate(), effort.p_value(z));
-    let cost_share = ((lift.own.events - lift.expected) / all.events).clamp(0.0, 1.0);
+    let cost_share = ((lift.own.events - lift.expected) / all).clamp(0.0, 1.0);
     let (subject, plural) = voice.subject(&selection.conditions.0);
     let like = super::sentences::like(&selection, voice);
     let like = if like.ends_with("requests") { format!("for {like}") } else { like };
@@ -142,7 +144,7 @@ fn describe(
         words::percent(like_rate),
         words::count(lift.own.events),
         voice.rows(lift.own.rows),
-        words::percent((lift.own.events / all.events).min(1.0)),
+        words::percent((lift.own.events / all).min(1.0)),
     );
     let failure =
         voice.table.failure.as_ref().map_or(String::new(), |failure| voice.condition(failure));

@@ -27,7 +27,7 @@ pub fn kind_table(measure: &Measure, kinds: &Kinds) -> Vec<KindFigures> {
         figures.filter(|(_, figures)| figures.rows > 0.0).map(|(kind, figures)| KindFigures {
             conditions: (kind != RARE as usize).then(|| Where(kinds.conditions(kind))),
             figures,
-            share: figures.rows / measure.moments.count,
+            share: measure.share_of_rows(figures.rows),
             impact: measure.share_of_total(figures.total),
         });
     let mut table: Vec<KindFigures> = rows.collect();
@@ -106,7 +106,7 @@ impl Judge<'_> {
         };
         let at = |share: f64| ratio(&|histogram| scale.value(histogram.quantile(share)));
         let mean = |histogram: &Histogram| histogram.mean_of(|level| scale.value(level));
-        let z = rank_z(&own, &rest, rows.len() as f64, (measure.seen - rows.len()) as f64);
+        let z = own.rank_z(&rest, rows.len() as f64, (measure.seen - rows.len()) as f64);
         let stands_out = match direction {
             Direction::High => {
                 z >= LEAST_Z
@@ -136,7 +136,7 @@ impl Judge<'_> {
             direction,
             inherent: true,
             figures,
-            share: figures.rows / measure.moments.count,
+            share: measure.share_of_rows(figures.rows),
             rest_mean: measure.mean_without(figures.rows, figures.total)?,
             like,
             factor: (like.median > 0.0).then(|| figures.median / like.median),
@@ -161,14 +161,4 @@ pub fn like_figures(measure: &Measure, levels: &Histogram) -> LikeFigures {
     let [median, p95, p99] =
         [0.5, 0.95, 0.99].map(|share| measure.scale.written(levels.quantile(share)));
     LikeFigures { rows: levels.total(), median, p95, p99 }
-}
-
-/// The z of the Mann-Whitney test, from two histograms and the rows seen in each.
-fn rank_z(own: &Histogram, rest: &Histogram, seen: f64, seen_rest: f64) -> f64 {
-    let (mut below, mut wins) = (0.0, 0.0);
-    for (own, rest) in own.0.iter().zip(&rest.0) {
-        wins += own * (below + rest / 2.0);
-        below += rest;
-    }
-    (wins / (own.total() * below) - 0.5) / ((1.0 / seen + 1.0 / seen_rest) / 12.0).sqrt()
 }

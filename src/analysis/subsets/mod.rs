@@ -43,6 +43,7 @@ pub fn subsets(
         measure: measure.as_ref().map(|measure| measure.column),
         kinds: &columns,
         clock,
+        other_side: None,
     };
     let mut result = Subsets {
         measure: measure.as_ref().map(Measure::describe),

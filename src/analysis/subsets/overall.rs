@@ -3,10 +3,10 @@
 use super::{Subset, causes};
 use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, conditions_of};
 use crate::analysis::workload::episode::Course;
-use crate::analysis::workload::measure::Measure;
+use crate::analysis::workload::measure::{Measure, holds_requests};
 use crate::analysis::workload::search::levels::{Levels, Shift};
 use crate::analysis::workload::search::{
-    Comparison, Effort, Found, LEAST_STEADY_Z, Space, Target, Timing, least_factor,
+    Comparison, Effort, Found, Space, Target, Timing, least_factor,
 };
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
@@ -20,6 +20,7 @@ use crate::table::Meaning;
 const SAMPLE: usize = 100_000;
 /// Load alone moves everything a little, so it takes more than a subset does to be reported.
 const LEAST_FACTOR: f64 = 1.5;
+const LEAST_STEADY_Z: f64 = 5.5;
 /// In log units: no single row counts for more than this.
 const CLIP: f64 = 2.0;
 const MOST_EPISODES: usize = 3;
@@ -124,9 +125,8 @@ impl Overall<'_> {
         let course = Course::new(sample.len(), |positions| {
             sample[positions].iter().map(tally).fold(Tally::default(), |sum, row| sum + row)
         });
-        let episode = course.episode(Effect::Higher).filter(|episode| {
-            episode.z >= effort.limit() + 1.0 && episode.steady_z >= LEAST_STEADY_Z
-        })?;
+        let episode =
+            course.episode(Effect::Higher).filter(|episode| episode.z >= effort.limit() + 1.0)?;
         let onset = (episode.positions.start > 0).then(|| sample[episode.positions.start].0);
         let end =
             (episode.positions.end < sample.len()).then(|| sample[episode.positions.end - 1].0);
@@ -138,8 +138,12 @@ impl Overall<'_> {
         let found = self
             .found(Vec::new(), Effect::Higher, episode.z, |row| during.contains(&row))
             .filter(|_| is_whole || sample.len() < 1000)?;
+        let factor = found.comparison.factor(Effect::Higher);
+        // A metric wanders far by itself, so no size alone makes an episode of it.
+        let is_steady =
+            episode.is_steady(LEAST_STEADY_Z, if holds_requests(table) { factor } else { 1.0 });
         self.sample.drain(episode.positions);
-        (found.comparison.factor(Effect::Higher) >= LEAST_FACTOR).then_some(Found {
+        (is_steady && factor >= LEAST_FACTOR).then_some(Found {
             onset,
             end,
             own_past: true,

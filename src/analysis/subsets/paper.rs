@@ -261,7 +261,7 @@ impl<'a> Run<'a> {
         let mut rest = measure.histogram.clone();
         rest.add(&measure.histogram_of(&rows), -1.0);
         let (share, cost, p_value) = (
-            figures.rows / measure.moments.count,
+            measure.share_of_rows(figures.rows),
             figures.rows * (figures.mean - rest_mean),
             test.p_value(),
         );

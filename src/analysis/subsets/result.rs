@@ -170,6 +170,12 @@ impl Selection {
     }
 }
 
+impl FailingSubset {
+    pub(in crate::analysis) fn finding(&self) -> Finding {
+        self.selection.finding(Kind::Failures, &self.text, &self.why, self.cost_share)
+    }
+}
+
 impl Subsets {
     /// What is worse than it should be, in the order of the lists.
     pub fn findings(&self) -> Vec<Finding> {
@@ -179,10 +185,7 @@ impl Subsets {
                 subset.selection.finding(kind, &subset.text, &subset.why, subset.cost_share)
             },
         );
-        let failing = self.failures.iter().map(|subset| {
-            subset.selection.finding(Kind::Failures, &subset.text, &subset.why, subset.cost_share)
-        });
-        high.chain(failing).collect()
+        high.chain(self.failures.iter().map(FailingSubset::finding)).collect()
     }
 
     /// A finding's rows, and those of its like. `table` is the one that `measured_table` gives.

@@ -9,11 +9,13 @@ use std::ops::Range;
 
 /// The index of every value that is too rare to name.
 pub const OTHER: usize = 0;
+pub const COMMONEST: usize = 1;
 /// Only the commonest values of a column are combined with other columns.
 const MOST_COMBINED: usize = 255;
 const MOST_PEOPLE_COMBINED: usize = 63;
 /// Ranges of a numeric column are cut near these quantiles: trouble sits at the high end.
 const RANGE_CUTS: [f64; 6] = [0.1, 0.4, 0.7, 0.9, 0.97, 0.995];
+const MOST_CUTS: usize = 10;
 /// Enough rows to cut ranges, and to see whether one column follows from another.
 const SAMPLE: usize = 20_000;
 
@@ -91,18 +93,7 @@ impl<'a> Dimension<'a> {
 
     fn of_numbers(column: &'a Column, numbers: &Chunked<f64>) -> Option<Self> {
         let sampled = spread_rows(numbers.len(), SAMPLE).map(|row| numbers.get(row));
-        let mut sample: Vec<f64> = sampled.filter(|value| value.is_finite()).collect();
-        let (lowest, spread) = (
-            quantile(&mut sample, 0.0)?,
-            quantile(&mut sample, 0.9)? - quantile(&mut sample, 0.1)?,
-        );
-        let mut cuts: Vec<f64> = RANGE_CUTS
-            .iter()
-            .filter_map(|&share| quantile(&mut sample, share))
-            .map(|cut| rounded(cut, spread))
-            .collect();
-        cuts.retain(|&cut| cut > lowest);
-        cuts.dedup();
+        let cuts = range_cuts(sampled.filter(|value| value.is_finite()).collect())?;
         if cuts.is_empty() {
             return None;
         }
@@ -254,6 +245,25 @@ impl<'a> Dimension<'a> {
         let changes = self.narrow.iter().zip(self.narrow.iter().skip(1)).filter(|(a, b)| a != b);
         changes.count() + 1 >= 3 * (self.width - 1)
     }
+}
+
+/// Round numbers such as 1, 2, 5 and 10 where the values span several of them, or else rounded quantiles.
+fn range_cuts(mut sample: Vec<f64>) -> Option<Vec<f64>> {
+    let mut at = |share| quantile(&mut sample, share);
+    let (lowest, low, high, highest) = (at(0.0)?, at(0.1)?, at(0.9)?, at(0.999)?);
+    let round =
+        (-6..18).flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}").parse()));
+    let mut cuts: Vec<f64> = round.flatten().filter(|&cut| low < cut && cut <= highest).collect();
+    // A cut that no value lies below, since the last one, adds nothing.
+    cuts.dedup_by(|cut, last| !sample.iter().any(|value| (*last..*cut).contains(value)));
+    cuts.drain(..cuts.len().saturating_sub(MOST_CUTS));
+    if cuts.len() < RANGE_CUTS.len() || lowest < 0.0 {
+        let quantiles = RANGE_CUTS.iter().filter_map(|&share| quantile(&mut sample, share));
+        cuts = quantiles.map(|cut| rounded(cut, high - low)).filter(|&cut| cut > lowest).collect();
+        cuts.sort_by(f64::total_cmp);
+        cuts.dedup();
+    }
+    Some(cuts)
 }
 
 /// To one significant digit, or to more where the values lie close together.

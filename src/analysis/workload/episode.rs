@@ -11,6 +11,9 @@ const FEWEST_ROWS: usize = 10;
 /// An episode reaches the end of the log unless the rows there differ from it by this z.
 const END_Z: f64 = 3.5;
 
+const DRASTIC_Z: f64 = 12.0;
+const DRASTIC_FACTOR: f64 = 3.0;
+
 /// Running sums over rows in time order.
 pub struct Course {
     sums: Vec<Tally>,
@@ -125,6 +128,14 @@ pub struct Episode {
     pub z: f64,
     /// The same, counting a burst as less than its rows.
     pub steady_z: f64,
+}
+
+impl Episode {
+    /// Whether the episode is more than the rows' usual ups and downs. A drastic one always is: a second
+    /// outage makes the rest look unsteady, and must not hide the first.
+    pub fn is_steady(&self, least_z: f64, factor: f64) -> bool {
+        self.steady_z >= least_z || (self.z >= DRASTIC_Z && factor >= DRASTIC_FACTOR)
+    }
 }
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub struct Measure<'a> {
     pub moments: Moments,
     /// The rows that take part, whatever their weights.
     pub seen: usize,
+    /// The weight, and the sum of sizes, that shares are taken of.
+    whole: (f64, f64),
     left_out: Vec<LeftOut>,
 }
 
@@ -107,8 +109,18 @@ impl<'a> Measure<'a> {
         );
         let (histogram, moments, left_out) =
             (Histogram::empty(1 << 15), Moments::default(), Vec::new());
-        let mut measure =
-            Self { table, column, values, scale, levels, histogram, moments, seen: 0, left_out };
+        let mut measure = Self {
+            table,
+            column,
+            values,
+            scale,
+            levels,
+            histogram,
+            moments,
+            seen: 0,
+            whole: (0.0, 0.0),
+            left_out,
+        };
         let connections = measure.leave_out_connections();
         blocks(table.rows).for_each(|block| measure.count(block));
         let missing = std::mem::take(&mut measure.histogram.0[LEFT_OUT as usize]) - connections;
@@ -122,7 +134,8 @@ impl<'a> Measure<'a> {
         }
         let used = measure.histogram.0.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
         measure.histogram.0.truncate(used + 1);
-        measure
+        measure.whole = (measure.moments.count, measure.moments.sum);
+        if signed { measure.with_shares_from(0) } else { measure }
     }
 
     /// The lifetime of a WebSocket or a tunnel is not latency. Returns their weight.
@@ -198,14 +211,23 @@ impl<'a> Measure<'a> {
         histogram
     }
 
+    /// Takes shares of the rows from `start` on, and not of all.
+    pub fn with_shares_from(mut self, start: usize) -> Self {
+        let rows = (start..self.table.rows).filter(|&row| self.takes_part(row));
+        let sized = rows.map(|row| {
+            (self.table.weight(row), self.table.weight(row) * self.values.get(row).abs())
+        });
+        self.whole = sized.fold((0.0, 0.0), |sum, row| (sum.0 + row.0, sum.1 + row.1));
+        self
+    }
+
+    pub fn share_of_rows(&self, rows: f64) -> f64 {
+        if self.whole.0 > 0.0 { (rows / self.whole.0).min(1.0) } else { 0.0 }
+    }
+
     /// A part's share of the sum of all values; of their sizes, where some are negative.
     pub fn share_of_total(&self, part: f64) -> f64 {
-        let sizes =
-            || self.histogram.mean_of(|level| self.scale.value(level).abs()) * self.moments.count;
-        let signed =
-            !self.scale.is_logarithmic() && self.scale.written(self.lowest() as f64 + 1.0) < 0.0;
-        let total = if signed { sizes() } else { self.moments.sum };
-        if total > 0.0 { (part.abs() / total).min(1.0) } else { 0.0 }
+        if self.whole.1 > 0.0 { (part.abs() / self.whole.1).min(1.0) } else { 0.0 }
     }
 
     /// The mean of the rows outside a part.

@@ -162,6 +162,10 @@ pub enum WorkloadError {
     OutOfRange { name: &'static str, least: usize, most: usize },
     #[error("there are no rows {0}, so there is nothing to compare")]
     EmptySide(&'static str),
+    #[error(
+        "the two sides share no measure; check that both have a duration, or name a numeric column that both have"
+    )]
+    NothingShared,
 }
 
 impl WorkloadError {

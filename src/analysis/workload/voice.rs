@@ -12,6 +12,8 @@ pub struct Voice<'a> {
     pub measure: Option<&'a Column>,
     pub kinds: &'a [&'a Column],
     pub clock: &'a Clock,
+    /// In a contrast, what the rows on its other side are called.
+    pub other_side: Option<&'static str>,
 }
 
 impl Voice<'_> {
@@ -88,9 +90,9 @@ impl Voice<'_> {
             .collect();
         if kind.is_none() {
             parts.push(format!(
-                "{}{}s",
-                if conditions.is_empty() { "all " } else { "" },
-                self.noun()
+                "{}s{}",
+                self.noun(),
+                if conditions.is_empty() { " overall" } else { "" }
             ));
         }
         parts.extend(server.map(|server| format!("on {}", values(&server.test, "and"))));
@@ -115,6 +117,7 @@ impl Voice<'_> {
         let telling: Vec<&Condition> =
             conditions.iter().filter(|condition| !self.is_kind(condition)).collect();
         match (&telling[..], onset, end) {
+            ([], ..) if let Some(side) = self.other_side => side.into(),
             ([], Some(_), None) => "before".into(),
             ([], None, Some(_)) => "afterwards".into(),
             ([], Some(_), Some(_)) => "at other times".into(),
@@ -144,7 +147,7 @@ impl Voice<'_> {
             (Some(onset), None) => format!("Since {onset}, {sentence}"),
             (None, Some(end)) => format!("Until {end}, {sentence}"),
             // A value or a column's name keeps its own spelling.
-            _ if ["all ", "requests ", "samples ", "counts ", "the "]
+            _ if ["requests ", "samples ", "counts ", "the "]
                 .iter()
                 .any(|word| sentence.starts_with(word))
                 && !sentence.starts_with(self.name()) =>

@@ -2,8 +2,10 @@
 
 use crate::input::Input;
 use std::process::ExitCode;
+use undertone::analysis::contrast::CompareOptions;
 use undertone::analysis::workload::WorkloadOptions;
 use undertone::report::text::workload as text;
+use undertone::table::{Timestamp, zone_named};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,6 +19,74 @@ pub enum Command {
         after_help = "Examples:\n  undertone subsets access.log\n  undertone subsets spans.csv --kind-columns service,operation"
     )]
     Subsets(Question),
+    /// Compare after with before: two files, or one that is cut at a time
+    #[command(
+        after_help = "Examples:\n  undertone compare before.jtl after.jtl --fail-on-regression\n  undertone compare access.log --at '2026-03-02 14:00'"
+    )]
+    Compare(Comparison),
+}
+
+/// The exit status for a regression; 1 is for unusable input and 2 for a wrong call.
+const REGRESSION: u8 = 3;
+
+#[derive(clap::Args)]
+pub struct Comparison {
+    #[command(flatten)]
+    input: Input,
+    /// Compare the rows from this time on with those before it
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// Exit with status 3 if something got slower or fails more
+    #[arg(long)]
+    fail_on_regression: bool,
+    #[command(flatten)]
+    options: CompareOptions,
+}
+
+impl Comparison {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        let Self { input, at, fail_on_regression, options } = self;
+        let (result, receipts) = match (at, &input.files[..]) {
+            (Some(time), _) => {
+                let engine = input.engine()?;
+                (
+                    engine.compare_at(instant(&time, input.read.timezone.as_deref()), &options)?,
+                    engine.receipts().to_vec(),
+                )
+            }
+            (None, [before, after]) => {
+                let [before, after] = [before, after]
+                    .map(|file| Input { files: vec![file.clone()], ..input.clone() }.engine());
+                let (before, after) = (before?, after?);
+                (
+                    before.compare_with(&after, &options)?,
+                    [before.receipts(), after.receipts()].concat(),
+                )
+            }
+            (None, _) => {
+                wrong_call("give two files or folders, BEFORE and AFTER, or else --at TIME")
+            }
+        };
+        let printed = input.print(&receipts, &result, || text::comparison(&result))?;
+        Ok(if fail_on_regression && result.regression {
+            ExitCode::from(REGRESSION)
+        } else {
+            printed
+        })
+    }
+}
+
+/// A time with no offset is in the files' zone.
+fn instant(text: &str, zone: Option<&str>) -> Timestamp {
+    let zone = zone.and_then(zone_named).unwrap_or(jiff::tz::TimeZone::UTC);
+    match text.parse::<jiff::Timestamp>().or_else(|_| zone.to_timestamp(text.parse()?)) {
+        Ok(time) => Timestamp(time.as_millisecond()),
+        Err(_) => wrong_call(&format!("--at {text:?} is not a time like 2026-03-02T14:00")),
+    }
+}
+
+fn wrong_call(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).exit()
 }
 
 #[derive(clap::Args)]
@@ -30,6 +100,7 @@ pub struct Question {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Compare(comparison) => comparison.run(),
             Self::Modes(Question { input, options }) => {
                 let engine = input.engine()?;
                 let modes = engine.modes(&options)?;

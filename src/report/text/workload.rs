@@ -1,14 +1,16 @@
 //! Modes, subsets and comparisons as text.
 
+use crate::analysis::contrast::{BeforeAfter, KindVerdict};
 use crate::analysis::modes::Modes;
 use crate::analysis::subsets::{Direction, Subset, Subsets};
-use crate::analysis::workload::{Measured, WorkloadMethod};
+use crate::analysis::workload::{Figures, Measured, WorkloadMethod};
 use crate::finding::words;
 use crate::table::{Unit, Where};
 
 /// A table shows this many kinds, and cuts their names to this length; JSON has them whole.
 const MOST_KINDS: usize = 15;
 const LONGEST_NAME: usize = 70;
+const RARE_KINDS: &str = "(rare kinds)";
 
 /// Columns of figures, aligned to the right, and then a name.
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
@@ -38,7 +40,7 @@ fn name(conditions: &Where, with_columns: bool) -> String {
         let values = words::shortened(&condition.test.texts().join(", "), LONGEST_NAME);
         if with_columns { format!("{} = {values}", condition.column) } else { values }
     });
-    parts.collect::<Vec<_>>().join(" and ")
+    parts.collect::<Vec<_>>().join(if with_columns { " and " } else { " " })
 }
 
 pub fn modes(modes: &Modes) -> String {
@@ -111,7 +113,7 @@ pub fn subsets(subsets: &Subsets) -> String {
                     kind.figures,
                     kind.conditions
                         .as_ref()
-                        .map_or("(rare kinds)".into(), |conditions| name(conditions, false)),
+                        .map_or(RARE_KINDS.into(), |conditions| name(conditions, false)),
                 );
                 [
                     words::count(figures.rows),
@@ -146,6 +148,48 @@ pub fn subsets(subsets: &Subsets) -> String {
             kinds,
         ),
         subsets.searched.clone(),
+    ]
+    .concat()
+}
+
+pub fn comparison(result: &BeforeAfter) -> String {
+    let amount = amounts(result.measure.as_ref());
+    let going = |direction| {
+        result
+            .subsets
+            .iter()
+            .filter(move |subset| subset.direction == direction)
+            .map(|subset| &subset.text)
+    };
+    let changed = result.kinds.iter().filter(|kind| kind.verdict != KindVerdict::Same).count();
+    let kinds = result
+        .kinds
+        .iter()
+        .filter(|_| !result.kind_columns.is_empty())
+        .take(changed.max(MOST_KINDS))
+        .map(|kind| {
+            let both = |say: &dyn Fn(Figures) -> String| {
+                [kind.before, kind.after].map(|side| side.map_or("–".into(), say)).join(" → ")
+            };
+            [
+                format!("{:?}", kind.verdict).to_lowercase(),
+                kind.factor.map_or("–".into(), words::times),
+                both(&|side| amount(side.median)),
+                both(&|side| amount(side.p95)),
+                both(&|side| words::count(side.rows)),
+                kind.conditions
+                    .as_ref()
+                    .map_or(RARE_KINDS.into(), |conditions| name(conditions, false)),
+            ]
+        });
+    [
+        format!("{}\n\n", result.summary),
+        list(
+            "Worse",
+            going(Direction::High).chain(result.failures.iter().map(|subset| &subset.text)),
+        ),
+        list("Better", going(Direction::Low)),
+        table(["", "factor", "median", "p95", "rows", &result.kind_columns.join(", ")], kinds),
     ]
     .concat()
 }

@@ -256,11 +256,10 @@ impl Judge<'_> {
     #[inline(never)]
     fn cube(&self, cube: &Cube) -> (Vec<(Nominee, f64)>, usize) {
         let (mut nominees, mut tried, mut parents) = (Vec::new(), 0, None);
-        let large = cube
-            .cells
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| cell.to_array()[0] >= FEWEST_ROWS as f32);
+        // An event can be far less likely than a rank, so fewer rows can tell.
+        let fewest = if self.effects == [Effect::Rate] { FEWEST_ROWS / 2 } else { FEWEST_ROWS };
+        let large =
+            cube.cells.iter().enumerate().filter(|(_, cell)| cell.to_array()[0] >= fewest as f32);
         for (place, tally) in large.map(|(place, cell)| (place, unpacked(*cell))) {
             tried += 1;
             for (effect, z) in self
@@ -304,7 +303,11 @@ impl Judge<'_> {
         match (self.space.timing, periods.first()) {
             // Rows that are low at one time are high at another.
             (Timing::Any, Some(_)) if effect == Effect::Lower => effect = Effect::Higher,
-            (Timing::Window(_), Some((_, 1))) => return None,
+            (Timing::Window(_), Some((_, 1))) => match effect {
+                Effect::Higher => effect = Effect::Lower,
+                Effect::Lower => effect = Effect::Higher,
+                Effect::Tail | Effect::Rate => return None,
+            },
             _ => {}
         }
         let admitted =

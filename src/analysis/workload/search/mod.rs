@@ -34,6 +34,7 @@ const PARENT_Z: f64 = 3.5;
 const ALPHA: f64 = 0.01;
 /// The z that narrows a subset to an episode, and how much stronger the effect must then be.
 const ONSET_Z: f64 = 5.0;
+const STEADY_ONSET_Z: f64 = 4.0;
 const ONSET_FACTOR: f64 = 1.5;
 /// Bounds on the work, whatever the log holds.
 const MOST_ROUNDS: usize = 4;
@@ -275,7 +276,9 @@ impl<T: Target> Search<'_, T> {
                 || self.target.against_like(rows).is_none();
             let (z, comparison) = match own_past {
                 // Many stretches of time were tried, so the limit is higher.
-                true if episode.z >= self.limit + self.space.timing.surcharge() => {
+                true if episode.z >= self.limit + self.space.timing.surcharge()
+                    && self.is_beyond_drift(during, effect) =>
+                {
                     (strength.max(0.8 * episode.z), against_past)
                 }
                 false if strength >= self.limit => (strength, self.target.against_like(during)?),
@@ -296,10 +299,22 @@ impl<T: Target> Search<'_, T> {
         let z = course.total().strength(effect);
         // A few pauses make a long tail, so a tail must be steadier than a shift.
         let least_steady = if effect == Effect::Tail { self.limit } else { LEAST_STEADY_Z };
-        if z < self.limit || course.steady_strength(effect) < least_steady {
+        let is_steady = || {
+            self.space.timing == Timing::Unordered || course.steady_strength(effect) >= least_steady
+        };
+        if z < self.limit || !is_steady() {
             return None;
         }
         Some(found(rows, z, self.target.against_like(rows)?))
+    }
+
+    /// Whether the rows changed by more than all rows did at their time.
+    fn is_beyond_drift(&self, rows: &[u32], effect: Effect) -> bool {
+        self.space.timing != Timing::Any
+            || self
+                .target
+                .against_like(rows)
+                .is_some_and(|comparison| comparison.factor(effect) >= least_factor(effect))
     }
 
     /// The time in which the rows show the effect clearly more than their own other rows do.
@@ -310,7 +325,7 @@ impl<T: Target> Search<'_, T> {
         course: &Course,
     ) -> Option<(Episode, T::Comparison)> {
         let (episode, least) = match self.space.timing {
-            Timing::None => return None,
+            Timing::Unordered | Timing::None => return None,
             Timing::Any if effect == Effect::Lower => return None,
             Timing::Any => {
                 (course.episode(effect).filter(|episode| episode.z >= ONSET_Z)?, ONSET_FACTOR)
@@ -323,11 +338,11 @@ impl<T: Target> Search<'_, T> {
                 )
             }
         };
-        if episode.steady_z < LEAST_STEADY_Z {
-            return None;
-        }
+
         let others = [&rows[..episode.positions.start], &rows[episode.positions.end..]].concat();
         let comparison = self.target.against(&rows[episode.positions.clone()], &others)?;
-        (comparison.factor(effect) >= least).then_some((episode, comparison))
+        let factor = comparison.factor(effect);
+        (factor >= least && episode.is_steady(STEADY_ONSET_Z, factor))
+            .then_some((episode, comparison))
     }
 }

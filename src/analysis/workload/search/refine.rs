@@ -1,6 +1,8 @@
 //! Better descriptions of a cause: a condition fewer, one more, or more values of a column.
 
-use super::{Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, least_factor};
+use super::{
+    Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, Timing, least_factor,
+};
 use crate::analysis::workload::dimensions::{Clause, OTHER};
 use crate::analysis::workload::tally::{Effect, Tally};
 
@@ -48,16 +50,36 @@ impl<T: Target> Search<'_, T> {
         (clauses, rows)
     }
 
+    /// The clauses less one, where the rest of that parent shows the same effect at the same time.
     fn without_needless(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
-        let own = self.target.marks().tally(&found.rows);
-        let parents = (0..found.clauses.len()).filter(|_| found.clauses.len() > 1).map(|dropped| {
+        let (marks, effect) = (self.target.marks(), found.effect);
+        // With a drift, what all rows share is not a matter for the search.
+        let has_parents = found.clauses.len()
+            > usize::from(effect != Effect::Rate && self.space.timing == Timing::Any);
+        let parents = (0..found.clauses.len()).filter(|_| has_parents).filter_map(|dropped| {
             let (clauses, rows) = self.parent_rows(found, dropped);
-            (own.beyond(self.target.marks().tally(&rows) - own, found.effect), clauses)
+            let own = marks.tally(&found.rows);
+            let z = own.beyond(marks.tally(&rows) - own, effect);
+            if z < PARENT_Z {
+                return Some((z, clauses));
+            }
+            // A new version looks guilty if its route became slow for all versions at about that time.
+            let is_whole = self.space.timing == Timing::Any && found.onset.or(found.end).is_none();
+            let parent =
+                is_whole.then(|| self.check(&Nominee { clauses: clauses.clone(), effect }))??;
+            let time = self.space.timing.rows_of(parent.onset, parent.end, self.space.table.rows);
+            let own = marks.tally(
+                &found
+                    .rows
+                    .iter()
+                    .copied()
+                    .filter(|&row| time.contains(&(row as usize)))
+                    .collect::<Vec<_>>(),
+            );
+            let z = own.beyond(marks.tally(&parent.rows) - own, effect);
+            (z < PARENT_Z && parent.z > found.z).then_some((z, clauses))
         });
-        parents
-            .filter(|(z, _)| *z < PARENT_Z)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, clauses)| clauses)
+        parents.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, clauses)| clauses)
     }
 
     /// The clauses with one more, where a few values of another column hold all of the effect.

@@ -1,7 +1,7 @@
 //! Which subsets are searched, and which are the likelier causes.
 
 use super::{Marks, SHORTEST_EPISODE};
-use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, rows_of};
+use crate::analysis::workload::dimensions::{COMMONEST, Clause, Dimension, OTHER, rows_of};
 use crate::analysis::workload::tally::Effect;
 use crate::table::{Column, Meaning, Table, Test};
 use std::ops::Range;
@@ -18,7 +18,9 @@ const TIMEOUTS: [&str; 4] = ["408", "499", "504", "524"];
 /// When a subset may show its effect.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Timing {
-    /// The rows have no order in time.
+    /// The order of the rows means nothing.
+    Unordered,
+    /// The rows have no times, but neighbours may still come in bursts.
     None,
     Any,
     /// From this row on, and not before it.
@@ -35,12 +37,7 @@ impl Timing {
         f64::from(self == Self::Any)
     }
 
-    pub(super) fn rows_of(
-        self,
-        onset: Option<usize>,
-        end: Option<usize>,
-        rows: usize,
-    ) -> Range<usize> {
+    pub fn rows_of(self, onset: Option<usize>, end: Option<usize>, rows: usize) -> Range<usize> {
         match self {
             Self::Window(start) => start..rows,
             _ => onset.unwrap_or(0)..end.map_or(rows, |last| last + 1),
@@ -80,7 +77,7 @@ impl<'a> Space<'a> {
         dimensions
             .retain(|dimension| dimension.meaning() != Meaning::Calendar || dimension.recurs());
         match timing {
-            Timing::None => {}
+            Timing::Unordered | Timing::None => {}
             Timing::Any => dimensions
                 .push(Dimension::equal_periods(table.rows, (table.rows / 100).clamp(2, PERIODS))),
             Timing::Window(start) => dimensions.push(Dimension::periods(&[start, table.rows])),
@@ -125,6 +122,7 @@ impl<'a> Space<'a> {
     fn rank(&self, dimension: &Dimension) -> u8 {
         match dimension.meaning() {
             _ if self.is_kind(dimension) || dimension.column.is_none() => 0,
+            Meaning::Kind if self.kinds.is_empty() && !dimension.is_derived() => 0,
             Meaning::Server => 1,
             Meaning::Outcome => 7,
             _ if dimension.is_derived() => 6,
@@ -164,7 +162,7 @@ impl<'a> Space<'a> {
         (0..self.dimensions.len()).filter(|_| clauses.len() < DEPTH).filter(fits).collect()
     }
 
-    /// Whether a value can be the cause of the effect. An outcome can explain a quick answer, but a
+    /// Whether a value can be the cause of the effect. An unusual outcome can explain a quick answer, but a
     /// slow one only where it is a failure other than a timeout.
     pub(super) fn admits(&self, dimension: usize, index: usize, effect: Effect) -> bool {
         let values = self.dimensions[dimension];
@@ -183,8 +181,11 @@ impl<'a> Space<'a> {
         };
         index != OTHER
             && (values.meaning() != Meaning::Outcome
-                || effect == Effect::Lower
-                || (is_failure(values.text(index)) && !TIMEOUTS.contains(&values.text(index))))
+                || effect == Effect::Rate
+                || (effect == Effect::Lower && index != COMMONEST)
+                || (effect != Effect::Lower
+                    && is_failure(values.text(index))
+                    && !TIMEOUTS.contains(&values.text(index))))
     }
 
     /// Among subsets with about the same evidence, which is tried first. A slow subset goes before the

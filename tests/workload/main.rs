@@ -1,0 +1,9 @@
+//! Modes, subsets and contrasts on made logs with known answers.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod awkward;
+mod contrast;
+mod made;
+mod modes;
+mod paper;
+mod subsets;

@@ -1,0 +1,87 @@
+use crate::made::*;
+
+fn medians(seed: u64, mut duration: impl FnMut(&mut Dice) -> f64) -> Vec<f64> {
+    let found = modes_of(&log(seed, |request, dice| request.ms = duration(dice)));
+    found.modes.iter().map(|mode| mode.figures.median).collect()
+}
+
+#[test]
+fn skew_whole_milliseconds_and_coarse_clocks_make_no_modes() {
+    for seed in 0..3 {
+        assert_eq!(medians(seed, |dice| -40.0 * (dice.share() * dice.share()).ln()).len(), 1);
+        assert_eq!(medians(seed, |dice| dice.around(1.8, 0.7).floor()), [1.0]);
+        assert_eq!(medians(seed, |dice| 1000.0 * dice.around(3.0, 0.7).round()), [3000.0]);
+        let ticks = |dice: &mut Dice, median| {
+            ((dice.around(median, 0.7) / 15.625 + dice.share()).floor() * 15.625).round()
+        };
+        assert_eq!(medians(seed, |dice| ticks(dice, 80.0)), [78.0]);
+        assert_eq!(medians(seed, |dice| ticks(dice, 8.0)).len(), 1);
+    }
+}
+
+#[test]
+fn modes_must_be_far_enough_apart_to_matter() {
+    let pair = |factor: f64, spread| {
+        medians(1, |dice| dice.around(100.0, spread) * if dice.chance(0.4) { factor } else { 1.0 })
+    };
+    assert_eq!(pair(2.2, 0.25).len(), 2);
+    assert_eq!(pair(1.3, 0.02).len(), 1);
+}
+
+#[test]
+fn a_timeout_is_a_spike_with_its_status_and_its_onset() {
+    let found = modes_of(&log(2, |request, dice| {
+        if request.hour > 18.0 && dice.chance(0.04) {
+            (request.ms, request.status) = (30_000.0 + 3.0 * dice.share(), 504);
+        }
+    }));
+    let [usual, timeout] = &found.modes[..] else { panic!("{}", found.summary) };
+    assert!(timeout.spike && !usual.spike && timeout.text.contains("like a timeout"));
+    assert_eq!(name(timeout.conditions.as_ref().unwrap()), "status=504");
+    assert_close(timeout.share, 0.01, 0.15);
+    assert_near(timeout.growth.unwrap().onset, 18.0, 5);
+    assert_eq!((usual.growth, usual.impact + timeout.impact > 0.999), (None, true));
+
+    let histogram = &found.histogram;
+    assert!(
+        histogram.edges[0] > 0.0
+            && histogram.edges.is_sorted()
+            && histogram.edges.len() == histogram.counts.len() + 1
+    );
+    let drawn: f64 = histogram
+        .counts
+        .iter()
+        .zip(&histogram.modes)
+        .filter(|(_, mode)| **mode == 1)
+        .map(|(count, _)| count)
+        .sum();
+    assert_eq!(drawn, timeout.figures.rows);
+}
+
+#[test]
+fn a_mode_gets_a_pair_of_conditions_or_says_that_nothing_explains_it() {
+    let pair = modes_of(&log(3, |request, _| {
+        request.slow(request.route == 0 && request.region == 1, 200.0)
+    }));
+    assert_eq!(name(&pair.modes[1].descriptors[0].conditions), "route=/r0 region=zone1");
+    let chance = modes_of(&log(3, |request, dice| request.slow(dice.chance(0.1), 100.0)));
+    assert!(
+        chance.modes[1].conditions.is_none()
+            && chance.modes[1].text.contains("No column sets them apart")
+    );
+}
+
+#[test]
+fn websockets_and_missing_values_are_left_out_and_counted() {
+    let found = modes_of(&table(&requests(4, 2400, |request, _| match request.hour {
+        ..1.0 => (request.ms, request.status) = (600_000.0, 101),
+        23.5.. => request.ms = f64::NAN,
+        _ => {}
+    })));
+    let measure = found.measure.unwrap();
+    assert_eq!((found.modes.len(), measure.rows), (1, 2250.0));
+    assert_eq!(
+        measure.left_out.iter().map(|left_out| left_out.rows).collect::<Vec<_>>(),
+        [100.0, 50.0]
+    );
+}

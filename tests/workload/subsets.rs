@@ -1,0 +1,348 @@
+use crate::made::*;
+use undertone::analysis::subsets::{Direction, SubsetClass, subsets};
+use undertone::analysis::workload::WorkloadOptions;
+use undertone::table::{Clock, Column, Meaning, Table, Test, Timestamp, Unit};
+
+fn bad_deploy(request: &mut Request, _: &mut Dice) {
+    request.slow(request.route == 1 && request.host == 3 && request.hour >= 14.0, 8.0);
+}
+
+#[test]
+fn a_healthy_log_gives_nothing_and_says_what_was_searched() {
+    for seed in 0..4 {
+        let result = subsets_of(&log(seed, |request, dice| {
+            // A heavy tail, a slow drift and a roll-out that follows the drift without causing it.
+            let (stall, drift) = (dice.chance(0.08), (request.hour / 50.0).exp());
+            request.slow(stall, dice.share().powf(-0.8));
+            request.ms *= drift;
+            request.version = if dice.chance(request.hour / 24.0) { 9 } else { request.version };
+        }));
+        assert_eq!((causes(&result), &result.failures), (vec![], &vec![]));
+        assert!(
+            result.searched.starts_with("No subset is slower or fails more than its like"),
+            "{}",
+            result.searched
+        );
+        assert!(
+            result.searched.contains("60,000 requests") && result.searched.contains("same route")
+        );
+    }
+}
+
+#[test]
+fn a_bad_deploy_is_named_dated_and_costed() {
+    let table = log(1, bad_deploy);
+    let result = subsets_of(&table);
+    assert_eq!(causes(&result), ["route=/r1 host=web-3"]);
+    let found = &result.subsets[0];
+    assert_near(found.selection.onset, 14.0, 10);
+    assert_eq!((found.selection.end, found.class), (None, SubsetClass::Cause));
+    assert_close(found.factor.unwrap(), 8.0, 0.1);
+    assert!(
+        found.text.starts_with("Since 1")
+            && found.text.contains("/r1 on web-3 takes")
+            && found.text.contains("as long as on other hosts"),
+        "{}",
+        found.text
+    );
+
+    let healthy = subsets_of(&log(1, |_, _| {}));
+    let total = |kinds: &[undertone::analysis::subsets::KindFigures]| {
+        kinds.iter().map(|kind| kind.figures.total).sum::<f64>()
+    };
+    assert_close(found.cost, total(&result.kinds) - total(&healthy.kinds), 0.03);
+    assert_close(found.if_fixed.unwrap().mean, total(&healthy.kinds) / 60_000.0, 0.01);
+    assert_close(
+        found.if_fixed.unwrap().p95,
+        modes_of(&log(1, |_, _| {})).modes[0].figures.p95,
+        0.02,
+    );
+
+    let (rows, like) = result.rows_and_like(&table, &found.selection);
+    assert_eq!(rows.count() as f64, found.figures.rows);
+    let route = table.column("route").unwrap().text().unwrap();
+    assert!(
+        like.count() > 5000
+            && like
+                .list()
+                .iter()
+                .all(|&row| route.get(row as usize) == "/r1" && !rows.0[row as usize])
+    );
+}
+
+#[test]
+fn three_conditions_are_found_where_each_alone_looks_ordinary() {
+    let table = log(2, |request, _| {
+        request.slow(request.route == 2 && request.host == 5 && request.region == 1, 4.0)
+    });
+    assert_eq!(causes(&subsets_of(&table)), ["route=/r2 host=web-5 region=zone1"]);
+}
+
+#[test]
+fn neither_a_proxy_nor_a_host_with_slow_routes_is_blamed() {
+    let table = log(3, |request, dice| {
+        request.host = if request.route % 7 == 2 && dice.chance(0.6) { 6 } else { request.host };
+        request.region = if dice.chance(if request.host == 2 { 0.9 } else { 0.02 }) {
+            7
+        } else {
+            request.region
+        };
+        request.slow(request.host == 2, 2.0);
+    });
+    assert_eq!(causes(&subsets_of(&table)), ["host=web-2"]);
+}
+
+#[test]
+fn overlapping_causes_are_ranked_by_the_time_they_cost() {
+    let table = log(4, |request, _| {
+        request.slow(request.version == 1, 2.0);
+        request.slow(request.host == 0, 1.6);
+        request.slow(request.user == 30, 4.0);
+    });
+    assert_eq!(causes(&subsets_of(&table)), ["version=v1", "host=web-0", "user=u30"]);
+}
+
+#[test]
+fn values_with_the_same_effect_are_one_finding() {
+    let table = log(5, |request, _| request.slow([3, 4].contains(&request.host), 2.5));
+    assert_eq!(causes(&subsets_of(&table)), ["host=web-3,web-4"]);
+}
+
+#[test]
+fn a_range_of_a_number_can_be_the_cause() {
+    let result = subsets_of(&log(6, |request, _| request.slow(request.bytes >= 200_000.0, 5.0)));
+    assert_eq!(causes(&result), ["bytes="]);
+    assert_eq!(
+        result.subsets[0].selection.conditions.0[0].test,
+        Test::Range { from: Some(200_000.0), to: None }
+    );
+}
+
+#[test]
+fn a_slow_tail_is_found_where_the_median_does_not_move() {
+    let result = subsets_of(&log(7, |request, dice| {
+        request.slow(request.version == 2 && dice.chance(0.04), 15.0)
+    }));
+    assert_eq!(
+        (causes(&result), result.subsets[0].class),
+        (vec!["version=v2".into()], SubsetClass::Tail)
+    );
+}
+
+#[test]
+fn a_route_that_slows_everywhere_is_set_against_its_own_past() {
+    let result = subsets_of(&log(8, |request, dice| {
+        request.version = if request.hour > 16.0 && dice.chance(0.5) { 9 } else { request.version };
+        request.slow(request.route == 0 && request.hour > 16.0, 3.0);
+    }));
+    assert_eq!(causes(&result), ["route=/r0"]);
+    assert_near(result.subsets[0].selection.onset, 16.0, 5);
+    assert!(result.subsets[0].text.contains("as long as before"));
+    assert!(slow_kinds(&result).is_empty());
+}
+
+#[test]
+fn a_slowdown_of_everything_blames_nobody() {
+    let result =
+        subsets_of(&log(9, |request, _| request.slow((9.0..9.5).contains(&request.hour), 4.0)));
+    assert_eq!(
+        (causes(&result), result.subsets[0].class),
+        (vec![String::new()], SubsetClass::Everything)
+    );
+    assert_near(result.subsets[0].selection.onset, 9.0, 2);
+    assert_near(result.subsets[0].selection.end, 9.5, 2);
+}
+
+#[test]
+fn a_route_that_a_general_slowdown_spares_is_not_accused() {
+    let result = subsets_of(&log(10, |request, _| {
+        request.slow(request.hour > 12.0 && request.route != 1, 4.0)
+    }));
+    assert_eq!(causes(&result), [""]);
+}
+
+#[test]
+fn a_brief_cause_is_found_and_a_passing_blip_is_not() {
+    let brief = subsets_of(&log(11, |request, _| {
+        request.slow(request.host == 1 && (5.0..5.4).contains(&request.hour), 6.0)
+    }));
+    assert_eq!(causes(&brief), ["host=web-1"]);
+    assert_near(brief.subsets[0].selection.end, 5.4, 3);
+
+    // The same rows in two minutes of log: the pause lasts two seconds.
+    let blip = log(11, |request, _| {
+        request.slow(request.host == 1 && (5.0..5.4).contains(&request.hour), 6.0);
+        request.hour /= 720.0;
+    });
+    assert_eq!(causes(&subsets_of(&blip)), [""; 0]);
+}
+
+#[test]
+fn slow_kinds_follow_the_causes_and_fast_subsets_come_last() {
+    let result = subsets_of(&log(12, |request, dice| {
+        bad_deploy(request, dice);
+        request.slow(request.route == 15, 40.0);
+        request.slow(request.region == 0, 0.2);
+    }));
+    let order: Vec<_> =
+        result.subsets.iter().map(|subset| (subset.inherent, subset.direction)).collect();
+    assert_eq!(names(&result.subsets), ["route=/r1 host=web-3", "route=/r15", "region=zone0"]);
+    assert_eq!(order, [(false, Direction::High), (true, Direction::High), (false, Direction::Low)]);
+}
+
+#[test]
+fn timeouts_are_effects_and_not_causes() {
+    let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
+    assert_eq!(causes(&subsets_of(&table)), [""; 0]);
+}
+
+#[test]
+fn failures_are_found_in_a_log_with_no_duration() {
+    let mut table = log(14, |request, dice| {
+        let broken = request.host == 2 && request.hour > 20.0 && dice.chance(0.3);
+        let outage = (3.0..3.2).contains(&request.hour) && dice.chance(0.5);
+        request.status = if broken || outage || (request.route == 12 && dice.chance(0.15)) {
+            503
+        } else {
+            request.status
+        };
+    });
+    table.columns.retain(|column| column.name != "ms");
+    table.duration = None;
+    let result = subsets_of(&table);
+    let found: Vec<_> = result
+        .failures
+        .iter()
+        .map(|subset| (name(&subset.selection.conditions), subset.class))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("host=web-2".into(), SubsetClass::Cause),
+            (String::new(), SubsetClass::Everything),
+            ("route=/r12".into(), SubsetClass::Inherent)
+        ]
+    );
+    assert_near(result.failures[0].selection.onset, 20.0, 5);
+    assert_near(result.failures[1].selection.end, 3.2, 2);
+    assert_close(result.failures[0].rate, 0.3, 0.15);
+}
+
+#[test]
+fn the_kind_is_worked_out_without_hints_and_can_be_overridden() {
+    let mut table = log(15, |request, _| request.slow(request.host == 4, 3.0));
+    table.columns.iter_mut().take(5).for_each(|column| column.meaning = Meaning::Other);
+    let result = subsets_of(&table);
+    assert_eq!(
+        (&result.kind_columns, causes(&result)),
+        (&vec!["route".into()], vec!["host=web-4".into()])
+    );
+
+    let by = |column: &str| {
+        subsets(
+            &table,
+            &WorkloadOptions { kind_columns: vec![column.into()], ..Default::default() },
+            &Clock::default(),
+        )
+    };
+    assert_eq!(slow_kinds(&by("host").unwrap()), ["host=web-4"]);
+    assert!(by("hots").unwrap_err().to_string().contains("the table has route, host"));
+}
+
+#[test]
+fn thirty_columns_with_ids_do_not_hide_the_cause() {
+    let (mut table, mut dice) = (log(16, bad_deploy), Dice::new(99));
+    for (column, values) in [2, 3, 5, 12, 40, 300, 50_000].into_iter().cycle().take(22).enumerate()
+    {
+        let numbers: Vec<usize> = (0..table.rows).map(|_| dice.below(values)).collect();
+        table.columns.push(dimension(
+            &format!("c{column}"),
+            Meaning::Other,
+            "",
+            numbers.into_iter(),
+        ));
+    }
+    assert_eq!(causes(&subsets_of(&table)), ["route=/r1 host=web-3"]);
+}
+
+#[test]
+fn a_summary_gives_the_findings_of_its_rows() {
+    let all = requests(17, 5_000_000, |request, dice| {
+        request.slow(request.route == 8 && request.host == 3 && request.hour >= 14.0, 8.0);
+        request.slow(request.version == 4, 1.6);
+        request.status = if request.region == 2 && request.hour > 6.0 && dice.chance(0.01) {
+            500
+        } else {
+            request.status
+        };
+    });
+    let (mut dice, mut kept, mut weights) = (Dice::new(1), Vec::new(), Vec::new());
+    for request in &all {
+        let chance = if request.status == 500 || request.ms > 350.0 {
+            1.0
+        } else {
+            0.01 + 0.007 * request.route as f64
+        };
+        if dice.chance(chance) {
+            kept.push(*request);
+            weights.push(1.0 / chance);
+        }
+    }
+    assert!((250_000..350_000).contains(&kept.len()), "{}", kept.len());
+    let summary = Table { weights: Some(weights.into_iter().collect()), ..table(&kept) };
+    let (whole, part) = (subsets_of(&table(&all)), subsets_of(&summary));
+    assert_eq!(causes(&whole), ["version=v4", "route=/r8 host=web-3"]);
+    assert_eq!(names(&part.subsets), names(&whole.subsets));
+    for (part, whole) in part.subsets.iter().zip(&whole.subsets) {
+        assert_close(part.figures.rows, whole.figures.rows, 0.05);
+        assert_close(part.figures.median, whole.figures.median, 0.05);
+        assert_close(part.cost, whole.cost, 0.05);
+        assert!(part.statistic < whole.statistic);
+    }
+    assert_near(part.subsets[1].selection.onset, 14.0, 15);
+    for result in [&whole, &part] {
+        assert_eq!(
+            result
+                .failures
+                .iter()
+                .map(|subset| name(&subset.selection.conditions))
+                .collect::<Vec<_>>(),
+            ["region=zone2"]
+        );
+        assert_close(result.failures[0].rate, 0.015, 0.05);
+    }
+    assert_eq!(modes_of(&summary).modes.len(), 1);
+}
+
+/// Two weeks of a gauge that wanders about zero, sampled every five minutes.
+fn gauge(seed: u64, plant: impl Fn(usize) -> f64) -> Table {
+    let (rows, mut dice, mut level) = (14 * 288, Dice::new(seed), 0.0);
+    let values = (0..rows).map(|row| {
+        level = 0.95 * level + dice.normal();
+        level + plant(row)
+    });
+    let columns = vec![
+        Column::measure("skew", Unit::Plain, values.collect()),
+        dimension("time.hour", Meaning::Calendar, "", (0..rows).map(|row| row / 12 % 24)),
+    ];
+    let times = (0..rows).map(|row| Timestamp(START + 5 * Timestamp::MINUTE * row as i64));
+    Table { rows, times: Some(times.collect()), columns, ..Table::default() }
+}
+
+#[test]
+fn a_wandering_metric_is_quiet_and_a_nightly_job_is_found() {
+    for seed in 0..10 {
+        assert_eq!(names(&subsets_of(&gauge(seed, |_| 0.0)).subsets), [""; 0], "seed {seed}");
+        assert_eq!(modes_of(&gauge(seed, |_| 0.0)).modes.len(), 1);
+    }
+    let result =
+        subsets_of(&gauge(1, |row| if (2..4).contains(&(row / 12 % 24)) { 15.0 } else { 0.0 }));
+    assert_eq!(names(&result.subsets), ["time.hour=2,3"]);
+    assert!(
+        result.subsets[0]
+            .text
+            .starts_with("skew with time.hour = 2 or 3 is higher than at other times"),
+        "{}",
+        result.subsets[0].text
+    );
+}
