@@ -1,14 +1,160 @@
 //! Request logs.
+//!
+//! `lines` takes each line out of its `envelope` and offers it to the formats in turn, so a file
+//! may mix them. Formats with fixed fields are `declared` as templates, as is the user's `custom`
+//! one. Those with named fields share `records`. The layout of any other access log is worked out
+//! from its lines (`access`). JSON that is not one record a line is a `document`.
+
+mod access;
+mod clock;
+mod column;
+mod custom;
+mod declared;
+mod dialects;
+mod document;
+mod envelope;
+mod free_text;
+mod held;
+mod json;
+mod keys;
+mod layout;
+mod lines;
+mod mysql;
+mod pairs;
+mod postgres;
+mod rails;
+mod records;
+mod template;
+mod timers;
+mod tokens;
+mod vocabulary;
+mod w3c;
 
 use super::ReadError;
 use super::format::{Head, Recognized};
+use bstr::ByteSlice;
+use lines::{LineFormat, Lines, Tally};
+use records::Wanted;
+
+/// The known formats, the more particular first.
+fn known(wanted: Wanted) -> Vec<Box<dyn LineFormat>> {
+    let mut formats: Vec<Box<dyn LineFormat>> = vec![
+        Box::<mysql::SlowLog>::default(),
+        Box::<w3c::Extended>::default(),
+        Box::new(json::JsonLines::new(wanted)),
+        Box::<postgres::Postgres>::default(),
+    ];
+    formats.extend(declared::FORMATS.iter().map(|format| Box::new(format.reader()) as _));
+    formats.push(Box::<rails::Rails>::default());
+    formats.push(Box::new(pairs::Ltsv::new(wanted)));
+    formats.push(Box::<access::AccessLog>::default());
+    formats.push(Box::new(pairs::Logfmt::new(wanted)));
+    formats
+}
+
+/// One way to read a file with the known formats.
+#[derive(Clone, Copy)]
+struct Plan {
+    wanted: Wanted,
+    /// The real lines are inside JSON records, as log shippers leave them.
+    opens_messages: bool,
+}
+
+impl Plan {
+    const REQUESTS: Self = Self { wanted: Wanted::Requests, opens_messages: false };
+    const TIMED: Self = Self { wanted: Wanted::Timed, ..Self::REQUESTS };
+    const SHIPPED: Self = Self { opens_messages: true, ..Self::TIMED };
+    const ALL: Self = Self { wanted: Wanted::All, ..Self::REQUESTS };
+
+    fn parser(self) -> Lines {
+        Lines::new(known(self.wanted), self.opens_messages)
+    }
+
+    /// The plan that suits a file, and what it makes of the file's head.
+    fn best(head: &Head) -> (Self, Tally) {
+        let timed = Self::TIMED.parser().trial(head);
+        if timed.used > 0 {
+            // Among requests, a timed message such as "cache warmed" is not one more.
+            let requests = Self::REQUESTS.parser().trial(head);
+            let plan = if 2 * requests.used >= timed.used { Self::REQUESTS } else { Self::TIMED };
+            return (plan, timed);
+        }
+        if timed.claimed > 0 {
+            for plan in [Self::SHIPPED, Self::ALL] {
+                let tally = plan.parser().trial(head);
+                if tally.used > 0 && 2 * (tally.used + tally.claimed) > tally.lines {
+                    return (plan, tally);
+                }
+            }
+        }
+        (Self::TIMED, timed)
+    }
+}
 
 /// A parser for the user's own format or for a known one. Asked before CSV is tried.
-pub fn recognize(_head: &Head) -> Result<Recognized, ReadError> {
-    Ok(None)
+pub fn recognize(head: &Head) -> Result<Recognized, ReadError> {
+    let pasted = head.options.log_format.as_deref();
+    if let Some(pasted) = pasted
+        && custom::parser(pasted)?.trial(head).used > 0
+    {
+        return Ok(Some(Box::new(custom::parser(pasted)?)));
+    }
+    if let Some(document) = document::Document::recognize(head) {
+        return Ok(Some(Box::new(document)));
+    }
+    if has_table_header(head) {
+        return Ok(None);
+    }
+    let (plan, tally) = Plan::best(head);
+    if tally.used == 0 || tally.used < tally.failed {
+        return Ok(None);
+    }
+    let mut parser = plan.parser();
+    parser.remark =
+        pasted.map(|_| "The log format given fits no line, so the file was read without it.");
+    Ok(Some(Box::new(parser)))
 }
 
 /// A parser for free text with a time and a duration in it. Asked when all else has failed.
-pub fn last_resort(_head: &Head) -> Recognized {
-    None
+///
+/// A log with too few good lines gets its parser too, whose failures then say what is wrong.
+pub fn last_resort(head: &Head) -> Recognized {
+    if let Some(pasted) = &head.options.log_format {
+        return Some(Box::new(custom::parser(pasted).ok()?));
+    }
+    let (plan, tally) = Plan::best(head);
+    let with_free_text = || {
+        let mut formats = known(plan.wanted);
+        formats.push(Box::<free_text::FreeText>::default());
+        Lines::new(formats, tally.used == 0)
+    };
+    if tally.used > 0 {
+        return Some(Box::new(plan.parser()));
+    }
+    // The first request may come after more messages than the head holds.
+    let free = with_free_text().trial(head);
+    let is_log = free.used > 0 || 2 * free.claimed > free.lines;
+    is_log.then(|| Box::new(with_free_text()) as _)
+}
+
+/// Whether one of the first lines names the columns of the lines below it.
+fn has_table_header(head: &Head) -> bool {
+    const TITLE_ROWS: usize = 12;
+    let lines: Vec<_> = head.lines().take(TITLE_ROWS).collect();
+    let is_name = |cell: &[u8]| {
+        let cell = cell.trim_with(|c| c == '"' || c == ' ');
+        cell.len() < 60
+            && cell.find_byteset(b"={\"").is_none()
+            && !cell.contains_str(":")
+            && !cell.first().is_some_and(|&byte| byte.is_ascii_digit() || byte == b'#')
+    };
+    b",;\t|".iter().any(|separator| {
+        let cells = |line: &[u8]| line.split(|byte| byte == separator).count();
+        (0..lines.len().saturating_sub(1)).any(|at| {
+            cells(lines[at]) >= 2
+                && lines[at].split(|byte| byte == separator).all(is_name)
+                && lines[at + 1..].iter().all(|line| cells(line) >= cells(lines[at]))
+                && lines.len() - at > at
+        })
+    })
 }

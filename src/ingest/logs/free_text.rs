@@ -1,0 +1,122 @@
+//! Any program's messages that have a time and say how long something took.
+
+use super::clock::TimeFinder;
+use super::column::Kind;
+use super::envelope::Line;
+use super::held::{Held, Shelf};
+use super::lines::{LineFormat, Verdict};
+use super::timers::has_unit;
+use super::tokens::{Token, Wrap, tokens};
+use super::vocabulary::is_level;
+use crate::ingest::cells::number;
+use crate::ingest::sink::{Hint, Sink};
+
+const FIELDS: [(&str, Kind); 6] = [
+    ("time", Kind::TIME),
+    ("duration", Kind::Plain(Hint::Total(None))),
+    ("operation", Kind::OPERATION),
+    ("level", Kind::TEXT),
+    ("url", Kind::URL),
+    ("logged_by", Kind::SERVER),
+];
+const TIME: usize = 0;
+const DURATION: usize = 1;
+const OPERATION: usize = 2;
+const LEVEL: usize = 3;
+const URL: usize = 4;
+const SOURCE: usize = 5;
+
+/// A duration after one of these was set or planned, not measured.
+const SETTINGS: [&str; 9] =
+    ["timeout", "every", "retry", "retrying", "interval", "sleep", "sleeping", "ttl", "expires"];
+const LABELS: [&str; 8] =
+    ["took", "taken", "elapsed", "duration", "latency", "time", "cost", "spent"];
+/// The first words of a message say what was done.
+const WORDS_KEPT: usize = 8;
+
+pub struct FreeText {
+    shelf: Shelf<6>,
+    record: Held<6>,
+    times: TimeFinder,
+}
+
+impl Default for FreeText {
+    fn default() -> Self {
+        let (record, times) = Default::default();
+        Self { shelf: Shelf::new("free text", FIELDS), record, times }
+    }
+}
+
+fn without_marks(mut word: &[u8]) -> &[u8] {
+    while let [b'(' | b'+' | b'<', rest @ ..] | [rest @ .., b')' | b'.' | b':' | b'!' | b'>'] = word
+    {
+        word = rest;
+    }
+    word
+}
+
+fn is_one_of(words: &[&str], word: &[u8]) -> bool {
+    words.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(word))
+}
+
+/// How sure it is that `value` is the time taken, going by the two words before it.
+fn certainty(value: &[u8], [earlier, label]: [&[u8]; 2]) -> u8 {
+    if !value.first().is_some_and(u8::is_ascii_digit)
+        || is_one_of(&SETTINGS, label)
+        || is_one_of(&SETTINGS, earlier)
+    {
+        return 0;
+    }
+    let is_labelled = || is_one_of(&LABELS, label);
+    match has_unit(value) {
+        true => 2 + u8::from(label == b"in" || is_labelled()),
+        false => u8::from(number(value).is_some() && is_labelled()),
+    }
+}
+
+impl LineFormat for FreeText {
+    fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
+        let (time, text) = match self.times.find(line.text) {
+            Some(time) => (&line.text[time.clone()], &line.text[time.end..]),
+            None if line.time.is_empty() => return Verdict::Foreign,
+            None => (line.time, line.text),
+        };
+        let record = &mut self.record;
+        record.clear();
+        let (mut before, mut best, mut words) = ([&b""[..]; 2], 0, 0);
+        for Token { key, value, wrap } in tokens(text) {
+            let (key, value) = (&text[key], without_marks(&text[value]));
+            let sureness = certainty(value, if key.is_empty() { before } else { [b"", key] });
+            if sureness > best {
+                best = sureness;
+                record.set(DURATION, value);
+            } else if value.len() > 1 && (value[0] == b'/' || value.starts_with(b"http")) {
+                record.set(URL, value);
+            } else if record.values[LEVEL].is_empty() && is_level(value) {
+                record.set(LEVEL, value);
+            } else if (key.is_empty() && wrap == Wrap::Bare && words < WORDS_KEPT)
+                && value.first().is_some_and(u8::is_ascii_alphabetic)
+                && !value.iter().any(|&byte| byte.is_ascii_digit() || byte == b'@')
+            {
+                record.append(OPERATION, if words == 0 { b"" } else { b" " });
+                record.append(OPERATION, value);
+                words += 1;
+            }
+            if !value.is_empty() && value != b"=" {
+                before = [before[1], value];
+            }
+        }
+        if best == 0 {
+            return Verdict::Foreign;
+        }
+        record.line = Some(line.number);
+        record.set(TIME, time);
+        record.set(SOURCE, line.source);
+        self.shelf.put(record, sink);
+        Verdict::Used
+    }
+
+    fn is_chatty(&self) -> bool {
+        true
+    }
+}

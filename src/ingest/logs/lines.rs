@@ -1,0 +1,212 @@
+//! Offers each line of a log to the formats, and accounts for those that none takes.
+
+use super::clock::TimeFinder;
+use super::envelope::{Line, Opener};
+use super::vocabulary::{is_level, is_method};
+use crate::ingest::ReadError;
+use crate::ingest::format::{Block, Head, Parser};
+use crate::ingest::sink::Sink;
+use bstr::ByteSlice;
+
+pub const MESSAGE: &str = "a message, not a request";
+pub const CUT_OFF: &str = "cut off";
+const UNKNOWN: &str = "not a line of this log's format";
+/// The lines from which a layout is worked out.
+const LINES_STUDIED: usize = 400;
+
+/// What a format made of a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// It is a record or a part of one.
+    Used,
+    /// It belongs to the format, and rightly gives no record.
+    Passed(&'static str),
+    /// It looks like the format's, but is damaged.
+    Broken(&'static str),
+    /// It may be the format's, in a layout that has to be [studied](LineFormat::study) first.
+    New,
+    Foreign,
+}
+
+pub trait LineFormat: Send {
+    fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict;
+
+    /// Learns the layout of the first of `lines`, with the help of those that follow it.
+    fn study(&mut self, _lines: &[Vec<u8>], _sink: &mut Sink) {}
+
+    /// Whether the program writes much else between its records.
+    fn is_chatty(&self) -> bool {
+        false
+    }
+
+    fn end(&mut self, _sink: &mut Sink) {}
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub lines: usize,
+    pub used: usize,
+    /// Lines that a format knew for its own, but that gave no record.
+    pub claimed: usize,
+    pub failed: usize,
+}
+
+pub struct Lines {
+    opener: Opener,
+    formats: Formats,
+    /// A sentence for the receipt.
+    pub remark: Option<&'static str>,
+}
+
+struct Formats {
+    all: Vec<Box<dyn LineFormat>>,
+    /// Those that the file has shown, in the order of `all`. They are asked first.
+    seen: Vec<usize>,
+    times: TimeFinder,
+    tally: Tally,
+}
+
+impl Lines {
+    pub fn new(all: Vec<Box<dyn LineFormat>>, opens_messages: bool) -> Self {
+        let (times, tally) = Default::default();
+        let formats = Formats { all, seen: Vec::new(), times, tally };
+        Self { opener: Opener::new(opens_messages), formats, remark: None }
+    }
+
+    /// Reads a file's head, only to count what comes of it.
+    pub fn trial(mut self, head: &Head) -> Tally {
+        /// Enough to know a format by, or to give up on it.
+        const ENOUGH: usize = 300;
+        let mut sink = Sink::new(head.file);
+        for (number, text) in (1..).zip(head.lines()) {
+            let rest = &head.text[offset_in(head.text, text)..];
+            self.line(number, text, rest, &mut sink);
+            if self.formats.tally.used.max(self.formats.tally.failed) >= ENOUGH {
+                break;
+            }
+        }
+        self.formats.tally
+    }
+
+    /// `rest` is the text from this line on.
+    #[inline]
+    fn line(&mut self, number: u64, text: &[u8], rest: &[u8], sink: &mut Sink) {
+        let opens_messages = self.opener.opens_messages;
+        let Some(line) = self.opener.open(number, text) else { return };
+        let verdict = self.formats.offer(&line, sink, || upcoming(rest, opens_messages));
+        self.formats.account(verdict, &line, sink);
+    }
+}
+
+/// Where `part`, which is a slice of `whole`, starts.
+pub fn offset_in(whole: &[u8], part: &[u8]) -> usize {
+    part.as_ptr() as usize - whole.as_ptr() as usize
+}
+
+fn upcoming(text: &[u8], opens_messages: bool) -> Vec<Vec<u8>> {
+    let mut opener = Opener::new(opens_messages);
+    let lines = Block { text, first_line: 1 }.lines().take(LINES_STUDIED);
+    lines.filter_map(|(number, text)| Some(opener.open(number, text)?.text.to_vec())).collect()
+}
+
+impl Formats {
+    #[inline]
+    fn offer(
+        &mut self,
+        line: &Line,
+        sink: &mut Sink,
+        upcoming: impl Fn() -> Vec<Vec<u8>>,
+    ) -> Verdict {
+        let (mut fallback, mut new) = (Verdict::Foreign, None);
+        for &at in &self.seen {
+            match self.all[at].read(line, sink) {
+                Verdict::Foreign => {}
+                Verdict::New => new = Some(at),
+                broken @ Verdict::Broken(_) => fallback = broken,
+                verdict => return verdict,
+            }
+        }
+        for (at, format) in self.all.iter_mut().enumerate() {
+            let place = self.seen.binary_search(&at);
+            if place.is_ok() && new != Some(at) {
+                continue;
+            }
+            let mut verdict = format.read(line, sink);
+            if verdict == Verdict::New {
+                // A line that was written in pieces is whole only in `line`.
+                let mut lines = upcoming();
+                lines.splice(..lines.len().min(1), [line.text.to_vec()]);
+                format.study(&lines, sink);
+                verdict = format.read(line, sink);
+            }
+            match verdict {
+                Verdict::Foreign | Verdict::New => {}
+                Verdict::Broken(_) => fallback = verdict,
+                Verdict::Used | Verdict::Passed(_) => {
+                    if let Err(place) = place {
+                        self.seen.insert(place, at);
+                    }
+                    return verdict;
+                }
+            }
+        }
+        fallback
+    }
+
+    #[inline]
+    fn account(&mut self, verdict: Verdict, line: &Line, sink: &mut Sink) {
+        self.tally.lines += 1;
+        let failure = match verdict {
+            Verdict::Used => return self.tally.used += 1,
+            Verdict::Passed(reason) => {
+                self.tally.claimed += 1;
+                return sink.pass_over(line.number, reason, shown(line.text));
+            }
+            Verdict::Broken(reason) => reason,
+            _ if self.is_message(line) => {
+                return sink.pass_over(line.number, MESSAGE, shown(line.text));
+            }
+            _ => UNKNOWN,
+        };
+        self.tally.failed += 1;
+        sink.skip(line.number, failure, shown(line.text));
+    }
+
+    /// Whether a line that no format took is a program's message, and so no sign of a misreading.
+    fn is_message(&mut self, line: &Line) -> bool {
+        let start = &line.text[..line.text.len().min(100)];
+        let words = || start.split(|byte| !byte.is_ascii_alphabetic());
+        if self.seen.iter().any(|&at| self.all[at].is_chatty()) || words().any(is_level) {
+            return true;
+        }
+        let is_dated = self.times.find(start).is_some_and(|time| time.start <= 1);
+        let is_indented = start.first().is_some_and(u8::is_ascii_whitespace);
+        (line.is_wrapped() || is_indented || (is_dated && !self.seen.is_empty()))
+            && !words().any(is_method)
+    }
+}
+
+/// The part of a skipped line that the receipt may show: not a header or a body that follows.
+fn shown(text: &[u8]) -> &[u8] {
+    let text = &text[..text.len().min(160)];
+    text.find("{").filter(|&at| at > 0).map_or(text, |at| &text[..at])
+}
+
+impl Parser for Lines {
+    #[inline(never)]
+    fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
+        for (number, text) in block.lines() {
+            self.line(number, text, &block.text[offset_in(block.text, text)..], sink);
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
+        if let Some((number, start)) = self.opener.unfinished() {
+            sink.skip(number, CUT_OFF, shown(start));
+        }
+        self.formats.all.iter_mut().for_each(|format| format.end(sink));
+        self.remark.into_iter().for_each(|remark| sink.note(remark));
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! Rails, which writes `Started`, `Processing` and `Completed` lines for each request.
+
+use super::clock::TimeFinder;
+use super::column::Kind;
+use super::envelope::Line;
+use super::held::{Held, Shelf};
+use super::lines::{LineFormat, MESSAGE, Verdict};
+use super::template::Template;
+use crate::ingest::DurationUnit::{Ms, S};
+use crate::ingest::sink::Sink;
+use bstr::ByteSlice;
+use foldhash::HashMap;
+use memchr::memchr3_iter;
+use std::ops::Range;
+
+const FIELDS: [(&str, Kind); 11] = [
+    ("time", Kind::GUESS),
+    ("duration", Kind::total(S)),
+    ("logged_by", Kind::SERVER),
+    ("view_time", Kind::timer(Ms)),
+    ("db_time", Kind::timer(Ms)),
+    ("method", Kind::METHOD),
+    ("url", Kind::URL),
+    ("client", Kind::Client),
+    ("action", Kind::OPERATION),
+    ("format", Kind::TEXT),
+    ("status", Kind::OUTCOME),
+];
+const TIME: usize = 0;
+const SOURCE: usize = 2;
+const PARTS: [(usize, &str); 2] = [(3, "Views: "), (4, "ActiveRecord: ")];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Start,
+    Middle,
+    End,
+}
+
+/// The last three are Rails 2's, whose bare durations are seconds.
+const LINES: [(Step, &str); 7] = [
+    (Step::Start, r#"Started {method} "{url}" for {client} at {time}"#),
+    (Step::Middle, "Processing by {action} as {format}"),
+    (Step::Middle, "Processing by {action} as"),
+    (Step::End, "Completed {status} {_}in {duration:total_s} "),
+    (Step::Start, "Processing {action} {_}(for {client} at {time}) [{method}]"),
+    (Step::End, "Completed in {duration:total_s} {_}| {status} {_}[{url}]"),
+    (Step::End, "Completed in {duration:total_s} {_}| {_}| {_}| {status} {_}[{url}]"),
+];
+/// Requests under way. More than this have ended without saying so.
+const MOST_OPEN: usize = 10_000;
+
+pub struct Rails {
+    /// Each with the place in `FIELDS` of each of its fields.
+    lines: Vec<(Step, Template, Vec<Option<usize>>)>,
+    shelf: Shelf<11>,
+    /// By the process and the tags that tell interleaved requests apart.
+    open: HashMap<Vec<u8>, Held<11>>,
+    spare: Option<(Vec<u8>, Held<11>)>,
+    last_time: Vec<u8>,
+    cells: Vec<Range<usize>>,
+    times: TimeFinder,
+}
+
+impl Default for Rails {
+    fn default() -> Self {
+        let compile = |(step, pattern)| {
+            let template = Template::new(pattern);
+            let place = |name: &str| FIELDS.iter().position(|field| field.0 == name);
+            let places = template.fields.iter().map(|field| place(&field.name)).collect();
+            (step, template, places)
+        };
+        let (open, spare, last_time, cells, times) = Default::default();
+        let (lines, shelf) = (LINES.map(compile).into(), Shelf::new("Rails", FIELDS));
+        Self { lines, shelf, open, spare, last_time, cells, times }
+    }
+}
+
+impl Rails {
+    /// Where the line's own text starts, after any prefix and tags, and which line it is.
+    #[inline]
+    fn scan(&mut self, text: &[u8]) -> Option<(usize, usize)> {
+        const LONGEST_PREFIX: usize = 240;
+        let mut starts = memchr3_iter(b'S', b'P', b'C', &text[..text.len().min(LONGEST_PREFIX)]);
+        starts.find_map(|at| {
+            (at == 0 || text[at - 1] == b' ').then_some(())?;
+            let mut lines = self.lines.iter();
+            Some((at, lines.position(|(_, line, _)| line.scan(&text[at..], &mut self.cells))?))
+        })
+    }
+}
+
+/// The process id and the tags, without the logger's time and level.
+fn write_key(key: &mut Vec<u8>, line: &Line, prefix: &[u8]) {
+    key.clear();
+    key.extend(line.source.iter().chain(line.program));
+    for part in prefix.split_str("[").skip(1) {
+        let tag = part.split_str("]").next().unwrap_or(part);
+        let is_time = tag.iter().filter(|&&byte| byte == b':').count() >= 2 && tag.len() > 18;
+        let process = tag.split_once_str("#").map(|(_, process)| process);
+        key.extend(process.unwrap_or(if is_time { b"" } else { tag }));
+    }
+}
+
+impl LineFormat for Rails {
+    fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
+        let is_reading = !self.last_time.is_empty();
+        let Some((start, which)) = self.scan(line.text) else {
+            let is_detail = is_reading && line.text.starts_with(b"  ");
+            return if is_detail { Verdict::Passed(MESSAGE) } else { Verdict::Foreign };
+        };
+        let ((prefix, text), (step, _, places)) = (line.text.split_at(start), &self.lines[which]);
+        let (mut key, mut request) = self.spare.take().unwrap_or_default();
+        write_key(&mut key, line, prefix);
+        if let Some(mut earlier) = self.open.remove(&key) {
+            match earlier.line.filter(|_| *step == Step::Start) {
+                Some(number) => sink.pass_over(number, "a request that never completed", b""),
+                None => std::mem::swap(&mut request, &mut earlier),
+            }
+        }
+        request.line.get_or_insert(line.number);
+        for (place, cell) in places.iter().zip(&self.cells) {
+            place.iter().for_each(|&place| request.set(place, &text[cell.clone()]));
+        }
+        if *step == Step::Start {
+            self.last_time.clone_from(&request.values[TIME]);
+        }
+        if *step != Step::End {
+            if self.open.len() >= MOST_OPEN {
+                self.end(sink);
+            }
+            self.open.insert(key, request);
+            return Verdict::Used;
+        }
+        if request.values[TIME].is_empty() {
+            // Its start was lost among others, or lies before the file's.
+            let own = self.times.find(prefix).map_or(line.time, |time| &prefix[time]);
+            request.set(TIME, if is_reading { &self.last_time } else { own });
+        }
+        for (place, label) in PARTS {
+            let part = text.split_once_str(label).and_then(|(_, rest)| rest.split_once_str("ms"));
+            request.set(place, part.unwrap_or_default().0);
+        }
+        request.set(SOURCE, line.source);
+        self.shelf.put(&mut request, sink);
+        self.spare = Some((key, request));
+        Verdict::Used
+    }
+
+    fn is_chatty(&self) -> bool {
+        true
+    }
+
+    fn end(&mut self, sink: &mut Sink) {
+        let mut lines: Vec<_> = self.open.drain().filter_map(|(_, request)| request.line).collect();
+        lines.sort_unstable();
+        lines
+            .into_iter()
+            .for_each(|line| sink.pass_over(line, "a request that never completed", b""));
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds the total duration among the numbers of an access log that nothing names.
+
+use super::column::Kind;
+use super::layout::Values;
+use crate::ingest::DecimalMark;
+use crate::ingest::DurationUnit::{self, Ms, S, Us};
+use crate::ingest::cells::{CellUnit, number, quantity};
+use crate::ingest::sink::Hint;
+use bstr::ByteSlice;
+
+/// The headers of a response, by which Apache's `%O` exceeds the size of its body.
+const HEADER_BYTES: std::ops::Range<f64> = 80.0..6000.0;
+const PORTS: [f64; 6] = [80.0, 443.0, 8000.0, 8080.0, 8443.0, 3000.0];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Total {
+    pub at: usize,
+    pub kind: Kind,
+    pub unit: DurationUnit,
+    /// Written in whole numbers.
+    pub is_whole: bool,
+}
+
+pub fn has_unit(cell: &[u8]) -> bool {
+    matches!(cell, [b'0'..=b'9', .., b's'])
+        && quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis)
+}
+
+fn is_whole(cell: &[u8]) -> bool {
+    (1..=11).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit)
+}
+
+/// A number with a fraction, or a list of them, and too small to be a time.
+fn is_decimal(cell: &[u8]) -> bool {
+    let first = cell.split(|byte| b", ".contains(byte)).next().unwrap_or_default();
+    first.contains(&b'.') && number(first).is_some_and(|amount| amount < 1e8)
+}
+
+/// The amount in each line, in milliseconds where the cell names a unit.
+fn amounts(values: &Values) -> Vec<Option<f64>> {
+    let amount = |cell: &&[u8]| {
+        number(cell).or_else(|| {
+            quantity(cell, DecimalMark::Point).filter(|_| has_unit(cell)).map(|it| it.value)
+        })
+    };
+    values.0.iter().map(amount).collect()
+}
+
+/// The amounts in the lines that have both.
+fn side_by_side(one: &Values, other: &Values) -> Vec<(f64, f64)> {
+    amounts(one).into_iter().zip(amounts(other)).filter_map(|(one, other)| one.zip(other)).collect()
+}
+
+fn sorted(values: &Values) -> Vec<f64> {
+    let mut amounts: Vec<_> = amounts(values).into_iter().flatten().collect();
+    amounts.sort_by(f64::total_cmp);
+    amounts
+}
+
+/// `open` lists the fields that have no name yet.
+pub fn total(
+    columns: &[Values],
+    open: &[usize],
+    bytes: Option<usize>,
+    status: Option<usize>,
+) -> Option<Total> {
+    let having = |test: fn(&[u8]) -> bool| -> Vec<usize> {
+        open.iter().copied().filter(|&at| columns[at].mostly(test)).collect()
+    };
+    if let Some(at) = longest(columns, &having(has_unit)) {
+        return Some(Total { at, kind: Kind::total(Ms), unit: Ms, is_whole: false });
+    }
+    let wholes = having(is_whole);
+    let proven = open.iter().find_map(|&at| joined_by_slashes(at, &columns[at]));
+    if let Some(total) = proven.or_else(|| beside_its_seconds(columns, &wholes)) {
+        return Some(total);
+    }
+    let likely = |at, unit, is_whole| Total {
+        at,
+        kind: Kind::Plain(Hint::LikelyTotal(unit)),
+        unit,
+        is_whole,
+    };
+    // nginx writes three decimals for a timer, and two for a compression ratio.
+    let (ratios, decimals): (Vec<_>, Vec<_>) = having(is_decimal)
+        .into_iter()
+        .partition(|&at| columns[at].mostly(|cell| cell.len() > 3 && cell[cell.len() - 3] == b'.'));
+    if let Some(at) = longest(columns, &decimals).or_else(|| longest(columns, &ratios)) {
+        let amounts = sorted(&columns[at]);
+        let is_large =
+            amounts.get(amounts.len() / 4).is_some_and(|&low| low >= 3.0) && amounts.len() > 2;
+        return Some(likely(at, if is_large { Ms } else { S }, false));
+    }
+    let sent = wholes
+        .iter()
+        .copied()
+        .find(|&at| bytes.is_some_and(|size| is_size_with_headers(&columns[at], &columns[size])));
+    let at = wholes.into_iter().rev().find(|&at| {
+        let repeats_status = status.is_some_and(|status| {
+            side_by_side(&columns[at], &columns[status]).iter().all(|(one, other)| one == other)
+        });
+        // `%I` comes just before `%O`.
+        !sent.is_some_and(|sent| at == sent || at + 1 == sent)
+            && !repeats_status
+            && !is_label(&columns[at])
+    })?;
+    // No server answers within 60 µs, and few take that many milliseconds for their fastest tenth.
+    let amounts = sorted(&columns[at]);
+    let (fast, usual) = (amounts[amounts.len() / 10], amounts[amounts.len() / 2]);
+    let unit =
+        if fast >= 60.0 && (usual >= 1000.0 || fast < usual && usual >= 150.0) { Us } else { Ms };
+    Some(likely(at, unit, true))
+}
+
+/// Of several timers the first, unless a later one holds it: it is there as often and never less.
+fn longest(columns: &[Values], timers: &[usize]) -> Option<usize> {
+    timers.iter().copied().reduce(|best, next| {
+        let present = |at: usize| amounts(&columns[at]).iter().flatten().count();
+        let both = side_by_side(&columns[best], &columns[next]);
+        let (less, more) = both.iter().fold((0, 0), |(less, more), (best, next)| {
+            (less + usize::from(next < best), more + usize::from(next > best))
+        });
+        let holds_it =
+            present(next) > present(best) || (present(next) == present(best) && more > 3 * less);
+        if holds_it { next } else { best }
+    })
+}
+
+/// HAProxy's timers, and Apache's `%T/%D`.
+fn joined_by_slashes(at: usize, values: &Values) -> Option<Total> {
+    let parts = |cell: &[u8]| -> Vec<f64> {
+        let parts = cell.trim_with(|c| c == '*').split_str("/").map(number);
+        parts.collect::<Option<_>>().unwrap_or_default()
+    };
+    let unit = if values.mostly(|cell| parts(cell).len() == 5) {
+        Ms
+    } else if values
+        .mostly(|cell| matches!(parts(cell)[..], [s, us] if us > 0.0 && s == (us / 1e6).floor()))
+    {
+        Us
+    } else {
+        return None;
+    };
+    Some(Total { at, kind: Kind::LastTimer(Hint::Total(Some(unit))), unit, is_whole: true })
+}
+
+/// A duration that is also written in whole seconds, which proves its unit.
+fn beside_its_seconds(columns: &[Values], wholes: &[usize]) -> Option<Total> {
+    let pairs = wholes.iter().flat_map(|&fine| wholes.iter().map(move |&coarse| (fine, coarse)));
+    pairs.filter(|(fine, coarse)| fine.abs_diff(*coarse) <= 2).find_map(|(at, coarse)| {
+        let both = side_by_side(&columns[at], &columns[coarse]);
+        let unit = [Us, Ms].into_iter().find(|unit| {
+            both.iter().all(|&(fine, seconds)| (unit.to_millis(fine) / 1e3).floor() == seconds)
+        })?;
+        let hint = if both.iter().any(|&(_, seconds)| seconds > 0.0) {
+            Hint::Total(Some(unit))
+        } else if both.iter().all(|&(fine, _)| fine >= 60.0) && !is_label(&columns[at]) {
+            Hint::LikelyTotal(Us)
+        } else {
+            return None;
+        };
+        Some(Total { at, kind: Kind::Plain(hint), unit, is_whole: true })
+    })
+}
+
+/// Headers vary little, so the two sizes differ by much the same in every line.
+fn is_size_with_headers(values: &Values, sizes: &Values) -> bool {
+    let both = side_by_side(values, sizes);
+    let close = both.iter().filter(|(sent, size)| HEADER_BYTES.contains(&(sent - size))).count();
+    let sizes = sorted(sizes);
+    let is_telling = sizes.last().is_some_and(|&largest| largest > HEADER_BYTES.end);
+    is_telling && 10 * close >= 9 * both.len()
+}
+
+/// A port, a process or a serial number.
+fn is_label(values: &Values) -> bool {
+    const ENOUGH: usize = 10;
+    let written: Vec<_> = amounts(values).into_iter().flatten().collect();
+    let mut distinct = sorted(values);
+    distinct.dedup();
+    let rises =
+        written.windows(2).filter(|pair| pair[1] > pair[0] && pair[1] - pair[0] < 20.0).count();
+    distinct.iter().all(|port| PORTS.contains(port))
+        || (written.len() >= ENOUGH
+            && ((distinct.len() == 1 && distinct[0] > 0.0) || 10 * rises >= 8 * written.len()))
+}
+
+/// The kind of a field that times a part of the request.
+pub fn part(values: &Values, total: Option<Total>) -> Option<Kind> {
+    if values.mostly(has_unit) {
+        return Some(Kind::timer(Ms));
+    }
+    let unit = total.filter(|total| !total.is_whole).map(|total| total.unit);
+    values.mostly(is_decimal).then_some(Kind::EachTry(Hint::Timer(unit)))
+}

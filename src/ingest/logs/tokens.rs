@@ -1,0 +1,173 @@
+//! Cuts a line into words, quoted and bracketed stretches, and `key=value` pairs.
+
+use super::template::position;
+use crate::ingest::DurationUnit;
+use memchr::memchr;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wrap {
+    Bare,
+    Quotes,
+    Brackets,
+    /// The line ended before the closing quote.
+    Unclosed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    /// Empty for a value that stands alone.
+    pub key: Range<usize>,
+    pub value: Range<usize>,
+    pub wrap: Wrap,
+}
+
+pub struct Tokens<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// `key:value` is a pair only after a quoted field: before one it is a host and its port.
+    is_past_quotes: bool,
+}
+
+pub fn tokens(text: &[u8]) -> Tokens<'_> {
+    Tokens { text, at: 0, is_past_quotes: false }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token> {
+        while matches!(self.text.get(self.at)?, b' ' | b'\t' | b'|' | b',' | b';') {
+            self.at += 1;
+        }
+        let key = self.key();
+        let (value, wrap) = match self.text.get(self.at) {
+            Some(b'"') => self.quoted(),
+            Some(b'[') => self.bracketed(),
+            _ => (self.bare(), Wrap::Bare),
+        };
+        Some(Token { key, value, wrap })
+    }
+}
+
+impl Tokens<'_> {
+    #[inline]
+    fn key(&mut self) -> Range<usize> {
+        let (start, rest) = (self.at, &self.text[self.at..]);
+        if !(rest[0].is_ascii_alphabetic() || matches!(rest[0], b'_' | b'@')) {
+            return start..start;
+        }
+        let length = rest.iter().take_while(|&&byte| IN_KEY[usize::from(byte)]).count();
+        let marks = match rest[length..] {
+            [b'=', ..] => 1,
+            [b':', b' ', b'0'..=b'9' | b'"' | b'-', ..] if self.is_past_quotes => 2,
+            [b':', b'0'..=b'9' | b'"' | b'-', ..]
+                if self.is_past_quotes && !rest[..length].contains(&b'.') =>
+            {
+                1
+            }
+            _ => return start..start,
+        };
+        self.at += length + marks;
+        start..start + length
+    }
+
+    /// Only a quote before a gap closes, because not every program escapes the others.
+    #[inline]
+    fn quoted(&mut self) -> (Range<usize>, Wrap) {
+        let start = self.at + 1;
+        (self.at, self.is_past_quotes) = (start, true);
+        while let Some(found) = position(b'"', &self.text[self.at..]) {
+            let end = self.at + found;
+            self.at = end + 1;
+            let closes = |next| matches!(next, b' ' | b'\t' | b',' | b';' | b'|' | b']' | b'"');
+            if self.text.get(self.at).is_none_or(|&next| {
+                closes(next)
+                    && (next != b'"' || self.text.get(self.at + 1).is_some_and(|&byte| byte > b' '))
+            }) && !is_escaped(self.text, end)
+            {
+                return (start..end, Wrap::Quotes);
+            }
+        }
+        self.at = self.text.len();
+        (start..self.at, Wrap::Unclosed)
+    }
+
+    #[inline]
+    fn bracketed(&mut self) -> (Range<usize>, Wrap) {
+        let start = self.at + 1;
+        let end = memchr(b']', &self.text[start..]).map(|length| start + length);
+        match end.map(|end| (end, &self.text[end + 1..])) {
+            // An IPv6 address with its port.
+            Some((_, [b':', b'0'..=b'9', ..])) => (self.bare(), Wrap::Bare),
+            Some((end, _)) => {
+                self.at = end + 1;
+                (start..end, Wrap::Brackets)
+            }
+            None => {
+                self.at = self.text.len();
+                (start..self.at, Wrap::Unclosed)
+            }
+        }
+    }
+
+    /// A word, a list such as `0.1, 0.2`, or a number with its unit.
+    #[inline]
+    fn bare(&mut self) -> Range<usize> {
+        let (text, start) = (self.text, self.at);
+        loop {
+            self.at += text[self.at..].iter().take_while(|&&byte| byte > b' ').count();
+            let goes_on = self.at > start
+                && text.get(self.at) == Some(&b' ')
+                && (list_goes_on(text, self.at) || unit_follows(text, start, self.at));
+            if !goes_on {
+                break;
+            }
+            self.at += 1;
+        }
+        let end = self.at - usize::from(matches!(text[start..self.at], [.., b',' | b';']));
+        // A control character is a token of its own, so that the line is sure to end.
+        self.at +=
+            usize::from(self.at == start && text.get(start).is_some_and(|&byte| byte < b' '));
+        start..end
+    }
+}
+
+const IN_KEY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'#' | b'@');
+        byte += 1;
+    }
+    table
+};
+
+/// Whether the space at `at` lies within one of nginx's lists, `a, b` or `a : b`.
+#[inline]
+pub fn list_goes_on(text: &[u8], at: usize) -> bool {
+    match (&text[..at], &text[at + 1..]) {
+        ([.., b','] | [.., b' ', b':'], next @ [first, ..]) => {
+            let word = next.split(|&byte| byte == b' ').next().unwrap_or_default();
+            !matches!(first, b'"' | b' ') && !word.contains(&b'=') && !word.ends_with(b":")
+        }
+        (_, [b':', b' ', b'0'..=b'9' | b'-', ..]) => true,
+        _ => false,
+    }
+}
+
+#[inline]
+fn unit_follows(text: &[u8], start: usize, at: usize) -> bool {
+    matches!(text.get(at + 1), Some(b'm' | b's' | b'u' | b'n' | 0xc2 | 0xce))
+        && text[start..at].iter().all(|&byte| byte.is_ascii_digit() || b".(".contains(&byte))
+        && text[at + 1..].split(|byte| b" \t,;.)]".contains(byte)).next().is_some_and(|word| {
+            std::str::from_utf8(word).is_ok_and(|word| DurationUnit::named(word).is_some())
+        })
+}
+
+/// Whether an odd number of backslashes comes before `at`.
+#[inline]
+pub fn is_escaped(text: &[u8], at: usize) -> bool {
+    text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+}
