@@ -371,3 +371,35 @@ fn awkward_series_give_an_answer_or_a_reason() {
         assert_eq!(bad.map(|at| &all[at.saturating_sub(200)..at + 3]), None, "{length} samples");
     }
 }
+
+#[test]
+fn a_lasting_step_and_a_giant_spike_are_incidents_but_a_gap_is_none() {
+    let mut maker = Maker::new(13);
+    let mut texts = |value: &dyn Fn(usize) -> f64| -> Vec<String> {
+        let found = alarms(&grid([maker.noisy(&by_sample(800, value), 0.001)]));
+        found.incidents.into_iter().map(|incident| incident.text).collect()
+    };
+    assert_eq!(
+        texts(&|t| if t < 2 * DAY { 6.0 } else { 15.0 }),
+        ["At 1970-01-03 00:00, s0 rose from 6 to 15 and stayed there."]
+    );
+    assert_eq!(
+        texts(&|t| if t == DAY { 900.0 } else { 6.0 }),
+        ["At 1970-01-02 00:00, s0 rose to 900 (usually 6)."]
+    );
+    let mut gappy = maker.white(2000);
+    gappy[200..1700].fill(f64::NAN);
+    assert_eq!(alarms(&grid([gappy])).incidents, []);
+}
+
+#[test]
+fn one_or_two_days_of_the_same_rhythm_prove_no_relation() {
+    for length in [DAY, 2 * DAY] {
+        let related = count(40, |maker| {
+            let rhythm =
+                by_sample(length, |t| daily(t) + 0.4 * daily(2 * t + 30) + 0.1 * daily(5 * t));
+            pair(maker.noisy(&rhythm, 0.1), maker.noisy(&rhythm, 0.1)).relation.related
+        });
+        assert!(related <= 3, "{related} of 40 with {length} samples");
+    }
+}

@@ -24,14 +24,17 @@ impl PairSums {
             .fold(Self::default(), Self::with)
     }
 
+    #[inline]
     pub fn with(self, other: Self) -> Self {
         self.plus(other, 1.0)
     }
 
+    #[inline]
     pub fn without(self, part: Self) -> Self {
         self.plus(part, -1.0)
     }
 
+    #[inline]
     fn plus(self, other: Self, weight: f64) -> Self {
         Self {
             count: self.count + weight * other.count,
@@ -43,11 +46,19 @@ impl PairSums {
         }
     }
 
+    /// The sums for a fit of `x` on `y`.
+    #[inline]
+    pub fn swapped(self) -> Self {
+        Self { x: self.y, y: self.x, xx: self.yy, yy: self.xx, ..self }
+    }
+
+    #[inline]
     pub fn means(self) -> (f64, f64) {
         (self.x / self.count.max(1.0), self.y / self.count.max(1.0))
     }
 
     /// The sums of squared distances from the mean, of `x` and of `y`.
+    #[inline]
     pub fn spreads(self) -> (f64, f64) {
         let spread = |squares: f64, sum: f64| {
             let spread = squares - sum * sum / self.count.max(1.0);
@@ -56,6 +67,7 @@ impl PairSums {
         (spread(self.xx, self.x), spread(self.yy, self.y))
     }
 
+    #[inline]
     fn shared(self) -> f64 {
         self.xy - self.x * self.y / self.count.max(1.0)
     }
@@ -67,6 +79,7 @@ impl PairSums {
     }
 
     /// Zero if `x` is constant.
+    #[inline]
     pub fn slope(self) -> f64 {
         let (spread, _) = self.spreads();
         if spread > 0.0 { self.shared() / spread } else { 0.0 }
@@ -79,6 +92,7 @@ impl PairSums {
     }
 
     /// The mean squared distance of `y` from the line.
+    #[inline]
     pub fn scatter(self) -> f64 {
         (self.spreads().1 - self.slope() * self.shared()).max(0.0) / self.count.max(1.0)
     }

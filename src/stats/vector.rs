@@ -1,19 +1,22 @@
 //! Sums over long `f32` slices, four lanes at a time.
 
 use super::line::PairSums;
-use wide::f32x4;
+use wide::{f32x4, f32x8, i16x8, i32x4};
 
 /// Lanes are emptied into an `f64` this often, so that rounding does not grow with the length.
 const RUN: usize = 2048;
 
+#[inline]
 fn lanes(values: &[f32]) -> impl Iterator<Item = f32x4> {
     values.as_chunks::<4>().0.iter().map(|&four| f32x4::from_array(four))
 }
 
 /// The values after the last whole lane, filled up with `filler`.
+#[inline]
 fn last_lane(values: &[f32], filler: f32) -> f32x4 {
     let rest = values.as_chunks::<4>().1;
-    f32x4::from_array(std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(filler)))
+    let at = |lane: usize| rest.get(lane).copied().unwrap_or(filler);
+    f32x4::from_array([at(0), at(1), at(2), filler])
 }
 
 /// The sum of `term` over the values. `term` must give zero for zero.
@@ -51,44 +54,82 @@ pub fn normalise(values: &mut [f32]) {
     }
 }
 
-/// The inner products of one short column with several rows of its length. It is read only once.
-#[inline]
-pub fn dots<const ROWS: usize>(rows: [&[f32]; ROWS], column: &[f32]) -> [f32; ROWS] {
-    let whole = column.as_chunks::<4>().0;
-    let mut sums = [f32x4::ZERO; ROWS];
-    if !column.len().is_multiple_of(4) {
-        sums = rows.map(|row| last_lane(row, 0.0) * last_lane(column, 0.0));
-    }
-    let rows = rows.map(|row| &row.as_chunks::<4>().0[..whole.len()]);
-    for (at, &four) in whole.iter().enumerate() {
-        for (sum, row) in sums.iter_mut().zip(rows) {
-            *sum += f32x4::from_array(row[at]) * f32x4::from_array(four);
-        }
-    }
-    sums.map(f32x4::reduce_add)
-}
-
 /// The inner product of short slices, as far as both go.
+#[inline]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let length = a.len().min(b.len());
-    dots([&a[..length]], &b[..length])[0]
+    let (a, b) = (&a[..length], &b[..length]);
+    let whole = lanes(a).zip(lanes(b)).fold(f32x4::ZERO, |sum, (x, y)| sum + x * y).reduce_add();
+    (length - length % 4..length).fold(whole, |sum, at| sum + a[at] * b[at])
+}
+
+/// A vector of length 1 or 0 in 16-bit fixed point, where products are four times as fast.
+pub struct Direction(Vec<i16x8>);
+
+impl Direction {
+    const ONE: f32 = 32_000.0;
+
+    pub fn of(mut values: Vec<f32>) -> Self {
+        normalise(&mut values);
+        values.resize(values.len().next_multiple_of(8), 0.0);
+        let fixed = |eight: &[f32; 8]| {
+            i16x8::from_i32x8_saturate((f32x8::from_array(*eight) * Self::ONE).round_int())
+        };
+        Self(values.as_chunks().0.iter().map(fixed).collect())
+    }
+
+    /// The cosine of the angle to each of four directions as long as this one, which is read once.
+    #[inline(never)]
+    pub fn cosines(&self, [a, b, c, d]: [&Self; 4]) -> [f32; 4] {
+        let mut sums = [i32x4::ZERO; 4];
+        let others = a.0.iter().zip(&b.0).zip(c.0.iter().zip(&d.0));
+        for (ours, ((&a, &b), (&c, &d))) in self.0.iter().zip(others) {
+            sums = [
+                sums[0] + ours.dot(a),
+                sums[1] + ours.dot(b),
+                sums[2] + ours.dot(c),
+                sums[3] + ours.dot(d),
+            ];
+        }
+        [Self::scaled(sums[0]), Self::scaled(sums[1]), Self::scaled(sums[2]), Self::scaled(sums[3])]
+    }
+
+    #[inline]
+    pub fn cosine(&self, other: &Self) -> f32 {
+        Self::scaled(self.0.iter().zip(&other.0).fold(i32x4::ZERO, |sum, (a, &b)| sum + a.dot(b)))
+    }
+
+    #[inline]
+    fn scaled(sums: i32x4) -> f32 {
+        (sums.reduce_add() as f32 * Self::ONE.powi(-2)).clamp(-1.0, 1.0)
+    }
 }
 
 /// The sums of the places where neither value is NaN, as far as both slices go.
 pub fn pair_sums(a: &[f32], b: &[f32]) -> PairSums {
     let length = a.len().min(b.len());
     let run = |(a, b)| {
-        let terms = |x: f32x4, y: f32x4| {
-            let present = !(x + y).is_nan();
-            let (x, y) = (x & present, y & present);
-            [f32x4::ONE & present, x, y, x * x, y * y, x * y]
+        let [mut count, mut x, mut y, mut xx, mut yy, mut xy] = [f32x4::ZERO; 6];
+        let mut add = |(first, second): (f32x4, f32x4)| {
+            let present = !(first + second).is_nan();
+            let (first, second) = (first & present, second & present);
+            count += f32x4::ONE & present;
+            (x, y) = (x + first, y + second);
+            (xx, yy, xy) = (xx + first * first, yy + second * second, xy + first * second);
         };
-        let mut sums = terms(last_lane(a, f32::NAN), last_lane(b, f32::NAN));
-        for (x, y) in lanes(a).zip(lanes(b)) {
-            sums.iter_mut().zip(terms(x, y)).for_each(|(sum, term)| *sum += term);
+        add((last_lane(a, f32::NAN), last_lane(b, f32::NAN)));
+        for both in lanes(a).zip(lanes(b)) {
+            add(both);
         }
-        let [count, x, y, xx, yy, xy] = sums.map(|sum| f64::from(sum.reduce_add()));
-        PairSums { count, x, y, xx, yy, xy }
+        let total = |lanes: f32x4| f64::from(lanes.reduce_add());
+        PairSums {
+            count: total(count),
+            x: total(x),
+            y: total(y),
+            xx: total(xx),
+            yy: total(yy),
+            xy: total(xy),
+        }
     };
     let runs = a[..length].chunks(RUN).zip(b[..length].chunks(RUN));
     runs.map(run).fold(PairSums::default(), PairSums::with)
@@ -97,6 +138,14 @@ pub fn pair_sums(a: &[f32], b: &[f32]) -> PairSums {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fixed_point_cosines_keep_four_digits() {
+        let [a, b] = [vec![3.0, 4.0, 0.0], vec![0.0, -5.0, 12.0]].map(Direction::of);
+        let found = a.cosines([&a, &b, &b, &Direction::of(vec![0.0; 3])]);
+        let expected = [1.0, -4.0 / 13.0, a.cosine(&b), 0.0];
+        assert!(found.iter().zip(expected).all(|(x, y)| (x - y).abs() < 1e-4), "{found:?}");
+    }
 
     #[test]
     fn lanes_give_what_a_plain_loop_gives_at_any_length() {

@@ -39,18 +39,32 @@ pub struct Cut {
 /// The cuts that matter between two standardised series, one pair of those among `among` series.
 pub fn find(a: &[f64], b: &[f64], among: usize) -> Vec<Cut> {
     let pairs = (among * among.saturating_sub(1) / 2).max(1) as f64;
-    let [forward, backward] = [(a, b), (b, a)].map(|(x, y)| Regression::new(x, y));
-    let gain = |one: &Regression| one.best_cut(0..a.len()).map_or(0.0, |best| best.1);
-    let regression = if gain(&forward) >= gain(&backward) { forward } else { backward };
+    let regression = Regression::new(a, b);
     let mut edges = vec![0];
     regression.split(0..a.len(), &mut edges);
     edges.push(a.len());
+    // Cuts within a stretch that holds no relation only follow its drifting.
+    for at in (1..edges.len() - 1).rev() {
+        let is_loose = |blocks| !regression.side(&blocks).holds(1.0);
+        if is_loose(edges[at - 1]..edges[at]) && is_loose(edges[at]..edges[at + 1]) {
+            edges.remove(at);
+        }
+    }
     // A first cut is placed as if it were the only one, so each is placed again between its neighbours.
     for at in 1..edges.len() - 1 {
         edges[at] =
             regression.best_cut(edges[at - 1]..edges[at + 1]).map_or(edges[at], |best| best.0);
     }
-    let judge = |edges: &[usize]| regression.judge(edges[0]..edges[1], edges[1]..edges[2], pairs);
+    let backward = Regression::new(b, a);
+    let judge = |edges: &[usize]| {
+        let [one, other] = [&regression, &backward]
+            .map(|one| one.judge(edges[0]..edges[1], edges[1]..edges[2], pairs));
+        // A shift is told from a bend or a drift less surely, so it must show both ways round.
+        match (one, other) {
+            (Some(one), Some(other)) => Some(if one.size > other.size { one } else { other }),
+            (one, other) => one.or(other).filter(|cut| cut.kind != BreakKind::Shifted),
+        }
+    };
     edges.windows(3).filter_map(judge).collect()
 }
 
@@ -77,7 +91,12 @@ impl<'a> Regression<'a> {
 
     /// The best cut, with twice its gain in log-likelihood.
     fn best_cut(&self, blocks: Range<usize>) -> Option<(usize, f64)> {
-        let cost = |sums: PairSums| sums.count * (sums.scatter() + LEAST_SCATTER).ln();
+        // The mean of both directions' costs, since either series may be the one that changed.
+        let cost = |sums: PairSums| {
+            let scatters =
+                (sums.scatter() + LEAST_SCATTER) * (sums.swapped().scatter() + LEAST_SCATTER);
+            sums.count * scatters.ln() / 2.0
+        };
         let whole = self.over(&blocks);
         let costs = blocks.clone().filter_map(|cut| {
             let before = self.over(&(blocks.start..cut));
@@ -133,16 +152,19 @@ impl<'a> Regression<'a> {
         let early_is_firmer = early.strength >= late.strength;
         let (firm, other) = if early_is_firmer { (&early, &late) } else { (&late, &early) };
         let (_, gain) = self.best_cut(before.start..after.end)?;
-        let beyond_chance = firm.strength > TIGHT
-            && firm.p_value * pairs < BY_CHANCE
+        let beyond_chance = firm.holds(pairs)
             && gain > self.bar() * ((1.0 + firm.memory) / (1.0 - firm.memory)).sqrt();
         let distances = self.distances(&other.blocks, &firm.blocks).into_iter().map(f64::abs);
         let size = order::median(&mut order::present(distances))?;
         if !beyond_chance || size < OFF_IN_DEVIATIONS.max(OFF_IN_SCATTERS * firm.scatter) {
             return None;
         }
-        let kind = match (other.strength > LOOSE, early_is_firmer) {
-            (true, _) if size < 1.5 * other.scatter || self.only_drifts(&early, &late) => {
+        let same_way = self.over(&before).slope() * self.over(&after).slope() > 0.0;
+        let still_related =
+            same_way && (other.strength > TIGHT || other.strength > LOOSE && other.p_value < 0.001);
+        let kind = match (still_related, early_is_firmer) {
+            (true, _) if size < 1.5 * other.scatter => return None,
+            (true, _) if self.only_drifts(&early, &late) || self.only_bends(firm, other) => {
                 return None;
             }
             (true, _) => BreakKind::Shifted,
@@ -150,6 +172,13 @@ impl<'a> Regression<'a> {
             (false, false) => BreakKind::Gained,
         };
         Some(Cut { before, after, kind, size })
+    }
+
+    /// Whether both series moved to new levels together, along what is nearly one line.
+    fn only_bends(&self, firm: &Side, other: &Side) -> bool {
+        let (firm, other) = (self.over(&firm.blocks), self.over(&other.blocks));
+        (firm.means().0 - other.means().0).powi(2) > firm.spreads().0 / firm.count
+            && firm.with(other).correlation().is_some_and(|together| together.abs() > 0.9)
     }
 
     /// Whether one line and a steady drift fit nearly as well as two lines.
@@ -175,4 +204,10 @@ struct Side {
     memory: f64,
     p_value: f64,
     scatter: f64,
+}
+
+impl Side {
+    fn holds(&self, pairs: f64) -> bool {
+        self.strength > TIGHT && self.p_value * pairs < BY_CHANCE
+    }
 }

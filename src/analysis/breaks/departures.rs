@@ -4,7 +4,7 @@ use super::cuts::{self, Cut};
 use super::{Blocked, Break, BreakKind};
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::table::{Clock, Grid};
-use crate::{parallel, stats::vector};
+use crate::{parallel, stats::vector::Direction};
 use serde::Serialize;
 
 /// Each series is tested against its closest few in the first and in the last third of the grid.
@@ -101,15 +101,12 @@ fn promising_pairs(series: &[Blocked]) -> Vec<[usize; 2]> {
         let shapes = parallel::map(series, |(_, blocks)| {
             let level = blocks.over(&third).means().0;
             let known = |mean: &f64| if mean.is_nan() { 0.0 } else { (mean - level) as f32 };
-            let mut shape: Vec<f32> = blocks.means[third.clone()].iter().map(known).collect();
-            vector::normalise(&mut shape);
-            shape.resize(shape.len().next_multiple_of(4), 0.0);
-            shape
+            Direction::of(blocks.means[third.clone()].iter().map(known).collect())
         });
         let closest = parallel::map(0..shapes.len(), |one| {
             let mut closest = [(PROMISING, one); CLOSEST];
             for (other, shape) in shapes.iter().enumerate() {
-                let agreement = vector::dot(&shapes[one], shape).abs();
+                let agreement = shapes[one].cosine(shape).abs();
                 if agreement > closest[0].0 && other != one {
                     closest[0] = (agreement, other);
                     closest.sort_by(|a, b| a.0.total_cmp(&b.0));

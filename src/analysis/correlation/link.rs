@@ -133,7 +133,7 @@ impl Link {
             |one: &Traits| one.independent_samples(one, Layer::Trend, sums[0].count as usize);
         let worth = alone(&response.traits).min(2.0 * alone(&driver.traits));
         let own_p_value = SHAPES_TRIED * correlation_p_value(fit, worth);
-        let by_routine = self.otherwise != Verdict::Unproven;
+        let by_routine = driver.traits.routine.shared_with(response.traits.routine).is_some();
         let stands_alone =
             !by_routine && fit > straight.abs() + 0.25 && own_p_value < SIGNIFICANT_ALTERNATIVE;
         let improves = self.verdict(1.0) == Verdict::Related

@@ -4,7 +4,7 @@ use super::Verdict;
 use super::link::{self, Agreement, Link, SIGNIFICANT, STRONG};
 use super::portrait::{Layer, Portrait};
 use super::sketch::{Sketch, Sketched};
-use crate::{parallel, stats::vector};
+use crate::parallel;
 
 const INDEX_STEPS: f64 = 10_000.0;
 /// Steps to a factor of e in the p-value. A byte then reaches 1e-11, past any correction needed.
@@ -61,8 +61,8 @@ impl Matrix {
                 [Layer::Samples, Layer::Trend].map(|layer| tile.map(|one| one.layer(layer)));
             let mut rows: Vec<Vec<Cell>> = (first..end).map(Vec::with_capacity).collect();
             for (column, b) in sketches[..end].iter().enumerate() {
-                let of_samples = vector::dots(samples, b.layer(Layer::Samples));
-                let of_trends = vector::dots(trends, b.layer(Layer::Trend));
+                let of_samples = b.layer(Layer::Samples).cosines(samples);
+                let of_trends = b.layer(Layer::Trend).cosines(trends);
                 for (at, row) in rows.iter_mut().enumerate().filter(|(at, _)| column < first + at) {
                     let (of_samples, of_trends) = (of_samples[at], of_trends[at]);
                     row.push(screen(&Sketched { a: tile[at], b, of_samples, of_trends }));

@@ -76,7 +76,7 @@ pub struct Overview {
 
 impl Overview {
     pub fn new(grid: &Grid, clock: &Clock) -> Self {
-        let (count, day) = (grid.series.len() as f64, grid.samples_a_day());
+        let (count, day) = (grid.series.len() as f64, grid.day_length());
         let work = count * (count - 1.0) / 2.0 * (grid.samples() as f64 + PAIR_OVERHEAD);
         let portrait = |at: usize| Portrait::new(&grid.series[at].values, day);
         let (positions, left_out, matrix, kept) = if work <= EXACT_WORK || count <= 4.0 {
@@ -223,20 +223,19 @@ impl Overview {
     ) -> T {
         match (&self.kept, self.row(position)) {
             (Kept::Portraits(all), Some(row)) => work(Ok(&all[row])),
-            _ => work(Portrait::new(&grid.series[position].values, grid.samples_a_day()).as_ref()),
+            _ => work(Portrait::new(&grid.series[position].values, grid.day_length()).as_ref()),
         }
     }
 
     /// The links from an outside series to those series that could be related to it.
     pub(super) fn links_from(&self, grid: &Grid, outside: &[f64]) -> Vec<(usize, Link)> {
         const EXAMINED: usize = 24;
-        let portrait = || Portrait::new(outside, grid.samples_a_day()).ok();
+        let portrait = || Portrait::new(outside, grid.day_length()).ok();
         let Some(full) = portrait() else { return Vec::new() };
         let mut rows: Vec<usize> = (0..self.positions.len()).collect();
         if let (Kept::Sketches(all, sketcher), Some(copy)) = (&self.kept, portrait()) {
             let sketch = sketcher.sketch(copy);
-            let agreement =
-                |row: usize, layer| vector::dot(all[row].layer(layer), sketch.layer(layer));
+            let agreement = |row: usize, layer| all[row].layer(layer).cosine(sketch.layer(layer));
             let layers = [Layer::Samples, Layer::Trend, Layer::Rest];
             let promise = |row| vector::largest(&layers.map(|layer| agreement(row, layer)));
             rows.sort_by_cached_key(|&row| std::cmp::Reverse(promise(row).to_bits()));

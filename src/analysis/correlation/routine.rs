@@ -1,47 +1,69 @@
 //! The daily cycle and steady growth, which unrelated series share as readily as related ones.
 
 use super::Verdict;
+
 use crate::stats::vector;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 /// A daily cycle counts from this share of a trend's variance, beyond what chance explains.
 const DAILY_SHARE: f64 = 0.2;
 /// Growth counts from this share of what the cycle leaves. A single step reaches 0.75.
 const GROWTH_SHARE: f64 = 0.8;
 
+/// A profile needs most hours of the day to be seen twice.
+const FEWEST_DAYS: f64 = 1.75;
+/// With too few days for a profile, a wave a day long counts from this share...
+const SWELL_SHARE: f64 = 0.5;
+/// ...and this many harmonics stand in for the profile.
+const HARMONICS: usize = 10;
+
 /// The shares of a trend's variance that each explains; zero where it does not count.
 #[derive(Clone, Copy, Default)]
 pub struct Routine {
     daily: f64,
     growth: f64,
+    /// Whether the trend is mostly one wave a day long, in a grid too short to show it repeat.
+    swell: bool,
 }
 
 impl Routine {
     pub fn of(mut trend: Vec<f32>, day: Option<usize>) -> Self {
         let spread = |values: &[f32]| vector::pair_sums(values, values).spreads().0;
         let total = spread(&trend).max(f64::MIN_POSITIVE);
+        let (day, short_day) = by_coverage(day, trend.len());
+        let swell = short_day.is_some_and(|day| {
+            let mut rest = trend.clone();
+            remove_waves(&mut rest, day, 1);
+            spread(&rest) < (1.0 - SWELL_SHARE) * total
+        });
         remove_line(&mut trend, None);
         let without_line = spread(&trend);
         let left = day.map_or(without_line, |day| {
             let days = trend.iter().filter(|value| !value.is_nan()).count() as f64 / day as f64;
             remove_profile(&mut trend, day);
             // The mean of a few days fits one part in `days` of anything.
-            if days < 2.0 { without_line } else { spread(&trend) * days / (days - 1.0) }
+            if days < FEWEST_DAYS { without_line } else { spread(&trend) * days / (days - 1.0) }
         });
         let (growth, daily) = (1.0 - without_line / total, (without_line - left).max(0.0) / total);
         let growing = growth > GROWTH_SHARE * (1.0 - daily) && growth > DAILY_SHARE;
         let cyclic = daily > DAILY_SHARE * if growing { 1.0 - growth } else { 1.0 };
-        Self { daily: if cyclic { daily } else { 0.0 }, growth: if growing { growth } else { 0.0 } }
+        let (daily, growth) =
+            (if cyclic { daily } else { 0.0 }, if growing { growth } else { 0.0 });
+        Self { daily, growth, swell }
     }
 
     pub fn any(self) -> bool {
-        self.daily + self.growth > 0.0
+        self.swell || self.daily + self.growth > 0.0
     }
 
     pub fn removed(self, mut values: Vec<f32>, day: Option<usize>) -> Vec<f32> {
+        let (day, short_day) = by_coverage(day, values.len());
         let day = day.filter(|_| self.daily > 0.0);
         day.inspect(|&day| remove_profile(&mut values, day));
         if self.growth > 0.0 {
             remove_line(&mut values, day);
+        } else if let Some(day) = short_day {
+            remove_waves(&mut values, day, HARMONICS);
         }
         // What is left of an exact line or cycle is rounding, the same in any two of them.
         if values.iter().all(|value| value.is_nan() || value.abs() < 3e-5) {
@@ -54,7 +76,9 @@ impl Routine {
     pub fn shared_with(self, other: Self) -> Option<Verdict> {
         let (daily, growth) = (self.daily * other.daily, self.growth * other.growth);
         let larger = if daily > growth { Verdict::DailyCycle } else { Verdict::Growth };
-        (daily + growth > 0.0).then_some(larger)
+        (daily + growth > 0.0)
+            .then_some(larger)
+            .or((self.swell && other.swell).then_some(Verdict::Unproven))
     }
 }
 
@@ -64,9 +88,7 @@ fn remove_line(values: &mut [f32], day: Option<usize>) {
     let time = |(value, t): (&f32, i32)| t as f32 * step - 1.0 + 0.0 * value;
     let mut times: Vec<f32> = values.iter().zip(0..values.len() as i32).map(time).collect();
     day.inspect(|&day| remove_profile(&mut times, day));
-    let sums = vector::pair_sums(&times, values);
-    let (level, slope) = (sums.line()(0.0) as f32, sums.slope() as f32);
-    values.iter_mut().zip(times).for_each(|(value, time)| *value -= level + slope * time);
+    remove_fit(values, &times);
 }
 
 fn remove_profile(values: &mut [f32], day: usize) {
@@ -81,4 +103,29 @@ fn remove_profile(values: &mut [f32], day: usize) {
     for one_day in values.chunks_mut(day) {
         one_day.iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
     }
+}
+
+/// The length of a day, first if there are enough days for a profile and second if not.
+fn by_coverage(day: Option<usize>, samples: usize) -> (Option<usize>, Option<usize>) {
+    let enough = |day: &usize| samples as f64 >= FEWEST_DAYS * *day as f64;
+    (day.filter(enough), day.filter(|day| !enough(day)))
+}
+
+/// Takes off the least-squares fit of a day's first harmonics, made orthogonal one by one.
+fn remove_waves(values: &mut [f32], day: usize, harmonics: usize) {
+    let mut waves: Vec<Vec<f32>> = Vec::new();
+    for at in 0..2 * harmonics.min(day / 4) {
+        let (speed, phase) = (TAU * (1 + at / 2) as f32 / day as f32, FRAC_PI_2 * (at % 2) as f32);
+        let height = |(value, t): (&f32, i32)| (speed * t as f32 + phase).sin() + 0.0 * value;
+        let mut wave: Vec<f32> = values.iter().zip(0..).map(height).collect();
+        waves.iter().for_each(|earlier| remove_fit(&mut wave, earlier));
+        remove_fit(values, &wave);
+        waves.push(wave);
+    }
+}
+
+fn remove_fit(values: &mut [f32], shape: &[f32]) {
+    let sums = vector::pair_sums(shape, values);
+    let (level, slope) = (sums.line()(0.0) as f32, sums.slope() as f32);
+    values.iter_mut().zip(shape).for_each(|(value, shape)| *value -= level + slope * shape);
 }

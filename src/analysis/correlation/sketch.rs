@@ -7,7 +7,7 @@
 use super::link::Agreement;
 use super::portrait::{Layer, Portrait, Traits};
 use crate::analysis::breaks::Blocks;
-use crate::stats::vector;
+use crate::stats::vector::{self, Direction};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -16,11 +16,11 @@ const HALF: usize = 256;
 pub struct Sketch {
     pub traits: Traits,
     pub blocks: Blocks,
-    layers: [Vec<f32>; 4],
+    layers: [Direction; 4],
 }
 
 impl Sketch {
-    pub fn layer(&self, layer: Layer) -> &[f32] {
+    pub fn layer(&self, layer: Layer) -> &Direction {
         &self.layers[layer as usize]
     }
 }
@@ -38,13 +38,12 @@ impl Sketcher {
 
     pub fn sketch(&self, portrait: Portrait) -> Sketch {
         let (traits, blocks, layers) = portrait.into_parts();
-        Sketch { traits, blocks, layers: layers.map(|layer| self.shortened(layer)) }
+        Sketch { traits, blocks, layers: layers.map(|layer| Direction::of(self.shortened(layer))) }
     }
 
     fn shortened(&self, mut layer: Vec<f32>) -> Vec<f32> {
         layer.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
         if layer.len() <= 2 * HALF {
-            layer.resize(layer.len().next_multiple_of(4), 0.0);
             return layer;
         }
         let mut short = vec![0.0; 2 * HALF];
@@ -60,7 +59,7 @@ impl Sketcher {
         for run in layer.chunks(HALF) {
             fast.iter_mut().zip(run).for_each(|(sum, value)| *sum += value);
         }
-        vector::normalise(&mut short);
+
         short
     }
 }
@@ -78,9 +77,9 @@ impl Agreement for Sketched<'_> {
         let product = match layer {
             Layer::Samples => self.of_samples,
             Layer::Trend => self.of_trends,
-            _ => vector::dot(self.a.layer(layer), self.b.layer(layer)),
+            _ => self.a.layer(layer).cosine(self.b.layer(layer)),
         };
-        product.clamp(-1.0, 1.0).into()
+        product.into()
     }
 
     fn common(&self) -> usize {

@@ -34,7 +34,10 @@ impl<'a> Trials<'a> {
         let origins =
             (values.len() - room..=values.len() - horizon).rev().step_by(stride).take(ORIGINS);
         let trials = parallel::map(origins, |origin| {
-            Some(Trial { origin, forecasts: models::forecasts(&values[..origin], cycle, horizon)? })
+            Some(Trial {
+                origin,
+                forecasts: models::forecasts(&values[..origin], cycle, None, horizon)?,
+            })
         });
         Self { values, trials: trials.into_iter().flatten().collect(), horizon }
     }
@@ -52,19 +55,17 @@ impl<'a> Trials<'a> {
         mean_size(&self.errors(model, 0..self.horizon))
     }
 
-    /// The blend, unless one model is clearly better. Growth that is still going on is judged on
-    /// the latest trials, since it may have begun after the others.
+    /// The blend, unless one model is clearly better. A series that is `growing` keeps its growth,
+    /// which tells only over longer than most trials run, unless that is clearly worse.
     pub fn best(&self, growing: bool) -> ForecastModel {
-        let counted = if growing { ORIGINS / 4 } else { ORIGINS };
         let error = |model: ForecastModel| {
-            let errors = self.errors(model, 0..self.horizon);
             let handicap = match model {
-                ForecastModel::Growth if growing => CLEARLY_BETTER.powi(2),
+                ForecastModel::Growth if growing => CLEARLY_BETTER.powi(3),
                 ForecastModel::Growth => return f64::INFINITY,
                 ForecastModel::Combined => CLEARLY_BETTER,
                 _ => 1.0,
             };
-            handicap * mean_size(&errors[..errors.len().min(counted * self.horizon)]).unwrap_or(0.0)
+            handicap * self.mean_error(model).unwrap_or(0.0)
         };
         let ranked = ForecastModel::ALL.map(|model| (error(model), model));
         ranked

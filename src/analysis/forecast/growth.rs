@@ -10,6 +10,9 @@ const BY_CHANCE: f64 = 0.001;
 /// Samples that a block's median is taken from.
 const SAMPLED: usize = 97;
 
+/// A step this many times the usual one, the other way, starts the growth afresh.
+const RESET: f64 = 2.0;
+
 pub struct Growth {
     /// The level at the last sample.
     pub level: f64,
@@ -42,6 +45,7 @@ impl Growth {
     fn in_blocks(values: &[f64], width: usize) -> Option<Self> {
         let median = |block| spikes::rough_median(block, SAMPLED).unwrap_or(f64::NAN);
         let levels: Vec<f64> = values.chunks(width).map(median).collect();
+        let levels = since_last_reset(&levels);
         let steps = Moments::of(levels.windows(2).map(|two| two[1] - two[0]));
         let (step, error) = (steps.mean()?, (steps.variance()? / steps.count).sqrt());
         let p_value = student_p_value(step / error.max(1e-9 * step.abs()), steps.count - 1.0);
@@ -66,7 +70,7 @@ impl Growth {
             level: last + slope * (width - 1) as f64 / 2.0,
             slope,
             slopes: (slope * (1.0 - doubt), slope * (1.0 + doubt)),
-            samples: values.len(),
+            samples: levels.len() * width,
             p_value,
         })
     }
@@ -77,4 +81,11 @@ impl Growth {
             .map(|slope| (threshold - self.level) / slope);
         (until[1] > 0.0).then_some(until)
     }
+}
+
+/// The levels after the last clean-up or restart: a step against the usual one, and far larger.
+fn since_last_reset(levels: &[f64]) -> &[f64] {
+    let steps: Vec<f64> = levels.windows(2).map(|two| two[1] - two[0]).collect();
+    let usual = spikes::rough_median(&steps, SAMPLED).unwrap_or(0.0);
+    &levels[steps.iter().rposition(|step| step / usual < -RESET).map_or(0, |at| at + 1)..]
 }

@@ -100,7 +100,10 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
         return None;
     }
     let period = cycle(grid, values);
-    let growth = Growth::of(values, period).filter(|_| silent < values.len() / 10);
+    let growth = Growth::of(values, period)
+        .filter(|one| silent <= one.samples / 10 && one.samples >= FEWEST_SAMPLES);
+    // What came before a steady growth began says nothing about where it leads.
+    let values = &values[values.len() - growth.as_ref().map_or(values.len(), |one| one.samples)..];
     let trials = Trials::new(values, period, silent + steps);
     let model = options.model.unwrap_or_else(|| trials.best(growth.is_some()));
     let error = trials.mean_error(model)?;
@@ -111,7 +114,9 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
             (*low, *high) = (low.min(-doubt), high.max(doubt));
         }
     }
-    let ahead = &models::forecasts(values, period, silent + steps)?[model as usize];
+    let ahead =
+        &models::forecasts(values, period, growth.as_ref().map(|one| one.slope), silent + steps)?
+            [model as usize];
     let path = ForecastPath::new(grid, grid.samples(), &ahead[silent..], &band[silent..], allowed);
     let (origin, tried) = trials.latest(model)?;
     let natural = || limits::natural_limit(series, growth.as_ref()?);
@@ -136,7 +141,7 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
         path,
         model: Some(model),
         period,
-        backtest: ForecastPath::new(grid, first + origin, tried, &band, allowed),
+        backtest: ForecastPath::new(grid, end - values.len() + origin, tried, &band, allowed),
         error: Some(error),
         naive_error: trials.mean_error(ForecastModel::LastCycle),
         arrival,

@@ -1,6 +1,5 @@
 //! The models that compete for a forecast. Each sees only the past that it is given.
 
-use super::growth::Growth;
 use crate::stats::{moments::Moments, order, serial::Autoregression, spikes};
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +47,13 @@ impl ForecastModel {
 
 /// Each model's forecast, in the order of [`ForecastModel::ALL`]; `None` if the past is all gap.
 /// A model that does not apply falls back on the one that it extends.
-pub fn forecasts(past: &[f64], cycle: Option<usize>, steps: usize) -> Option<[Vec<f64>; 6]> {
+/// Growth takes its `slope` from the past unless it is given.
+pub fn forecasts(
+    past: &[f64],
+    cycle: Option<usize>,
+    slope: Option<f64>,
+    steps: usize,
+) -> Option<[Vec<f64>; 6]> {
     let cycle = cycle.filter(|&cycle| past.len() >= cycle);
     let level = vec![latest(past)?; steps];
     let ar = autoregressive(past, steps);
@@ -60,8 +65,9 @@ pub fn forecasts(past: &[f64], cycle: Option<usize>, steps: usize) -> Option<[Ve
         let repeated = tail(past, cycle).iter().cycle().zip(&seasonal);
         repeated.map(|(&value, &usual)| if value.is_nan() { usual } else { value }).collect()
     });
-    let growth = Growth::of(past, cycle)
-        .map_or(seasonal.clone(), |growth| growing(past, &growth, cycle, steps));
+    let growth = slope
+        .or_else(|| overall_slope(past, cycle))
+        .map_or(seasonal.clone(), |slope| growing(past, slope, cycle, steps));
     let combined = (0..steps).filter_map(|t| {
         order::median(&mut [level[t], last_cycle[t], seasonal[t], seasonal[t], lifted[t]])
     });
@@ -136,9 +142,22 @@ fn profile(past: &[f64], cycle: usize) -> Vec<f64> {
     medians.iter().zip(smooth).map(blend).collect()
 }
 
-fn growing(past: &[f64], growth: &Growth, cycle: Option<usize>, steps: usize) -> Vec<f64> {
-    let past = tail(past, growth.samples.min(FITTED.max(CYCLES * cycle.unwrap_or(0))));
-    let line = |t: usize| growth.slope * (t as f64 - past.len() as f64);
+/// From the first cycle, or quarter, to the last of the part that the models are fitted to.
+fn overall_slope(past: &[f64], cycle: Option<usize>) -> Option<f64> {
+    let past = fitted_part(past, cycle);
+    let width = cycle.unwrap_or(past.len() / 4).max(1);
+    let [first, last] =
+        [past.get(..width)?, tail(past, width)].map(|part| spikes::rough_median(part, FITTED));
+    (past.len() >= 2 * width).then_some((last? - first?) / (past.len() - width) as f64)
+}
+
+fn fitted_part(past: &[f64], cycle: Option<usize>) -> &[f64] {
+    tail(past, FITTED.max(CYCLES * cycle.unwrap_or(0)))
+}
+
+fn growing(past: &[f64], slope: f64, cycle: Option<usize>, steps: usize) -> Vec<f64> {
+    let past = fitted_part(past, cycle);
+    let line = |t: usize| slope * (t as f64 - past.len() as f64);
     let level: Vec<f64> = past.iter().enumerate().map(|(t, value)| value - line(t)).collect();
     let ahead = match cycle.filter(|&cycle| past.len() >= 2 * cycle) {
         Some(cycle) => seasonal(&level, cycle, steps).0,

@@ -4,12 +4,12 @@ mod usual;
 
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::parallel;
-use crate::stats::{distributions::normal_quantile, order};
+use crate::stats::order;
 use crate::table::{Clock, Grid, Timestamp};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{DiscreteCDF, Poisson};
 use std::ops::Range;
-use usual::{Layout, Usual};
+use usual::{Layout, Step, Usual};
 
 /// A usual pattern cannot be told from fewer samples.
 const FEWEST_SAMPLES: usize = 48;
@@ -103,18 +103,14 @@ impl<'a> Survey<'a> {
         /// The series are summed in a fixed number of parts, so that cores do not change the rounding.
         const PARTS: usize = 8;
         let (samples, count) = (grid.samples(), grid.series.len());
-        let layout = Layout::new(samples, grid.samples_a_day());
-        let rare = -normal_quantile(0.001 / (samples as f64 * count as f64)) as f32;
+        let layout = Layout::new(grid);
         let parts = parallel::map(0..PARTS.min(count), |part| {
             let (mut sums, mut usual) = (vec![0.0_f32; samples], Vec::new());
             for at in (part..count).step_by(PARTS) {
-                let Some((one, distances)) = Usual::of(&grid.series[at].values, &layout, rare)
-                else {
+                let Some((one, distances)) = Usual::of(&grid.series[at].values, &layout) else {
                     continue;
                 };
-                for (sum, distance) in sums.iter_mut().zip(distances) {
-                    *sum += if distance.abs() > ORDINARY { distance.abs() - ORDINARY } else { 0.0 };
-                }
+                add_excess(&mut sums, &distances);
                 usual.push((at, one));
             }
             (sums, usual)
@@ -172,28 +168,8 @@ impl<'a> Survey<'a> {
         let far = involved.iter().filter(|one| one.far).count();
         involved.truncate(if far > 0 { far } else { 3 });
         let series = grid.names(involved.iter().map(|one| one.position));
-        let when = match span.len() {
-            1 => format!("At {}", grid.say_when(peak, clock)),
-            length => {
-                format!(
-                    "From {}, for {}",
-                    grid.say_when(span.start, clock),
-                    grid.say_length(length as f64)
-                )
-            }
-        };
-        let (what, why) = involved.first().map_or_else(Default::default, |first| {
-            let [value, usual] =
-                [first.value, first.usual].map(|x| grid.say_value(first.position, x));
-            let moved = if first.value > first.usual { "rose" } else { "fell" };
-            let why = format!(
-                "{} was {} standard deviations from its usual level for that time{}.",
-                series[0],
-                words::count(first.distance),
-                if first.far { ", far beyond its ordinary extremes" } else { "" },
-            );
-            (format!("{} {moved} to {value} (usually {usual})", series[0]), why)
-        });
+        let (what, why) =
+            involved.first().map_or_else(Default::default, |first| first.words(grid, &span, clock));
         let others = match series.len() {
             0 | 1 => String::new(),
             2 => format!(", and {} left its usual pattern too", series[1]),
@@ -209,13 +185,16 @@ impl<'a> Survey<'a> {
             series,
             score: self.scores[peak].into(),
             alarm: self.alarming[span].contains(&true),
-            text: format!("{when}, {what}{others}."),
+            text: format!("{what}{others}."),
             why,
         }
     }
 
     fn involvement(&self, position: usize, usual: &Usual, span: &Range<usize>) -> Option<Involved> {
-        let far = usual.excursions.iter().any(|run| run.start < span.end && span.start < run.end)
+        let near = span.start.saturating_sub(3)..span.end + 3;
+        let step = usual.steps.iter().copied().find(|step| near.contains(&step.sample));
+        let far = step.is_some()
+            || usual.excursions.iter().any(|run| run.start < span.end && span.start < run.end)
             || usual.spikes.iter().any(|spike| span.contains(spike));
         let at = |t: usize| {
             let (value, level) = (self.grid.series[position].values[t], usual.at(t, &self.layout));
@@ -223,6 +202,7 @@ impl<'a> Survey<'a> {
             distance.is_finite().then_some(Involved {
                 position,
                 far,
+                step,
                 value,
                 usual: level,
                 distance,
@@ -236,9 +216,48 @@ impl<'a> Survey<'a> {
 struct Involved {
     position: usize,
     far: bool,
+    step: Option<Step>,
     value: f64,
     usual: f64,
     distance: f64,
+}
+
+impl Involved {
+    /// What happened, without a full stop, and why it stands out.
+    fn words(&self, grid: &Grid, span: &Range<usize>, clock: &Clock) -> (String, String) {
+        let name = &grid.series[self.position].name;
+        let (from, to) =
+            self.step.map_or((self.usual, self.value), |step| (step.before, step.after));
+        let moved = if to > from { "rose" } else { "fell" };
+        let [from, to] = [from, to].map(|value| grid.say_value(self.position, value));
+        if let Some(step) = self.step {
+            let when = grid.say_when(step.sample, clock);
+            let mut what =
+                format!("At {when}, {name} {moved} from {from} to {to} and stayed there");
+            if step.until < grid.samples() {
+                what +=
+                    &format!(" for about {}", grid.say_length((step.until - step.sample) as f64));
+            }
+            return (what, format!("The step is far larger than the ordinary extremes of {name}."));
+        }
+        let start = grid.say_when(span.start, clock);
+        let when = match span.len() {
+            1 => format!("At {start}"),
+            length => format!("From {start}, for {}", grid.say_length(length as f64)),
+        };
+        let why = format!(
+            "{name} was {} standard deviations from its usual level for that time{}.",
+            words::count(self.distance),
+            if self.far { ", far beyond its ordinary extremes" } else { "" },
+        );
+        (format!("{when}, {name} {moved} to {to} (usually {from})"), why)
+    }
+}
+
+fn add_excess(sums: &mut [f32], distances: &[f32]) {
+    for (sum, distance) in sums.iter_mut().zip(distances) {
+        *sum += if distance.abs() > ORDINARY { distance.abs() - ORDINARY } else { 0.0 };
+    }
 }
 
 /// The last sample of `onward` that is inside, with no lull of more than three on the way.
@@ -270,6 +289,10 @@ fn alarming(usual: &[(usize, Usual)], samples: usize) -> Vec<bool> {
         .iter()
         .map(|&count| by_chance.is_some_and(|most| u64::from(count) > most))
         .collect();
-    usual.iter().flat_map(|one| &one.1.excursions).for_each(|run| alarming[run.clone()].fill(true));
+    for (_, usual) in usual {
+        usual.excursions.iter().for_each(|run| alarming[run.clone()].fill(true));
+        let steps = usual.steps.iter().map(|step| &step.sample);
+        steps.chain(&usual.giants).for_each(|&sample| alarming[sample] = true);
+    }
     alarming
 }

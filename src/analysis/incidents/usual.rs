@@ -1,7 +1,8 @@
 //! What a series usually does at each time, and where it is far from that.
 
 use crate::stats::spikes::{self, Packed};
-use crate::stats::{order, vector};
+use crate::stats::{distributions::normal_quantile, order, vector};
+use crate::table::Grid;
 use std::ops::Range;
 
 /// A daily profile has a level for each half hour.
@@ -17,25 +18,59 @@ const UNUSUAL: f32 = 2.5;
 /// A change under this share of the level does not matter, however steady the series.
 const NOTICEABLE: f64 = 0.1;
 
+/// In a grid of one series, a lone spike is an incident from this many times the usual worst.
+const GIANT: f32 = 30.0;
+/// A lasting step counts from this share of the higher level.
+const LARGE_STEP: f64 = 0.3;
+/// A series that steps more often than this does so by nature.
+const MOST_STEPS: usize = 2;
+
 /// How a grid is cut into blocks, the same for all its series.
 #[derive(Clone, Copy)]
 pub struct Layout {
     samples: usize,
     width: f64,
     blocks_a_day: Option<usize>,
-    stretch: usize,
+    shortest_stretch: usize,
+    /// The distance, in standard deviations, that normal noise reaches nowhere in the grid.
+    rare: f32,
+    /// The multiple of its usual worst that even heavy-tailed noise seldom reaches in any series.
+    giant: f32,
 }
 
 impl Layout {
-    pub fn new(samples: usize, day: Option<usize>) -> Self {
+    pub fn new(grid: &Grid) -> Self {
+        let (samples, day, series) =
+            (grid.samples(), grid.samples_a_day(), grid.series.len() as f64);
         let blocks_a_day = day.map(|day| day.min(LEVELS_A_DAY));
         let width = match day.zip(blocks_a_day) {
             Some((day, blocks)) => day as f64 / blocks as f64,
             None => (samples as f64 / BLOCKS as f64).max(1.0),
         };
         // A stretch of a day or more holds each nightly job, which is then part of the usual worst.
-        let stretch = (samples / STRETCHES).max(day.unwrap_or(0)).max(16);
-        Self { samples, width, blocks_a_day, stretch }
+        let shortest_stretch = day.unwrap_or(0).max(16);
+        let rare = -normal_quantile(0.001 / (samples as f64 * series)) as f32;
+        Self {
+            samples,
+            width,
+            blocks_a_day,
+            shortest_stretch,
+            rare,
+            giant: GIANT * series.sqrt() as f32,
+        }
+    }
+
+    /// Stretches that hold equal numbers of the `count` values, so that a gap is not taken for calm.
+    fn stretches(&self, values: &[f64], count: usize) -> Vec<Range<usize>> {
+        let length = (count / STRETCHES).max(self.shortest_stretch.min(count / 3));
+        let mut starts: Vec<usize> = if count == values.len() {
+            (0..count).step_by(length).collect()
+        } else {
+            (0..values.len()).filter(|&t| values[t].is_finite()).step_by(length).collect()
+        };
+        starts.truncate(count / length);
+        starts.push(values.len());
+        starts.windows(2).map(|two| two[0]..two[1]).collect()
     }
 
     fn blocks(&self) -> usize {
@@ -60,19 +95,32 @@ pub struct Usual {
     pub excursions: Vec<Range<usize>>,
     /// Single samples that are far off.
     pub spikes: Vec<usize>,
+    /// Spikes so far off that one alone is an incident.
+    pub giants: Vec<usize>,
+    pub steps: Vec<Step>,
+}
+
+/// A change of level that lasted.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub sample: usize,
+    /// About where the next step is, or the end of the series.
+    pub until: usize,
+    pub before: f64,
+    pub after: f64,
 }
 
 impl Usual {
     /// The usual pattern, and each sample's distance from it in standard deviations (0 in a gap).
-    /// `rare` is the distance that normal noise reaches nowhere in the grid.
-    pub fn of(values: &[f64], layout: &Layout, rare: f32) -> Option<(Self, Vec<f32>)> {
+    pub fn of(values: &[f64], layout: &Layout) -> Option<(Self, Vec<f32>)> {
         let mut packed = Packed::new(values);
         let present = std::mem::take(&mut packed.values);
         let (count, mut distances) = (present.len(), packed.spread(present));
         if count < super::FEWEST_SAMPLES {
             return None;
         }
-        let levels = levels(&distances, layout);
+        let stretches = layout.stretches(values, count);
+        let (levels, slow) = levels(&distances, layout);
         subtract(&mut distances, &levels, layout);
         let deviation = (vector::energy(&distances) / count as f64).sqrt();
         if deviation < 1e-5 {
@@ -80,10 +128,15 @@ impl Usual {
         }
         distances.iter_mut().for_each(|distance| *distance *= deviation.recip() as f32);
         let (centre, scale) = (packed.centre, packed.scale);
-        let (excursions, spikes) = Default::default();
+        let (excursions, spikes, giants, steps) = Default::default();
+        let deviation = deviation * scale;
         let mut usual =
-            Self { levels, centre, scale, deviation: deviation * scale, excursions, spikes };
-        usual.mark_far_samples(&distances, layout, rare);
+            Self { levels, centre, scale, deviation, excursions, spikes, giants, steps };
+        let worst = typical(&distances, &stretches, vector::largest);
+        usual.mark_steps(values, &slow, layout, worst);
+        if vector::largest(&distances) > 1.5 * worst {
+            usual.mark_far_samples(&distances, &stretches, layout, worst);
+        }
         Some((usual, distances))
     }
 
@@ -93,16 +146,45 @@ impl Usual {
         if level.abs() < 1e-6 * self.scale { 0.0 } else { level }
     }
 
-    fn mark_far_samples(&mut self, distances: &[f32], layout: &Layout, rare: f32) {
-        let typical = |values: &[f32], measure: fn(&[f32]) -> f32| {
-            let stretches = values.chunks(layout.stretch).map(|one| f64::from(measure(one)));
-            order::median(&mut stretches.collect::<Vec<_>>()).unwrap_or(0.0) as f32
+    /// Where the slow level jumps within a few blocks by more than the series' usual worst.
+    fn mark_steps(&mut self, values: &[f64], slow: &[f32], layout: &Layout, worst: f32) {
+        let least = (UNUSUAL * worst) as f64 * self.deviation;
+        let jumps = |&block: &usize| {
+            f64::from((slow[block + 1] - slow[block - 1]).abs()) * self.scale > least
         };
-        let worst = typical(distances, vector::largest);
-        if vector::largest(distances) < 1.2 * worst {
-            return;
+        let blocks: Vec<usize> = (3..slow.len().saturating_sub(3)).filter(jumps).collect();
+        let runs: Vec<&[usize]> = blocks.chunk_by(|a, b| a + 1 == *b).collect();
+        let edge = |block: usize| layout.sample_at(block as f64);
+        let level = |samples: Range<usize>| spikes::rough_median(&values[samples], 99);
+        let step = |(at, run): (usize, &&[usize])| {
+            let (from, to) = (run[0], run[run.len() - 1] + 1);
+            let (before, after) =
+                (level(edge(from - 3)..edge(from))?, level(edge(to)..edge(to + 3))?);
+            let near = edge(from - 1)..edge(to + 1);
+            let is_early = |value: &&f64| (*value - before).abs() < (*value - after).abs();
+            let sample = near.start + values[near].iter().filter(is_early).count();
+            let until = runs.get(at + 1).map_or(values.len(), |next| edge(next[0] + 1));
+            let height = (after - before).abs();
+            let large = height > least.max(LARGE_STEP * before.abs().max(after.abs()));
+            let stays = (level(sample.min(until)..until)? - after).abs() < LARGE_STEP * height;
+            (large && stays && run.len() <= 3).then_some(Step { sample, until, before, after })
+        };
+        if runs.len() <= MOST_STEPS {
+            self.steps = runs.iter().enumerate().filter_map(step).collect();
         }
-        let noise = |one: &[f32]| (vector::energy(one) / one.len() as f64).sqrt() as f32;
+    }
+
+    fn mark_far_samples(
+        &mut self,
+        distances: &[f32],
+        stretches: &[Range<usize>],
+        layout: &Layout,
+        worst: f32,
+    ) {
+        let rare = layout.rare;
+        let typical = |values: &[f32], measure| typical(values, stretches, measure);
+        let noise: fn(&[f32]) -> f32 =
+            |one: &[f32]| (vector::energy(one) / one.len() as f64).sqrt() as f32;
         let lasting = spikes::medians_of_seven(distances);
         let spike = (UNUSUAL * worst).max(rare * typical(distances, noise)).max(3.0);
         let excursion = (UNUSUAL * typical(&lasting, vector::largest))
@@ -127,8 +209,16 @@ impl Usual {
         };
         self.excursions =
             runs.map(|run| run[0]..run[run.len() - 1] + 1).filter(is_no_drift).collect();
+        let is_giant = |t: &usize| worst > 0.0 && distances[*t].abs() > layout.giant * worst;
+        self.giants = spikes.iter().copied().filter(is_giant).collect();
         self.spikes = spikes;
     }
+}
+
+/// The median of a measure over the stretches that are not gap.
+fn typical(values: &[f32], stretches: &[Range<usize>], measure: fn(&[f32]) -> f32) -> f32 {
+    let measures = stretches.iter().map(|one| f64::from(measure(&values[one.clone()])));
+    order::median(&mut measures.collect::<Vec<_>>()).unwrap_or(0.0) as f32
 }
 
 /// The median of the values that are there; NaN if there are none.
@@ -138,7 +228,8 @@ fn middle(values: impl Iterator<Item = f32>, spare: &mut Vec<f64>) -> f32 {
     order::median(spare).unwrap_or(f64::NAN) as f32
 }
 
-fn levels(values: &[f32], layout: &Layout) -> Vec<f32> {
+/// For each block, the usual level and its slow part.
+fn levels(values: &[f32], layout: &Layout) -> (Vec<f32>, Vec<f32>) {
     let mut spare = Vec::new();
     let block_level = |block: usize| {
         let block = &values[layout.sample_at(block as f64)..layout.sample_at(block as f64 + 1.0)];
@@ -157,7 +248,7 @@ fn levels(values: &[f32], layout: &Layout) -> Vec<f32> {
     let rest: Vec<f32> =
         blocks.iter().zip(profile.iter().cycle()).map(|(x, usual)| x - usual).collect();
     let slow = running_median(&rest, SLOW_BLOCKS / 2);
-    slow.iter().zip(profile.iter().cycle()).map(|(slow, usual)| slow + usual).collect()
+    (slow.iter().zip(profile.iter().cycle()).map(|(slow, usual)| slow + usual).collect(), slow)
 }
 
 fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
