@@ -2,7 +2,7 @@
 
 mod periods;
 
-pub use periods::{Period, periods};
+pub use periods::{Cycle, periods};
 
 use super::correlation::{Index, reason_to_leave_out};
 use crate::finding::words;
@@ -59,7 +59,7 @@ pub struct Acf {
     /// The same for `trend`.
     pub trend_band: Vec<Option<f64>>,
     /// Strongest first.
-    pub periods: Vec<Period>,
+    pub periods: Vec<Cycle>,
     pub predictable: bool,
     /// The share of the mean's squared error, on ranks, that a model saves on unseen samples.
     pub skill: f64,
@@ -133,7 +133,7 @@ fn lag_by_lag(index: Index, values: &[f64], lags: usize) -> Vec<Option<f64>> {
 /// The skill of the better of an AR model and the usual cycle, if it is clearly above none.
 /// Both are fitted to the first half and judged one step ahead on the second (Diebold and Mariano
 /// 1995). Ranks stand in for values, so that a few spikes decide nothing.
-fn skill(values: &[f64], periods: &[Period]) -> Option<f64> {
+fn skill(values: &[f64], periods: &[Cycle]) -> Option<f64> {
     let cycle = periods.first().map(|period| period.samples);
     let recent = &values[values.len().saturating_sub(BACKTESTED.max(4 * cycle.unwrap_or(0)))..];
     let ranks = association::ranks(&order::present(recent.iter().copied()));
@@ -170,7 +170,7 @@ fn sentence(
     grid: &Grid,
     name: &str,
     trend: &[Option<f64>],
-    periods: &[Period],
+    periods: &[Cycle],
     predictable: bool,
 ) -> String {
     let lengths: Vec<String> =

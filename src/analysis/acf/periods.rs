@@ -15,7 +15,7 @@ const MOST_PERIODS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Period {
+pub struct Cycle {
     pub samples: usize,
     /// Null where the grid has no times.
     pub millis: Option<f64>,
@@ -24,7 +24,7 @@ pub struct Period {
 }
 
 /// The periods of `values`, a series of the grid without its spikes, strongest first.
-pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Period> {
+pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Cycle> {
     let mut found = search(&values[values.len().saturating_sub(LONGEST_SEARCHED)..]);
     let merged = values.len().div_ceil(LONGEST_SEARCHED);
     if merged > 1 {
@@ -35,12 +35,12 @@ pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Period> {
         found.extend(long.filter(|period| period.0 > LONGEST_SEARCHED / 8));
     }
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut periods: Vec<Period> = Vec::new();
+    let mut periods: Vec<Cycle> = Vec::new();
     for (lag, strength) in found {
         let samples = on_the_calendar(grid, lag, values.len());
         if periods.iter().all(|known| known.samples.abs_diff(samples) * 10 > samples) {
             let millis = grid.start.map(|_| samples as f64 * grid.step as f64);
-            periods.push(Period { samples, millis, strength });
+            periods.push(Cycle { samples, millis, strength });
         }
     }
     periods.truncate(MOST_PERIODS);

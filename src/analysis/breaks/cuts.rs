@@ -22,6 +22,8 @@ const OFF_IN_SCATTERS: f64 = 1.7;
 /// ...and by this share of the series' standard deviation.
 const OFF_IN_DEVIATIONS: f64 = 0.5;
 
+/// Two series that still move together must part further for it to show.
+const SHIFT_IN_DEVIATIONS: f64 = 0.75;
 /// The mean Dickey-Fuller statistic of the residuals of two independent random walks.
 const PULL_BY_CHANCE: f64 = 2.0;
 /// The chance of a false relation that is allowed for one side of one cut, before the number of
@@ -57,13 +59,9 @@ pub fn find(a: &[f64], b: &[f64], among: usize) -> Vec<Cut> {
     }
     let backward = Regression::new(b, a);
     let judge = |edges: &[usize]| {
-        let [one, other] = [&regression, &backward]
+        let judged = [&regression, &backward]
             .map(|one| one.judge(edges[0]..edges[1], edges[1]..edges[2], pairs));
-        // A shift is told from a bend or a drift less surely, so it must show both ways round.
-        match (one, other) {
-            (Some(one), Some(other)) => Some(if one.size > other.size { one } else { other }),
-            (one, other) => one.or(other).filter(|cut| cut.kind != BreakKind::Shifted),
-        }
+        judged.into_iter().flatten().max_by(|a, b| a.size.total_cmp(&b.size))
     };
     edges.windows(3).filter_map(judge).collect()
 }
@@ -163,7 +161,7 @@ impl<'a> Regression<'a> {
         let still_related =
             same_way && (other.strength > TIGHT || other.strength > LOOSE && other.p_value < 0.001);
         let kind = match (still_related, early_is_firmer) {
-            (true, _) if size < 1.5 * other.scatter => return None,
+            (true, _) if size < SHIFT_IN_DEVIATIONS.max(1.5 * other.scatter) => return None,
             (true, _) if self.only_drifts(&early, &late) || self.only_bends(firm, other) => {
                 return None;
             }

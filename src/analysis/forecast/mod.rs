@@ -8,7 +8,7 @@ mod models;
 pub use limits::{Arrival, findings};
 pub use models::ForecastModel;
 
-use super::acf::{self, Period};
+use super::acf::{self, Cycle};
 use crate::stats::{order, spikes};
 use crate::table::{Grid, Series, Timestamp};
 use backtest::Trials;
@@ -155,7 +155,7 @@ fn cycle(grid: &Grid, values: &[f64]) -> Option<usize> {
     const CLEARLY_STRONGER: f64 = 0.05;
     let mut periods = acf::periods(grid, &spikes::without_spikes(values));
     periods.sort_by_key(|period| period.samples);
-    let better = |short: Period, long: Period| {
+    let better = |short: Cycle, long: Cycle| {
         if long.strength > short.strength + CLEARLY_STRONGER { long } else { short }
     };
     let strongest = periods.into_iter().reduce(better).map(|period| period.samples);
