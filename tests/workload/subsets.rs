@@ -191,6 +191,23 @@ fn slow_kinds_follow_the_causes_and_fast_subsets_come_last() {
 }
 
 #[test]
+fn a_caller_is_slower_than_its_callee_by_nature_unless_that_costs_much() {
+    // Host 0 calls route 9 and has routes of its own; host 1 serves it, and has the other routes.
+    let spans = |factor: f64| {
+        log(18, move |request, dice| {
+            request.host = usize::from(if request.route == 9 {
+                dice.chance(0.5)
+            } else {
+                request.route % 2 == 0
+            });
+            request.slow(request.route == 9 && request.host == 0, factor);
+        })
+    };
+    assert_eq!(causes(&subsets_of(&spans(2.0))), [""; 0]);
+    assert_eq!(causes(&subsets_of(&spans(50.0))), ["route=/r9 host=web-0"]);
+}
+
+#[test]
 fn timeouts_are_effects_and_not_causes() {
     let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
     assert_eq!(causes(&subsets_of(&table)), [""; 0]);

@@ -30,10 +30,7 @@ fn changes(
     if let Some(measure) = measure.filter(|measure| measure.seen > 0) {
         let space = Space::new(voice.table, dimensions, voice.kinds, timing);
         search(&space, &mut Levels::new(measure, kinds, false), |cause, effort| {
-            found.extend(
-                causes::describe(measure, &space, &cause, effort, voice)
-                    .filter(|subset| causes::matters(subset, measure, false)),
-            );
+            found.extend(causes::describe(measure, &space, &cause, effort, voice));
         });
     }
     found.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));

@@ -38,8 +38,8 @@ pub fn of_mode(mode: &Mode, modes: usize, voice: &Voice) -> String {
 fn of_growth(growth: ModeGrowth, voice: &Voice) -> String {
     let (during, otherwise) =
         (words::percent(growth.share_during), words::percent(growth.share_otherwise));
-    let (be, noun, like) = (
-        if growth.end.is_some() { "were" } else { "are" },
+    let (holds, noun, like) = (
+        if growth.end.is_some() { "held" } else { "holds" },
         voice.noun(),
         voice.like(&[], growth.onset, growth.end),
     );
@@ -51,7 +51,7 @@ fn of_growth(growth: ModeGrowth, voice: &Voice) -> String {
     voice.dated(
         growth.onset,
         growth.end,
-        &format!("they {be} {during} of {noun}s, against {against} {like}."),
+        &format!("this mode {holds} {during} of {noun}s, against {against} {like}."),
     )
 }
 
@@ -84,7 +84,7 @@ pub fn summary(modes: &[Mode], enough_rows: bool, voice: &Voice) -> String {
                     )
                 })
                 .collect();
-            let mut text = format!("{name} has {} modes: {}.", modes.len(), words::list(&each, 8));
+            let mut text = format!("{name} has {} modes: {}.", modes.len(), words::list(&each, 12));
             let typical = highest.descriptors.first().map(|best| {
                 format!(
                     "{} of it has {}",
@@ -105,7 +105,9 @@ pub fn summary(modes: &[Mode], enough_rows: bool, voice: &Voice) -> String {
                 (false, Some(typical)) => text += &format!(" As for the highest, {typical}."),
                 (false, None) => {}
             }
-            text
+            text + &highest
+                .growth
+                .map_or(String::new(), |growth| format!(" {}", of_growth(growth, voice)))
         }
     }
 }

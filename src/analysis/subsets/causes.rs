@@ -13,8 +13,8 @@ use crate::table::{Meaning, Where};
 
 /// A cause must cost this share of all time, or slow down this share of the rows by as much again.
 const LEAST_COST: f64 = 0.0002;
-/// A blip must cost this share of all time.
-const LEAST_BLIP_COST: f64 = 0.1;
+/// A blip, or a constant difference between servers with different jobs, must cost this share.
+const LEAST_DOUBTFUL_COST: f64 = 0.1;
 
 pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
     let time = |row: Option<usize>| space.table.time_at(row?);
@@ -27,7 +27,7 @@ pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
     }
 }
 
-/// `None` where the medians or the tails do not show what the ranks did.
+/// `None` where the medians or the tails do not show what the ranks did, or it costs too little.
 pub fn describe(
     measure: &Measure,
     space: &Space,
@@ -113,7 +113,7 @@ pub fn describe(
     };
     subset.text = sentences::of_cause(&subset, own, scale.is_logarithmic(), voice);
     subset.why = sentences::why_cause(&subset, effort, voice);
-    Some(subset)
+    matters(&subset, measure, space, found).then_some(subset)
 }
 
 /// All rows' figures with `own` replaced by `like`, whose positions `level` turns into levels.
@@ -151,12 +151,17 @@ pub fn if_fixed(
 }
 
 /// Whether the subset is worth the operator's time.
-pub fn matters(subset: &Subset, measure: &Measure, is_blip: bool) -> bool {
+fn matters(subset: &Subset, measure: &Measure, space: &Space, found: &Found<Shift>) -> bool {
     let factor = subset.factor.filter(|_| measure.scale.is_logarithmic()).unwrap_or(2.0);
     let felt = subset.share * (factor - 1.0).abs();
-    if is_blip {
-        subset.cost_share >= LEAST_BLIP_COST
-    } else {
-        subset.cost_share.max(felt) >= LEAST_COST
+    let is_constant = !found.own_past && found.onset.or(found.end).is_none();
+    match subset.cost_share {
+        LEAST_DOUBTFUL_COST.. => true,
+        _ if space.is_blip(&found.rows)
+            || (is_constant && space.names_unlike_servers(&found.clauses, &found.rows)) =>
+        {
+            false
+        }
+        cost => cost.max(felt) >= LEAST_COST,
     }
 }

@@ -6,6 +6,7 @@ use super::{
 use crate::analysis::workload::Figures;
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds, RARE};
 use crate::analysis::workload::measure::Measure;
+use crate::analysis::workload::scale::LEVELS_PER_UNIT;
 use crate::analysis::workload::search::Effort;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
@@ -64,16 +65,15 @@ pub fn find(
         })
         .collect();
     fast.sort_by(|a, b| b.share.total_cmp(&a.share));
-    [
-        slow.take(3 * MOST_SLOW)
-            .filter_map(|kind| judge.subset(kind, Direction::High))
-            .take(MOST_SLOW)
-            .collect(),
-        fast.into_iter()
-            .filter_map(|kind| judge.subset(kind, Direction::Low))
-            .take(MOST_FAST)
-            .collect(),
-    ]
+    let slow = slow.take(2 * MOST_SLOW).map(|kind| (kind, Direction::High));
+    let likely: Vec<_> = slow.chain(fast.into_iter().map(|kind| (kind, Direction::Low))).collect();
+    let rows = judge.rows(likely.iter().map(|(kind, _)| *kind));
+    let found = crate::parallel::map(likely.into_iter().zip(rows), |((kind, direction), rows)| {
+        judge.subset(kind, &rows, direction)
+    });
+    let (slow, fast): (Vec<Subset>, Vec<Subset>) =
+        found.into_iter().flatten().partition(|subset| subset.direction == Direction::High);
+    [slow.into_iter().take(MOST_SLOW).collect(), fast.into_iter().take(MOST_FAST).collect()]
 }
 
 struct Judge<'a> {
@@ -86,12 +86,44 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn subset(&self, kind: &KindFigures, direction: Direction) -> Option<Subset> {
-        let (measure, scale) = (self.measure, self.measure.scale);
-        let conditions = kind.conditions.clone()?;
-        let mut rows = measure.table.matching(&conditions.0).list();
-        rows.retain(|&row| !self.slowed.0[row as usize] && measure.takes_part(row as usize));
-        let (own, mut rest) = (measure.histogram_of(&rows), self.usual.clone());
+    /// The rows of each kind that take part and that no cause slowed.
+    fn rows<'k>(&self, kinds: impl Iterator<Item = &'k KindFigures>) -> Vec<Vec<u32>> {
+        let values: Vec<Option<&String>> =
+            kinds.map(|kind| kind.conditions.as_ref()?.0.first()?.test.texts().first()).collect();
+        let mut rows = vec![Vec::new(); values.len()];
+        let Some(text) = self
+            .voice
+            .kinds
+            .first()
+            .and_then(|column| column.text())
+            .filter(|_| !values.is_empty())
+        else {
+            return rows;
+        };
+        let mut place_of_code = vec![u8::MAX; text.dictionary.size()];
+        for (place, code) in (0..)
+            .zip(values)
+            .filter_map(|(place, value)| Some((place, text.dictionary.find(value?)?)))
+        {
+            place_of_code[code as usize] = place;
+        }
+        text.codes.for_each_block(|first, codes| {
+            for (row, &code) in (first..).zip(codes) {
+                if let Some(rows) = rows.get_mut(place_of_code[code as usize] as usize)
+                    && !self.slowed.0[row]
+                    && self.measure.takes_part(row)
+                {
+                    rows.push(row as u32);
+                }
+            }
+        });
+        rows
+    }
+
+    fn subset(&self, kind: &KindFigures, rows: &[u32], direction: Direction) -> Option<Subset> {
+        let (measure, scale, conditions) =
+            (self.measure, self.measure.scale, kind.conditions.clone()?);
+        let (own, mut rest) = (measure.histogram_of(rows), self.usual.clone());
         rest.add(&own, -1.0);
         if rows.len() < FEWEST_ROWS as usize || rest.total() < f64::from(FEWEST_ROWS) {
             return None;
@@ -99,10 +131,7 @@ impl Judge<'_> {
         // The step is added so that a median of zero gives a ratio too.
         let ratio = |read: &dyn Fn(&Histogram) -> f64| match scale.is_logarithmic() {
             true => (read(&own) + scale.step) / (read(&rest) + scale.step),
-            false => ((own.centre() - rest.centre())
-                / crate::analysis::workload::scale::LEVELS_PER_UNIT
-                * 2.0)
-                .exp(),
+            false => ((own.centre() - rest.centre()) / LEVELS_PER_UNIT * 2.0).exp(),
         };
         let at = |share: f64| ratio(&|histogram| scale.value(histogram.quantile(share)));
         let mean = |histogram: &Histogram| histogram.mean_of(|level| scale.value(level));
@@ -121,7 +150,7 @@ impl Judge<'_> {
         let figures = if own.total() > 0.99 * kind.figures.rows {
             kind.figures
         } else {
-            Figures::of(measure, &rows)
+            Figures::of(measure, rows)
         };
         let (like, effort) = (like_figures(measure, &rest), Effort { subsets: self.kinds });
         let cost = figures.total - figures.rows * mean(&rest);

@@ -90,8 +90,7 @@ fn of_measure(
     let mut levels = Levels::new(measure, kinds, space.dimensions.iter().any(is_plain));
     let (mut found, mut slowed) = (Vec::new(), RowSet(vec![false; measure.table.rows]));
     let effort = search(space, &mut levels, |cause, effort| {
-        let subset = causes::describe(measure, space, &cause, effort, voice)
-            .filter(|subset| causes::matters(subset, measure, space.is_blip(&cause.rows)));
+        let subset = causes::describe(measure, space, &cause, effort, voice);
         if subset.as_ref().is_some_and(|subset| subset.direction == Direction::High) {
             cause.rows.iter().for_each(|&row| slowed.0[row as usize] = true);
         }

@@ -55,9 +55,7 @@ pub fn find(
     for found in
         std::iter::from_fn(|| overall.next_episode(effort)).take(MOST_EPISODES).collect::<Vec<_>>()
     {
-        let subset = causes::describe(measure, space, &found, effort, voice);
-        let mut subset =
-            subset.filter(|subset| causes::matters(subset, measure, space.is_blip(&found.rows)));
+        let mut subset = causes::describe(measure, space, &found, effort, voice);
         if let Some((subset, clause)) = subset.as_mut().zip(coinciding(space, &found)) {
             subset.text += &format!(
                 " That is also when most rows have {}.",
@@ -99,7 +97,7 @@ impl Overall<'_> {
             .filter(|(row, _)| !inside(*row))
             .map(|(row, _)| *row as u32)
             .collect();
-        let mut comparison = self.levels.against(&rows, &others)?;
+        let mut comparison = self.levels.against(&rows, &[&others])?;
         comparison.like_rows *= (self.measure.table.rows as f64 / SAMPLE as f64).max(1.0);
         Some(Found {
             clauses,

@@ -47,12 +47,18 @@ impl Groups {
     /// Something gathered over `rows` for each group that has any.
     pub fn gather<T>(
         &self,
-        rows: &[u32],
+        rows: &[&[u32]],
         empty: impl Fn() -> T,
         mut add: impl FnMut(&mut T, usize),
     ) -> BTreeMap<usize, T> {
         let mut gathered: Vec<Option<T>> = (0..self.count()).map(|_| None).collect();
-        for row in rows.iter().map(|&row| row as usize).filter(|&row| self.of_row[row] != IDLE) {
+        for row in rows
+            .iter()
+            .copied()
+            .flatten()
+            .map(|&row| row as usize)
+            .filter(|&row| self.of_row[row] != IDLE)
+        {
             add(gathered[self.of_row[row] as usize].get_or_insert_with(&empty), row);
         }
         gathered

@@ -135,7 +135,11 @@ impl<'a> Levels<'a> {
         )
     }
 
-    fn histograms(&self, rows: &[u32], drift: impl Fn(usize) -> i32) -> BTreeMap<usize, Histogram> {
+    fn histograms(
+        &self,
+        rows: &[&[u32]],
+        drift: impl Fn(usize) -> i32,
+    ) -> BTreeMap<usize, Histogram> {
         self.groups.gather(
             rows,
             || Histogram::empty(self.binning.bins),
@@ -215,7 +219,7 @@ impl<'a> Levels<'a> {
     ) -> Option<Shift> {
         let drift = rows.iter().map(|&row| f64::from(self.drift.at(row as usize))).sum::<f64>()
             / rows.len().max(1) as f64;
-        self.compare(self.histograms(rows, |row| self.drift.at(row)), drift, like_of)
+        self.compare(self.histograms(&[rows], |row| self.drift.at(row)), drift, like_of)
     }
 }
 
@@ -257,9 +261,9 @@ impl Target for Levels<'_> {
         })
     }
 
-    fn against(&self, rows: &[u32], others: &[u32]) -> Option<Shift> {
+    fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Shift> {
         let others = self.histograms(others, |_| 0);
-        self.compare(self.histograms(rows, |_| 0), 0.0, |group, _| others.get(&group).cloned())
+        self.compare(self.histograms(&[rows], |_| 0), 0.0, |group, _| others.get(&group).cloned())
     }
 
     fn explain_away(&mut self, rows: &[u32]) -> Option<Shift> {

@@ -53,7 +53,7 @@ pub trait Target: Sync {
     /// `None` where most of the rows have no like.
     fn against_like(&self, rows: &[u32]) -> Option<Self::Comparison>;
     /// The same against given rows, whatever happened to all rows at their times.
-    fn against(&self, rows: &[u32], others: &[u32]) -> Option<Self::Comparison>;
+    fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Self::Comparison>;
     /// Sets the rows apart from their like, and compares them with it once more.
     fn explain_away(&mut self, rows: &[u32]) -> Option<Self::Comparison>;
     /// Keeps rows with different keys apart from now on.
@@ -339,7 +339,7 @@ impl<T: Target> Search<'_, T> {
             }
         };
 
-        let others = [&rows[..episode.positions.start], &rows[episode.positions.end..]].concat();
+        let others = [&rows[..episode.positions.start], &rows[episode.positions.end..]];
         let comparison = self.target.against(&rows[episode.positions.clone()], &others)?;
         let factor = comparison.factor(effect);
         (factor >= least && episode.is_steady(STEADY_ONSET_Z, factor))

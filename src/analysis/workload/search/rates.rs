@@ -88,7 +88,7 @@ impl<'a> Rates<'a> {
         }
     }
 
-    fn counts_of(&self, rows: &[u32]) -> BTreeMap<usize, Count> {
+    fn counts_of(&self, rows: &[&[u32]]) -> BTreeMap<usize, Count> {
         self.groups.gather(rows, Count::default, |count, row| {
             count.add(self.events[row], self.table.weight(row))
         })
@@ -100,7 +100,7 @@ impl<'a> Rates<'a> {
         like_of: impl Fn(usize, Count) -> Option<Count>,
     ) -> Option<Lift> {
         let (mut lift, mut all) = (Lift::default(), 0.0);
-        for (group, part) in self.counts_of(rows) {
+        for (group, part) in self.counts_of(&[rows]) {
             all += part.rows;
             if let Some(like) =
                 like_of(group, part).filter(|like| like.rows >= f64::from(FEWEST_ROWS))
@@ -136,7 +136,7 @@ impl Target for Rates<'_> {
         self.compare(rows, |group, part| Some(self.counts[group].without(part)))
     }
 
-    fn against(&self, rows: &[u32], others: &[u32]) -> Option<Lift> {
+    fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Lift> {
         let others = self.counts_of(others);
         self.compare(rows, |group, _| others.get(&group).copied())
     }

@@ -2,6 +2,7 @@
 
 use super::{Marks, SHORTEST_EPISODE};
 use crate::analysis::workload::dimensions::{COMMONEST, Clause, Dimension, OTHER, rows_of};
+use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::Effect;
 use crate::table::{Column, Meaning, Table, Test};
 use std::ops::Range;
@@ -14,6 +15,10 @@ const MOST_PAIRED: usize = 32;
 const PERIODS: usize = 15;
 /// Statuses that a slow request ends in. They are effects, and never causes.
 const TIMEOUTS: [&str; 4] = ["408", "499", "504", "524"];
+
+/// Servers do the same job if this share of their kinds of request is the same, in a sample of this size.
+const LEAST_OVERLAP: f64 = 0.4;
+const SAMPLE: usize = 30_000;
 
 /// When a subset may show its effect.
 #[derive(Clone, Copy, PartialEq)]
@@ -213,6 +218,42 @@ impl<'a> Space<'a> {
         let mut rows = rows_of(&self.dimensions, clauses, self.table.rows);
         rows.retain(|&row| marks.takes_part(row as usize));
         rows
+    }
+
+    /// Whether the clauses name servers that do another job than those they are set against, as the
+    /// caller and the callee of one operation do in a trace. Their kinds of request then hardly overlap.
+    pub fn names_unlike_servers(&self, clauses: &[Clause], rows: &[u32]) -> bool {
+        let kind = (0..self.dimensions.len())
+            .find(|&dimension| self.is_main_kind(dimension))
+            .map(|kind| self.dimensions[kind]);
+        let server = clauses
+            .iter()
+            .find(|clause| self.dimensions[clause.dimension].meaning() == Meaning::Server);
+        let Some((kind, server)) =
+            kind.zip(server).filter(|(_, server)| !self.is_main_kind(server.dimension))
+        else {
+            return false;
+        };
+        let (servers, mut affected) = (self.dimensions[server.dimension], [false; 256]);
+        spread_rows(rows.len(), SAMPLE)
+            .for_each(|at| affected[kind.narrow[rows[at] as usize] as usize] = true);
+        let sample = spread_rows(self.table.rows, SAMPLE)
+            .map(|row| (servers.index(row), kind.narrow[row] as usize, self.table.weight(row)));
+        let mut involved = servers.passing(&server.indices);
+        sample.clone().for_each(|(server, kind, _)| involved[server] |= affected[kind]);
+        let mut mixes = [[0.0; 256]; 2];
+        for (index, kind, weight) in sample.filter(|(server, ..)| involved[*server]) {
+            mixes[usize::from(server.indices.contains(&index))][kind] += weight;
+        }
+        let [theirs, own] = mixes.map(|mix| mix.map(|weight| weight / mix.iter().sum::<f64>()));
+        // With few sampled rows the mixes would differ by chance.
+        let is_seen = spread_rows(self.table.rows, SAMPLE)
+            .filter(|&row| server.indices.contains(&servers.index(row)))
+            .count()
+            >= 100;
+        is_seen
+            && own.iter().zip(theirs).map(|(own, theirs)| own.min(theirs)).sum::<f64>()
+                < LEAST_OVERLAP
     }
 
     /// Whether most of the rows fall within a few seconds of a far longer log.
