@@ -16,9 +16,11 @@ mod metrics;
 mod names;
 mod options;
 mod receipt;
+mod sample;
 mod shape;
 pub mod sink;
 mod stream;
+mod summary;
 mod unpack;
 mod workbook;
 
@@ -31,4 +33,6 @@ pub use receipt::{
     Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,
     SkippedLines, TableKind,
 };
+pub use shape::calendar;
+pub use summary::{SUMMARY_ROWS, write_summary};
 pub use unpack::is_packed;

@@ -69,7 +69,7 @@ pub struct ReadOptions {
     /// An nginx log_format, an Apache LogFormat, or a regular expression with named groups
     #[cfg_attr(feature = "cli", arg(long, value_name = "FORMAT"))]
     pub log_format: Option<String>,
-    /// Past this many requests keep a weighted sample [default: what fits in 1 GB]
+    /// Past this many requests keep a weighted sample [default: what fits in 800 MB]
     #[cfg_attr(feature = "cli", arg(long, value_name = "ROWS"))]
     pub max_rows: Option<u32>,
 }

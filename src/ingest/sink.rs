@@ -90,6 +90,10 @@ pub struct Sheet {
     pub date_order: Option<super::DateOrder>,
     /// The first sample of each series is an average since boot.
     pub starts_since_boot: bool,
+    /// The unit of every number in it.
+    pub(super) unit: Option<String>,
+    /// The order of day and month that the parser had to guess for times it computed.
+    pub(super) guessed_order: Option<super::DateOrder>,
     /// The file's separator is one that spreadsheets use where the comma is the decimal mark.
     pub(super) may_have_decimal_commas: bool,
 }
@@ -116,13 +120,26 @@ impl Sheet {
     /// unescape first. A cell that is not set, is empty, or says `-` or `null` is missing.
     #[inline]
     pub fn set(&mut self, field: FieldId, cell: &[u8]) {
-        let (row, start) = (self.lines.len(), self.text.len() as u32);
-        let Some(Field { spans, .. }) = self.fields.get_mut(field.0) else { return };
+        let span = self.store(cell);
+        self.set_stored(field, span);
+    }
+
+    /// Keeps a text that several records of this block share.
+    #[inline]
+    pub(super) fn store(&mut self, cell: &[u8]) -> Span {
+        let start = self.text.len() as u32;
         self.text.extend_from_slice(cell);
+        Span { start, end: self.text.len() as u32 }
+    }
+
+    #[inline]
+    pub(super) fn set_stored(&mut self, field: FieldId, span: Span) {
+        let row = self.lines.len();
+        let Some(Field { spans, .. }) = self.fields.get_mut(field.0) else { return };
         if spans.len() != row {
             spans.resize(row, Span::default());
         }
-        spans.push(Span { start, end: self.text.len() as u32 });
+        spans.push(span);
     }
 
     /// Sets a number that the parser has computed, such as a sum of timers.

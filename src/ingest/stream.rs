@@ -58,7 +58,11 @@ impl Stream {
         self.sink.note(sentence);
     }
 
-    pub fn feed(&mut self, mut bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
+    pub fn feed(&mut self, bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
+        self.decode(bytes, store).inspect_err(|_| store.abandon_file())
+    }
+
+    fn decode(&mut self, mut bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
         if let Some(start) = &mut self.undecoded {
             let (first, rest) = bytes.split_at(bytes.len().min(BLOCK - start.len()));
             start.extend_from_slice(first);
@@ -94,7 +98,7 @@ impl Stream {
         };
         self.decoder = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
         self.ends_lines_with_return = start.contains(&b'\r') && !start.contains(&b'\n');
-        self.feed(&start[mark_length..], store)
+        self.decode(&start[mark_length..], store)
     }
 
     /// Blocks end at places that depend on the text alone, so the result never depends on chunks.
@@ -159,7 +163,7 @@ impl Stream {
         if let Some(container) = self.container {
             self.sink.sheets.iter_mut().for_each(|sheet| container.clone_into(&mut sheet.format));
         }
-        store.absorb(&mut self.sink);
+        store.absorb(&mut self.sink)?;
         let records = store.file().records;
         let is_hopeless =
             self.sink.failures > records && (is_last || self.sink.failures > ENOUGH_FAILURES);
@@ -192,7 +196,7 @@ impl Stream {
         let result = self.choose_encoding(store).and_then(|()| self.read_block(true, store));
         let file = store.file();
         (file.skipped, file.notes) = (self.sink.skipped, self.sink.notes);
-        result
+        result.inspect_err(|_| store.abandon_file())
     }
 }
 

@@ -135,11 +135,15 @@ impl Unpacker<'_> {
                         .break_off(format!("{}; what came before was read.", damaged(name, error)));
                     break;
                 }
-                Err(error) => return Err(ReadError::in_file(name, error)),
+                Err(error) => {
+                    self.store.abandon_file();
+                    return Err(ReadError::in_file(name, error));
+                }
             };
             source.consume(length);
             self.unpacked += length as u64;
             if was_packed && self.unpacked > MOST_UNPACKED {
+                self.store.abandon_file();
                 return Err(ReadError::in_file(
                     name,
                     format!("it unpacks to more than {} GB; unpack it first", MOST_UNPACKED >> 30),

@@ -14,7 +14,7 @@ pub struct Marks {
 fn places_of(byte: u8, chunk: &[u8; 64]) -> u64 {
     let quarters = chunk.as_chunks::<16>().0.iter().rev();
     quarters.fold(0, |mask, &quarter| {
-        mask << 16 | u64::from(u8x16::new(quarter).simd_eq(u8x16::splat(byte)).to_bitmask())
+        mask << 16 | u64::from(u8x16::from_array(quarter).simd_eq(u8x16::splat(byte)).to_bitmask())
     })
 }
 

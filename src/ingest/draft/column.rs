@@ -38,6 +38,8 @@ pub struct DraftColumn {
     pub cells: Cells,
     /// The format or the user gave the type, so the values cannot change it.
     pub type_is_fixed: bool,
+    /// The unit that the format gives.
+    pub unit: Option<String>,
     mark: DecimalMark,
 }
 
@@ -94,6 +96,7 @@ impl DraftColumn {
             hint,
             cells,
             type_is_fixed: hint != Hint::Guess,
+            unit: None,
             mark: DecimalMark::Point,
         }
     }
@@ -111,6 +114,7 @@ impl DraftColumn {
         };
         (names::assigned(&options.unit, &self.name).and_then(DurationUnit::named))
             .or(by_format)
+            .or_else(|| DurationUnit::named(self.unit.as_ref()?))
             .or_else(in_brackets)
             .or_else(|| Name::new(&self.name).duration_unit().filter(|_| !is_rate))
     }
@@ -249,7 +253,7 @@ impl DraftColumn {
         match &mut self.cells {
             Cells::Numbers(numbers) => numbers.keep(rows),
             Cells::Ends(values, _) => *values = values.take(rows),
-            Cells::Text(text) => text.codes = text.codes.take(rows),
+            Cells::Text(text) => text.keep(rows),
             _ => {}
         }
     }

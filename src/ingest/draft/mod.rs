@@ -5,6 +5,7 @@ mod clock;
 mod column;
 mod interner;
 mod numbers;
+mod room;
 mod store;
 mod texts;
 
@@ -29,6 +30,8 @@ pub struct Draft {
     /// Each file's place in the store, and the row after its last.
     pub files: Vec<(usize, usize)>,
     pub starts_since_boot: bool,
+    pub unit: Option<String>,
+    guessed_order: Option<DateOrder>,
     pub clock: TimeReader,
     /// The first row whose date could be read in either order.
     first_open_date: Option<usize>,
@@ -51,7 +54,9 @@ impl Draft {
     /// Where no date has shown the order of day and month, takes the one that packs the rows into
     /// less time, and returns it as a guess.
     pub fn settle_date_order(&mut self) -> Option<DateOrder> {
-        let order = self.clock.order.filter(|_| !self.clock.order_is_certain)?;
+        let Some(order) = self.clock.order.filter(|_| !self.clock.order_is_certain) else {
+            return self.guessed_order;
+        };
         let mut hours: Vec<Timestamp> = Vec::new();
         for time in self.times.as_ref()?.iter() {
             if hours.last().is_none_or(|last| (last.0 - time.0).abs() >= Timestamp::HOUR) {

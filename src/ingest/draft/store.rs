@@ -104,7 +104,7 @@ impl Store {
     }
 
     /// Types the records in the sink's sheets, and empties them.
-    pub fn absorb(&mut self, sink: &mut Sink) {
+    pub fn absorb(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
         self.routes.resize_with(sink.sheets.len(), || None);
         let mut sheets = std::mem::take(&mut sink.sheets);
         for (at, sheet) in
@@ -114,6 +114,8 @@ impl Store {
             sheet.text.extend_from_slice(&PADDING);
             let mut route = self.routes[at].take().unwrap_or_else(|| self.route(sheet));
             self.append(sheet, &mut route, sink);
+            let room = self.drafts[route.draft].make_room(&self.options);
+            room.map_err(|cause| ReadError::in_file(sink.file(), cause))?;
             self.routes[at] = Some(route);
             sheet.clear();
             if sheet.has_too_many_fields {
@@ -121,6 +123,20 @@ impl Store {
             }
         }
         sink.sheets = sheets;
+        Ok(())
+    }
+
+    /// Takes back the rows of the current file, which has proved unusable.
+    pub fn abandon_file(&mut self) {
+        let current = self.files.len() - 1;
+        for draft in &mut self.drafts {
+            if draft.files.pop_if(|(file, _)| *file == current).is_some() {
+                let rows = draft.files.last().map_or(0, |&(_, end)| end);
+                draft.records -= (draft.rows - rows) as u64;
+                draft.keep(&(0..rows as u32).collect::<Vec<_>>());
+            }
+        }
+        self.drafts.retain(|draft| !draft.files.is_empty());
     }
 
     fn route(&mut self, sheet: &Sheet) -> Route {
@@ -138,6 +154,7 @@ impl Store {
                 shared == more
             };
             is_alike
+                && draft.unit == sheet.unit
                 && (&draft.format, draft.kind, draft.times.is_some())
                     == (&sheet.format, sheet.kind, clock.is_some())
         };
@@ -146,6 +163,7 @@ impl Store {
             self.drafts.push(Draft {
                 format: sheet.format.clone(),
                 kind: sheet.kind,
+                unit: sheet.unit.clone(),
                 times,
                 ..Draft::default()
             });
@@ -154,6 +172,7 @@ impl Store {
         let reader = self.time_reader(sheet);
         let draft = &mut self.drafts[place];
         draft.starts_since_boot |= sheet.starts_since_boot;
+        draft.guessed_order = draft.guessed_order.or(sheet.guessed_order);
         if draft.files.last().is_none_or(|&(last, _)| last != file) {
             draft.files.push((file, draft.rows));
             draft.clock = reader.following(&draft.clock);
@@ -214,6 +233,7 @@ impl Draft {
             let mut column = DraftColumn::new(name, sheet.fields[field].hint, options);
             column.is_named_by_file =
                 !name.strip_prefix("column ").is_some_and(|rest| rest.parse() == Ok(field + 1));
+            column.unit.clone_from(&sheet.unit);
             let is_crowded = self.kind == Some(TableKind::Requests)
                 && self.columns.len() >= MOST_REQUEST_COLUMNS;
             if clock.is_some_and(|clock| clock.time == field || clock.date == Some(field)) {

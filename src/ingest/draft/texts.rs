@@ -69,6 +69,18 @@ impl TextCells {
         self.codes.push(self.interner.code(cell));
     }
 
+    /// Keeps only `rows`, and only the texts that they use.
+    pub fn keep(&mut self, rows: &[u32]) {
+        self.codes = self.codes.take(rows);
+        let (counts, all) = (self.counts(), std::mem::take(&mut self.interner));
+        let new_codes: Vec<u32> = all
+            .iter()
+            .zip(counts)
+            .map(|(cell, count)| if count > 0 { self.interner.code(cell) } else { 0 })
+            .collect();
+        self.codes = self.codes.mapped(&new_codes);
+    }
+
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.interner.size()];
         self.codes

@@ -1,7 +1,93 @@
 //! Formats that only ever hold metrics.
 
-use super::format::{Head, Recognized};
+mod influx;
+mod iostat;
+mod json;
+mod nmon;
+mod sadf;
+mod sar;
+mod section;
+mod stamped;
+mod vmstat;
 
-pub fn recognize(_head: &Head) -> Recognized {
-    None
+use super::ReadError;
+use super::format::{Block, Head, Parser, Recognized};
+use super::sink::Sink;
+
+pub fn recognize(head: &Head) -> Recognized {
+    let formats = [
+        json::recognize,
+        nmon::recognize,
+        sadf::recognize,
+        influx::recognize,
+        iostat::recognize,
+        sar::recognize,
+        vmstat::recognize,
+        stamped::recognize,
+    ];
+    formats.iter().find_map(|recognize| recognize(head))
+}
+
+/// Why a line gave no record.
+enum Unread {
+    /// It is not meant to.
+    Aside(&'static str),
+    Faulty(&'static str),
+}
+
+/// A format that is read a line at a time.
+trait LineFormat: Send + 'static {
+    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread>;
+
+    /// The lines that had to wait for later ones, to be read again at the end.
+    fn waiting(&mut self) -> Vec<(u64, String)> {
+        Vec::new()
+    }
+}
+
+struct ByLine<F>(F);
+
+fn by_line(format: impl LineFormat) -> Box<dyn Parser> {
+    Box::new(ByLine(format))
+}
+
+impl<F: LineFormat> ByLine<F> {
+    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) {
+        match self.0.line(number, text, sink) {
+            Err(Unread::Aside(reason)) => sink.pass_over(number, reason, text.as_bytes()),
+            Err(Unread::Faulty(reason)) => sink.skip(number, reason, text.as_bytes()),
+            Ok(()) => {}
+        }
+    }
+}
+
+impl<F: LineFormat> Parser for ByLine<F> {
+    fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
+        block
+            .lines()
+            .for_each(|(number, line)| self.line(number, &String::from_utf8_lossy(line), sink));
+        Ok(())
+    }
+
+    fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
+        self.0.waiting().iter().for_each(|(number, text)| self.line(*number, text, sink));
+        Ok(())
+    }
+}
+
+/// The first lines, for telling formats apart.
+fn first_lines<'a>(head: &Head<'a>, count: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+    head.lines().take(count).filter_map(|line| std::str::from_utf8(line).ok())
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split_whitespace().collect()
+}
+
+fn is_figure(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && word
+            .trim_end_matches(['%', 'k', 'M', 'G', 'T', 'B'])
+            .bytes()
+            .all(|byte| b"0123456789.,-".contains(&byte))
 }

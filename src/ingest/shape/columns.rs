@@ -139,7 +139,8 @@ impl Typed {
                 let stray_note = stray_note(&column.name, &numbers);
                 let by_user =
                     names::assigned(&context.options.unit, &column.name).map(String::from);
-                let unit = by_user.or(numbers.unit).or_else(|| unit_in_name(&column.name));
+                let unit =
+                    by_user.or(numbers.unit).or(column.unit).or_else(|| unit_in_name(&column.name));
                 line.unit = numbers.time_unit.map(|unit| unit.symbol().into()).or(unit.clone());
                 (line.role, line.holds) = (Role::Measure, ColumnType::Number);
                 self.columns.push(Kept {

@@ -1,4 +1,5 @@
 //! Readable output of the command line.
 
+pub mod receipt;
 pub mod series;
 pub mod workload;

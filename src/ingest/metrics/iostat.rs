@@ -1,0 +1,71 @@
+//! iostat: blocks for the processors and the devices, each perhaps under a time.
+
+use super::section::{Sections, When, sysstat_hint};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure, sar, words};
+use crate::ingest::cells::spelled;
+use crate::ingest::format::{Head, Recognized};
+use crate::ingest::sink::Sink;
+use jiff::civil::Date;
+
+fn is_header(words: &[&str]) -> bool {
+    let names_device = |word: &&str| matches!(*word, "Device" | "Device:" | "device");
+    words.first() == Some(&"avg-cpu:")
+        || (words.first().into_iter().chain(words.last()).any(names_device)
+            && words.iter().any(|word| word.ends_with("/s")))
+}
+
+pub fn recognize(head: &Head) -> Recognized {
+    let is_iostat = first_lines(head, 8).any(|line| {
+        !line.contains(',')
+            && !line.starts_with(|c: char| c.is_ascii_digit())
+            && is_header(&words(line))
+    });
+    is_iostat.then(|| {
+        by_line(Iostat { sections: Sections::new("iostat"), day: None, time: None, wrapped: None })
+    })
+}
+
+struct Iostat {
+    sections: Sections,
+    day: Option<Date>,
+    time: Option<String>,
+    /// A device whose long name has a line to itself.
+    wrapped: Option<String>,
+}
+
+impl LineFormat for Iostat {
+    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
+        let (mut words, wrapped) = (words(text), self.wrapped.take());
+        let time = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+        if let Some(date) = sar::banner(text) {
+            self.day = date.and_then(|date| date.day());
+        } else if time.contains(':') && spelled(time.as_bytes()).is_some() {
+            self.time = Some(time.into());
+        } else if is_header(&words) {
+            let (prefix, names) =
+                if words[0] == "avg-cpu:" { ("cpu ", &words[1..]) } else { ("", &words[..]) };
+            let columns = || {
+                names
+                    .iter()
+                    .map(|name| {
+                        (
+                            format!("{prefix}{}", name.trim_end_matches(':')),
+                            sysstat_hint(name, names),
+                        )
+                    })
+                    .collect()
+            };
+            let sheet = self.sections.enter(&words.join(" "), sink, columns)?.sheet(sink);
+            (sheet.starts_since_boot, sheet.start_date) = (true, self.day);
+        } else if let [name] = words[..] {
+            self.wrapped = Some(name.into());
+        } else if words.iter().any(|word| is_figure(word)) {
+            words.splice(..0, wrapped.as_deref());
+            let when = self.time.as_deref().map_or(When::Unknown, When::Written);
+            self.sections.current()?.row(number, when, &words, sink)?;
+        } else {
+            return Err(Unread::Aside("a comment"));
+        }
+        Ok(())
+    }
+}

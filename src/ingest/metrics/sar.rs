@@ -1,0 +1,160 @@
+//! sar, mpstat and pidstat: tables whose rows start with a clock, under a banner with the date.
+
+use super::section::{Sections, When, sysstat_hint};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure, words};
+use crate::ingest::DateOrder;
+use crate::ingest::cells::{Moment, Spelled, TimeReader, spelled};
+use crate::ingest::format::{Head, Recognized};
+use crate::ingest::sink::Sink;
+use foldhash::HashMap;
+use jiff::{civil::Date, tz::TimeZone};
+
+const SYSTEMS: [&str; 6] = ["Linux", "HP-UX", "SunOS", "AIX", "Darwin", "FreeBSD"];
+const TELLING_NAMES: &str = "%usr %user %idle kbmemfree cswch/s tps rxpck/s runq-sz pgpgin/s pswpin/s kbswpfree intr/s %CPU %MEM kB_rd/s totsck dentunusd rxerr/s active/s";
+
+/// The date in a line such as `Linux 6.1 (host) 03/18/2026 _x86_64_ (8 CPU)`, if it is one.
+pub fn banner(line: &str) -> Option<Option<Spelled>> {
+    let line = line.trim_start();
+    SYSTEMS.iter().any(|system| line.starts_with(system)).then(|| {
+        let pieces = line.split('\t').skip(1).chain(line.split_whitespace().rev());
+        pieces
+            .filter_map(|piece| spelled(piece.trim().as_bytes()))
+            .find(|parts| parts.day().is_some())
+    })
+}
+
+/// The clock that a line starts with, and the words after it.
+fn clock_and_rest<'a>(words: &'a [&'a str]) -> Option<(String, &'a [&'a str])> {
+    let first = words.first().filter(|first| first.starts_with(|c: char| c.is_ascii_digit()))?;
+    let clock = first.replace(['時', '时', '分', '.'], ":").replace('秒', "");
+    let has_seconds = clock.len() >= 7
+        && clock.len() <= 8
+        && clock.bytes().filter(|&byte| byte == b':').count() == 2;
+    let extra = words[1..]
+        .iter()
+        .take_while(|word| matches!(**word, "AM" | "PM" | "am" | "pm" | "UTC" | "GMT" | "IST"))
+        .count();
+    let half = words.get(1).filter(|word| word.ends_with(['M', 'm']) && extra > 0).unwrap_or(&"");
+    has_seconds.then(|| (clock + half, &words[1 + extra..]))
+}
+
+pub fn recognize(head: &Head) -> Recognized {
+    let is_header = |line: &str| {
+        let words = words(line.trim_start_matches('#'));
+        clock_and_rest(&words).is_some_and(|(_, names)| {
+            !names.iter().any(|name| is_figure(name))
+                && names.iter().any(|name| TELLING_NAMES.split(' ').any(|known| known == *name))
+        })
+    };
+    let has_banner = first_lines(head, 3).any(|line| banner(line).is_some());
+    let has_clocks = first_lines(head, 6).any(|line| clock_and_rest(&words(line)).is_some());
+    let has = |name: &str| first_lines(head, 8).any(|line| line.contains(name));
+    let format = if has(" Command") {
+        "pidstat"
+    } else if has("%sys ") && has("%iowait") && !has("%system") && has("%irq    %soft  %steal") {
+        "mpstat"
+    } else {
+        "sar"
+    };
+    ((has_banner && has_clocks) || first_lines(head, 20).any(is_header)).then(|| {
+        let start = head.options.start_date.as_ref().and_then(|date| date.parse().ok());
+        by_line(Sar {
+            sections: Sections::new(format),
+            order: head.options.date_order,
+            guessed_order: None,
+            start,
+            day: start,
+            clocks: HashMap::default(),
+            last: None,
+        })
+    })
+}
+
+struct Sar {
+    sections: Sections,
+    order: Option<DateOrder>,
+    guessed_order: Option<DateOrder>,
+    /// The first day, if the user gave it.
+    start: Option<Date>,
+    day: Option<Date>,
+    /// Each section starts again at the banner's day, and rolls over midnight by itself.
+    clocks: HashMap<usize, TimeReader>,
+    /// The time of the last row, for rows that leave it out.
+    last: Option<Moment>,
+}
+
+impl Sar {
+    fn start_day(&mut self, date: Option<Spelled>) {
+        self.clocks.clear();
+        self.day = self.start.take().or_else(|| {
+            let mut date = date?;
+            let (first, second) = date.date?;
+            if date.order_is_open
+                && first.max(second) <= 12
+                && first != second
+                && !date.looks_day_first
+            {
+                self.guessed_order = self.order.is_none().then_some(DateOrder::MonthFirst);
+            }
+            date.looks_day_first =
+                self.order.map_or(date.looks_day_first, |order| order == DateOrder::DayFirst);
+            date.day()
+        });
+    }
+
+    fn time(&mut self, clock: &str) -> Option<Moment> {
+        let reader = self
+            .clocks
+            .entry(self.sections.place()?)
+            .or_insert_with(|| TimeReader::new(TimeZone::UTC, None, self.day));
+        reader.read(clock.as_bytes()).map(|wall| Moment::Local(wall.0))
+    }
+
+    fn header(&mut self, clock: &str, names: &[&str], sink: &mut Sink) -> Result<(), Unread> {
+        let columns =
+            || names.iter().map(|name| (name.to_string(), sysstat_hint(name, names))).collect();
+        self.sections.enter(&names.join(" "), sink, columns)?.sheet(sink).guessed_order =
+            self.guessed_order;
+        if self.day.is_none() {
+            sink.note("The file has no banner with its date, so 2000-01-01 stands in; --start-date sets it.");
+        }
+        // The header's time is that of the sample before, which may be before midnight.
+        if self.sections.place().is_some_and(|place| !self.clocks.contains_key(&place)) {
+            self.time(clock);
+        }
+        Ok(())
+    }
+}
+
+impl LineFormat for Sar {
+    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
+        if let Some(date) = banner(text) {
+            self.start_day(date);
+            return Ok(());
+        }
+        let words = words(text);
+        let cells = match clock_and_rest(&words) {
+            Some((_, [] | ["LINUX" | "unix" | "COM" | "HP-UX", ..])) => {
+                self.last = None;
+                return Err(Unread::Aside("a restart or a comment"));
+            }
+            Some((clock, names)) if !names.iter().any(|name| is_figure(name)) => {
+                return self.header(&clock, names, sink);
+            }
+            Some((clock, cells)) => {
+                self.last = self.time(&clock);
+                cells
+            }
+            None if text.starts_with([' ', '\t']) && self.last.is_some() => &words,
+            None => {
+                self.last = None;
+                return Err(Unread::Aside("an average or a comment"));
+            }
+        };
+        let section = self.sections.current()?;
+        // A command or a product, which comes last, may have blanks in it.
+        let ends_in_text = cells.get(section.width() - 1).is_some_and(|last| !is_figure(last));
+        let cells = if ends_in_text { &cells[..section.width()] } else { cells };
+        section.row(number, When::At(self.last.ok_or(Unread::Faulty("no time"))?), cells, sink)
+    }
+}

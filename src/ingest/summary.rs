@@ -1,0 +1,82 @@
+//! A bounded summary of a table of requests, as CSV that is read like any other file.
+
+use super::names::{Name, WEIGHT_COLUMN};
+use super::sample::{MOST_KINDS, Population};
+use crate::table::{Column, Role, Table, Unit, Values};
+use std::io::{self, Write};
+
+/// Enough to show a slow subset of one request in a thousand.
+pub const SUMMARY_ROWS: usize = 300_000;
+
+/// Writes a weighted sample of about `size` rows, and returns their number. Ids, query strings
+/// and literals are left out: routes and statements' shapes stand in for their sources.
+pub fn write_summary(table: &Table, size: usize, out: impl Write) -> io::Result<usize> {
+    let columns: Vec<(String, &Column)> = table
+        .columns
+        .iter()
+        .filter_map(|column| Some((written_name(column, table)?, column)))
+        .collect();
+    let kinds = columns
+        .iter()
+        .filter_map(|(_, column)| column.text())
+        .map(|text| (&text.codes, text.dictionary.size()));
+    let population = Population {
+        rows: table.rows,
+        kinds: kinds.filter(|&(_, size)| size <= MOST_KINDS).collect(),
+        durations: table.duration_column().and_then(Column::numbers),
+        weights: table.weights.as_ref(),
+    };
+    let (rows, weights) = population.sample(size, 0);
+    let mut writer = csv::Writer::from_writer(out);
+    let time = table
+        .times
+        .as_ref()
+        .map(|_| if table.column("time").is_some() { "timestamp" } else { "time" });
+    writer.write_record(
+        time.into_iter()
+            .chain(columns.iter().map(|(name, _)| name.as_str()))
+            .chain([WEIGHT_COLUMN]),
+    )?;
+    for (&row, weight) in rows.iter().zip(weights.iter()) {
+        let time = table.time_at(row as usize).map(|time| time.to_string());
+        let cells = columns.iter().map(|(name, column)| cell(name, column, row as usize));
+        writer.write_record(time.into_iter().chain(cells).chain([format!("{weight:.4}")]))?;
+    }
+    writer.flush()?;
+    Ok(rows.len())
+}
+
+/// The name under which a column is written, if it is.
+fn written_name(column: &Column, table: &Table) -> Option<String> {
+    let score = |column: &Column| Name::new(&column.name).duration_score();
+    let is_outranked = || {
+        table.columns.iter().any(|other| {
+            other.name != column.name && other.unit.is_duration() && score(other) >= score(column)
+        })
+    };
+    match &column.derived_from {
+        _ if column.role == Role::Ignored => None,
+        Some(source) => (column.name.ends_with(".route") || column.name.ends_with(".shape"))
+            .then(|| source.clone()),
+        None if table.duration.as_ref() == Some(&column.name)
+            && (score(column) < 2 || is_outranked()) =>
+        {
+            Some("total_duration".into())
+        }
+        None => Some(column.name.clone()),
+    }
+}
+
+/// A duration carries its unit unless the name does. One whose unit is a guess stays bare.
+fn cell(name: &str, column: &Column, row: usize) -> String {
+    match &column.values {
+        Values::Text(text) => text.get(row).into(),
+        Values::Numbers(numbers) => match numbers.get(row) {
+            missing if missing.is_nan() => String::new(),
+            millis if column.unit == Unit::Millis && !name.ends_with("_ms") => {
+                format!("{millis}ms")
+            }
+            number => number.to_string(),
+        },
+    }
+}

@@ -1,0 +1,104 @@
+//! How each file was read.
+
+use crate::finding::words;
+use crate::ingest::{ColumnReceipt, ColumnType, Receipt, SeriesReceipt, SkippedLines, TableKind};
+use crate::table::Role;
+
+/// Longer lists are cut short; the JSON has them whole.
+const MOST_LISTED: usize = 40;
+const WIDEST_NAME: usize = 60;
+
+pub fn receipts(receipts: &[Receipt]) -> String {
+    receipts.iter().map(receipt).collect::<Vec<_>>().join("\n\n")
+}
+
+fn receipt(receipt: &Receipt) -> String {
+    let mut lines =
+        vec![format!("{}: {}, {}", words::list(&receipt.files, 3), receipt.format, size(receipt))];
+    lines.extend(
+        receipt
+            .first_time
+            .zip(receipt.last_time)
+            .map(|(first, last)| format!("From {first} to {last}.")),
+    );
+    if receipt.kind == TableKind::Metrics {
+        lines.extend(aligned(receipt.series.iter().map(series)));
+    } else {
+        lines.push(duration(receipt));
+        lines.extend(aligned(receipt.columns.iter().map(column)));
+    }
+    lines.extend(receipt.skipped_lines.iter().take(MOST_LISTED).map(skipped));
+    lines.extend(receipt.notes.iter().cloned());
+    lines.join("\n")
+}
+
+fn size(receipt: &Receipt) -> String {
+    let rows = receipt.rows as f64;
+    match (receipt.kind, receipt.stands_for) {
+        (TableKind::Metrics, _) => format!(
+            "{} series, {}",
+            words::count(receipt.series.len() as f64),
+            words::counted(rows, "sample")
+        ),
+        (_, Some(requests)) => format!(
+            "{} that stand for {}",
+            words::counted(rows, "row"),
+            words::counted(requests, "request")
+        ),
+        (_, None) => words::counted(rows, "request"),
+    }
+}
+
+fn duration(receipt: &Receipt) -> String {
+    let Some(duration) = &receipt.duration else {
+        return "No duration was found; --duration-column names one.".into();
+    };
+    format!(
+        "The duration is {}, in {}{}: {}, with a mean of {}.",
+        duration.column,
+        duration.unit.in_words(),
+        if duration.guessed { " (a guess)" } else { "" },
+        words::counted(duration.count as f64, "value"),
+        words::duration(duration.sum_ms / duration.count.max(1) as f64)
+    )
+}
+
+fn series(series: &SeriesReceipt) -> (&str, String) {
+    let mean = series.mean.map(|mean| format!(", mean {}", words::amount(mean, &series.unit)));
+    (&series.name, words::counted(series.count as f64, "value") + &mean.unwrap_or_default())
+}
+
+fn column(column: &ColumnReceipt) -> (&str, String) {
+    let role = match (column.role, column.holds) {
+        (Role::Time, _) => "time",
+        (Role::Measure, _) => "measure",
+        (Role::Dimension, _) => "dimension",
+        (Role::Ignored, ColumnType::Empty) => "empty",
+        (Role::Ignored, _) => "ignored",
+    };
+    let detail = column
+        .reason
+        .as_ref()
+        .or(column.unit.as_ref())
+        .filter(|_| column.holds != ColumnType::Empty);
+    (&column.name, detail.map_or(role.into(), |detail| format!("{role} ({detail})")))
+}
+
+fn aligned<'a>(items: impl ExactSizeIterator<Item = (&'a str, String)>) -> Vec<String> {
+    let more = items.len().saturating_sub(MOST_LISTED);
+    let items: Vec<_> = items
+        .take(MOST_LISTED)
+        .map(|(name, text)| (words::shortened(name, WIDEST_NAME), text))
+        .collect();
+    let width = items.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    let lines = items.iter().map(|(name, text)| format!("  {name:width$}  {text}"));
+    lines.chain((more > 0).then(|| format!("  and {} more", words::count(more as f64)))).collect()
+}
+
+fn skipped(SkippedLines { file, reason, count, lines, sample }: &SkippedLines) -> String {
+    let first = lines.first().copied().unwrap_or(0);
+    format!(
+        "Skipped {} ({reason}), the first at {file}:{first}: {sample}",
+        words::counted(*count as f64, "line")
+    )
+}
