@@ -186,6 +186,8 @@ pub struct Sink {
     /// Lines that should have been records.
     pub(super) failures: u64,
     pub(super) notes: Vec<String>,
+    /// The file's last line, if it had no line feed and so may have been cut off.
+    pub(super) unended_line: Option<u64>,
 }
 
 impl Sink {

@@ -140,6 +140,7 @@ impl Stream {
         }
         let Some(parser) = &mut self.parser else { return Ok(()) };
         if is_last && !self.text.ends_with(b"\n") {
+            self.sink.unended_line = Some(self.line + line_count(&self.text) as u64);
             self.text.push(b'\n');
         }
         let end = if parser.needs_whole_lines() {

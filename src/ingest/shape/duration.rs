@@ -82,8 +82,24 @@ fn by_convention(column: &Kept) -> Option<DurationUnit> {
     (is_nginx && has_millis && typical(column) < 60.0).then_some(DurationUnit::S)
 }
 
+/// A timer that is nearly always empty is not the total, whatever its name, beside one that is not.
+fn demote_sparse(scores: &mut [u8], columns: &[Kept]) {
+    let filled = |at: usize| {
+        let numbers = columns[at].numbers().filter(|_| scores[at] > 0);
+        numbers.into_iter().flat_map(sample).filter(|value| !value.is_nan()).count()
+    };
+    let counts: Vec<usize> = (0..columns.len()).map(filled).collect();
+    let most = counts.iter().copied().max().unwrap_or(0);
+    for (score, count) in scores.iter_mut().zip(counts) {
+        if count * 10 < most && (1..8).contains(score) {
+            *score = 0;
+        }
+    }
+}
+
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
+    demote_sparse(&mut scores, &typed.columns);
     if scores.iter().all(|&score| score < 2)
         && let Some(lengths) = typed.lengths.take()
     {
