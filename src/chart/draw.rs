@@ -4,7 +4,7 @@
 
 use super::frame::{CHARACTER, FONT, Frame, Viewport};
 use super::theme::{Theme, listed};
-use super::ticks::ticks;
+use super::ticks::{Tick, ticks};
 use super::{AxisScale, Chart, Ink, Layer, Shape};
 use crate::finding::words;
 use plotters::coord::Shift;
@@ -108,25 +108,37 @@ impl<DB: DrawingBackend> Pen<DB> {
         let (Frame { x, y }, top, bottom) = (self.frame, self.frame.top(), self.frame.bottom());
         let (grid, text) = (self.theme.grid, self.theme.text);
         let named = |scale: &AxisScale| matches!(scale, AxisScale::Names { .. });
-        for tick in
-            ticks(&chart.y, &y, if named(&chart.y.scale) { 14.0 } else { 26.0 }, x.start - 12.0)
-        {
+        // Names do not fit under a matrix, so its columns have numbers. Its rows do too, where they are the same.
+        let matrix = named(&chart.x.scale) && named(&chart.y.scale);
+        let number = |tick: &Tick| (tick.value.ceil() as usize).to_string();
+        let spacing = if named(&chart.y.scale) { 14.0 } else { 26.0 };
+        for tick in ticks(&chart.y, &y, spacing, x.start - 12.0 - 5.0 * CHARACTER) {
             let at = y.pixel(tick.value);
             if !named(&chart.y.scale) {
                 self.stroke(&[(x.start, at), (x.end, at)], grid, 1.0)?;
             }
-            self.text(&tick.label, (x.start - 6.0, at), HPos::Right, text)?;
+            let numbered = matrix && chart.x.scale == chart.y.scale;
+            let label =
+                if numbered { format!("{} · {}", tick.label, number(&tick)) } else { tick.label };
+            self.text(&label, (x.start - 6.0, at), HPos::Right, text)?;
         }
-        let slot =
-            if named(&chart.x.scale) { (x.length() / (x.high - x.low)).max(56.0) } else { 72.0 };
-        for tick in ticks(&chart.x, &x, slot - 0.01, slot - 6.0) {
+        let spacing = match named(&chart.x.scale) {
+            _ if matrix => 24.0,
+            true => (x.length() / (x.high - x.low)).max(56.0) - 0.01,
+            false => 68.0,
+        };
+        for tick in ticks(&chart.x, &x, spacing, spacing - 6.0) {
             let at = x.pixel(tick.value);
             self.stroke(&[(at, bottom), (at, bottom + 3.0)], text, 1.0)?;
-            self.label(&tick.label, (at, bottom + 12.0), text)?;
+            self.label(
+                &if matrix { number(&tick) } else { tick.label },
+                (at, bottom + 12.0),
+                text,
+            )?;
         }
         self.stroke(&[(x.start, bottom), (x.end, bottom)], self.theme.colour(Ink::Muted), 1.0)?;
         self.label(&chart.x.title, ((x.start + x.end) / 2.0, bottom + 28.0), text)?;
-        self.label(&chart.y.title, (0.0, top - 14.0), text)
+        self.label(&chart.y.title, (0.0, top - 12.0), text)
     }
 
     fn layer(&mut self, layer: &Layer) -> Drawn<DB> {
@@ -171,12 +183,7 @@ impl<DB: DrawingBackend> Pen<DB> {
             &Shape::Mark { x } if across.holds(x) => {
                 let at = across.pixel(x);
                 self.dashes((at, top), (at, bottom), colour)?;
-                let half = half_width(&layer.name) + 4.0;
-                self.label(
-                    &layer.name,
-                    (if at - 2.0 * half > across.start { at - half } else { at + half }, top + 6.0),
-                    colour,
-                )
+                self.label(&layer.name, (at, top - 8.0), colour)
             }
             &Shape::Span { from, to } if from <= across.high && to >= across.low => {
                 let (left, right) = (across.clamped_pixel(from), across.clamped_pixel(to));

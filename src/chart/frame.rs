@@ -101,13 +101,15 @@ impl Frame {
         let left = match &chart.y.scale {
             AxisScale::Names { names } => {
                 let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-                (longest as f64 * CHARACTER + 14.0).min(0.38 * viewport.width)
+                ((longest + 5) as f64 * CHARACTER + 14.0).min(0.38 * viewport.width)
             }
             _ => 62.0,
         };
-        let has_labels =
-            chart.layers.iter().any(|layer| matches!(layer.shape, Shape::Label { .. }));
-        let top = headroom + if has_labels || !chart.y.title.is_empty() { 22.0 } else { 8.0 };
+        let has_labels = chart.layers.iter().any(|layer| {
+            !layer.name.is_empty()
+                && matches!(layer.shape, Shape::Label { .. } | Shape::Mark { .. })
+        });
+        let top = headroom + if has_labels || !chart.y.title.is_empty() { 20.0 } else { 8.0 };
         let bottom =
             (viewport.height - if chart.x.title.is_empty() { 20.0 } else { 36.0 }).max(top + 1.0);
 

@@ -1,12 +1,31 @@
 //! The one API behind the page and the command line. It owns the loaded data.
 
+mod clocks;
+mod companions;
+mod disclosure;
+mod export;
+mod findings;
+mod memo;
 mod selection;
 mod series;
+mod sources;
+mod typed;
+mod views;
 mod workload;
 
-use crate::ingest::{Dataset, Receipt};
-use crate::table::{Clock, Grid, Scope, Table, align};
+pub use disclosure::Disclosure;
+pub use export::Export;
+pub use findings::Analysis;
+pub use typed::Chip;
+pub use views::{RowWindow, Stage};
+
+use crate::finding::words;
+use crate::ingest::{Dataset, Receipt, TableKind};
+use crate::table::{Clock, Grid, Scope, align, zone_named};
+use jiff::tz::TimeZone;
 use selection::{Loaded, Selection};
+use sources::Log;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// A question that the loaded data cannot answer, with the reason and what to do.
@@ -16,6 +35,7 @@ pub struct Unanswerable(pub String);
 
 pub type Answer<T> = Result<T, Unanswerable>;
 
+/// Holds what was read, and answers questions about the selected part of it.
 pub struct Engine {
     receipts: Vec<Receipt>,
     loaded: Loaded,
@@ -26,14 +46,28 @@ impl Engine {
     pub fn new(datasets: Vec<Dataset>) -> Self {
         let (mut receipts, mut loaded, mut samples) = (Vec::new(), Loaded::default(), Vec::new());
         for Dataset { receipt, rows, series } in datasets {
-            loaded
-                .tables
-                .extend(rows.map(|table| (receipts.len(), series.is_empty(), Arc::new(table))));
+            let label = format!("{} ({})", words::list(&receipt.files, 1), receipt.format);
+            let taken = loaded.logs.iter().any(|log| log.label == label);
+            let label = if taken { format!("{label} {}", receipts.len() + 1) } else { label };
+            loaded.logs.extend(rows.map(|table| {
+                Arc::new(Log::new(
+                    label,
+                    receipts.len(),
+                    receipt.kind == TableKind::Requests,
+                    table,
+                ))
+            }));
             samples.extend(series);
             receipts.push(receipt);
         }
+        loaded.logs.sort_by_key(|log| {
+            Reverse((log.requests, log.table.duration.is_some(), log.table.rows))
+        });
         loaded.grids = align(samples).into_iter().map(Arc::new).collect();
-        Self { selection: Selection::whole(&loaded), receipts, loaded }
+        loaded.grids.sort_by_key(|grid| Reverse(grid.samples() * grid.series.len()));
+        let selection =
+            Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);
+        Self { receipts, loaded, selection }
     }
 
     /// How each file was read.
@@ -43,20 +77,33 @@ impl Engine {
 
     /// Makes every later answer one about this part of the data.
     pub fn select(&mut self, scope: Scope) -> Answer<()> {
-        self.selection.change(&self.loaded, scope)
+        if scope != self.selection.scope {
+            let name = scope.zone.as_deref().unwrap_or("UTC");
+            let unknown = || {
+                Unanswerable(format!(
+                    "{name} is not a time zone; use a name like Europe/Berlin or an offset like +02:00"
+                ))
+            };
+            let zone = zone_named(name).ok_or_else(unknown)?;
+            // Letting go of the last selection first lowers the peak of memory.
+            self.selection = Selection::default();
+            self.selection = Selection::new(self.loaded.narrowed(&scope), scope, zone);
+        }
+        Ok(())
     }
 
+    /// Tells times in the zone that was selected.
     pub fn clock(&self) -> &Clock {
         &self.selection.clock
-    }
-
-    /// The rows that hold `measure`: a log's, or one series of a metrics file as a table.
-    pub fn table(&self, measure: Option<&str>) -> Answer<Arc<Table>> {
-        self.selection.table(measure)
     }
 
     /// The grid that holds `series`, or the main one.
     pub fn grid(&self, series: Option<&str>) -> Answer<&Grid> {
         Ok(&self.selection.panel(series)?.grid)
+    }
+
+    /// The rows that hold `measure`: a log's, or one series of a metrics file as a table.
+    pub fn table(&self, measure: Option<&str>) -> Answer<Arc<crate::table::Table>> {
+        Ok(self.selection.log_with(None, measure)?.table.clone())
     }
 }

@@ -113,6 +113,16 @@ pub fn list<S: AsRef<str>>(items: &[S], most: usize) -> String {
     }
 }
 
+/// A message as a sentence: with a capital and a full stop.
+pub fn sentence(message: &str) -> String {
+    let mut letters = message.trim_end_matches('.').chars();
+    format!(
+        "{}{}.",
+        letters.next().map_or(String::new(), |first| first.to_uppercase().collect()),
+        letters.as_str()
+    )
+}
+
 /// The text, cut in the middle if it is longer than `most` characters.
 pub fn shortened(text: &str, most: usize) -> String {
     let length = text.chars().count();

@@ -16,9 +16,10 @@ pub struct Bins {
 
 impl Bins {
     /// `count` bins, 256 at most, over all the values. Zeros fall into the first bin of a log scale.
-    pub fn covering(values: &Chunked<f64>, count: usize) -> Option<Self> {
-        let [low, least_positive, high] = values
-            .chunks()
+    pub fn covering(columns: &[&Chunked<f64>], count: usize) -> Option<Self> {
+        let [low, least_positive, high] = columns
+            .iter()
+            .flat_map(|values| values.chunks())
             .map(extremes)
             .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2])])?;
         let share = |edge: usize| edge as f64 / count as f64;
@@ -89,7 +90,7 @@ mod tests {
 
     fn totals(values: &[f64], count: usize) -> (bool, Vec<f64>) {
         let values: Chunked<f64> = values.iter().copied().collect();
-        let bins = Bins::covering(&values, count).unwrap();
+        let bins = Bins::covering(&[&values], count).unwrap();
         (bins.is_log(), bins.totals(&Table::default(), &values, 0..values.len(), None))
     }
 
@@ -102,6 +103,6 @@ mod tests {
         assert_eq!(totals(&[0.0, 2.0, 100.0], 2), (true, vec![2.0, 1.0]));
         assert_eq!(totals(&[-1.0, 0.5, 3.0], 2), (false, vec![2.0, 1.0]));
         assert_eq!(totals(&[7.0, 7.0], 2), (false, vec![2.0, 0.0]));
-        assert!(Bins::covering(&[f64::NAN].into_iter().collect(), 2).is_none());
+        assert!(Bins::covering(&[&[f64::NAN].into_iter().collect()], 2).is_none());
     }
 }

@@ -88,6 +88,11 @@ impl Table {
         rows
     }
 
+    /// The rows that failed, where the table can tell.
+    pub fn failed(&self) -> Option<RowSet> {
+        self.failure.as_ref().map(|failure| self.matching(std::slice::from_ref(failure)))
+    }
+
     /// The table with only `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
         Self {

@@ -72,6 +72,10 @@ impl Clock {
         self.zone.to_datetime(time.instant())
     }
 
+    pub fn say_exactly(&self, time: Timestamp) -> String {
+        self.civil(time).strftime("%Y-%m-%d %H:%M:%S%.f").to_string()
+    }
+
     pub fn say(&self, time: Timestamp) -> String {
         self.civil(time).strftime(self.pattern).to_string()
     }

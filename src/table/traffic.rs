@@ -45,6 +45,11 @@ impl Buckets {
         Self::on(table, Timestamp(start), step, ((last.0 - start) / step) as usize + 1)
     }
 
+    /// One bucket for each sample of the grid.
+    pub fn of_grid(table: &Table, grid: &Grid) -> Self {
+        Self::on(table, grid.start.unwrap_or_default(), grid.step, grid.samples())
+    }
+
     pub fn on(table: &Table, start: Timestamp, step: i64, count: usize) -> Self {
         let edge = |bucket: usize| Some(Timestamp(start.0 + bucket as i64 * step));
         Self {
@@ -108,45 +113,46 @@ impl Buckets {
     }
 
     /// Requests a second. A bucket that the log covers only in part is scaled up, or is a gap.
-    fn request_rates(&self, table: &Table, (first, last): (Timestamp, Timestamp)) -> Vec<f64> {
+    pub fn request_rates(&self, table: &Table) -> Option<Vec<f64>> {
+        let (first, last) = table.span()?;
         let last_tick = if last.0 % Timestamp::SECOND == 0 { Timestamp::SECOND } else { 1 };
         let rate = |(total, edges): (f64, &[f64])| {
             let covered = edges[1].min((last.0 + last_tick) as f64) - edges[0].max(first.0 as f64);
             if covered >= 0.5 * self.step as f64 { 1000.0 * total / covered } else { f64::NAN }
         };
-        self.totals(table, None).into_iter().zip(self.edges().windows(2)).map(rate).collect()
+        Some(self.totals(table, None).into_iter().zip(self.edges().windows(2)).map(rate).collect())
     }
 
-    /// The request rate, the error rate, and the median and p95 latency, as far as the table has them.
+    /// The request rate and the error rate, as far as the table has them.
+    pub fn rates(&self, table: &Table) -> Grid {
+        let requests = self
+            .request_rates(table)
+            .map(|rates| series(REQUEST_RATE, &Unit::Named("/s".into()), rates));
+        let errors = table.failed().map(|failed| {
+            series(ERROR_RATE, &Unit::Percent, self.percentages(table, &failed, None))
+        });
+        let start = table.times.is_some().then_some(Timestamp(self.start));
+        Grid { start, step: self.step, series: requests.into_iter().chain(errors).collect() }
+    }
+
+    /// The same, with the median and p95 latency.
     pub fn traffic(&self, table: &Table) -> Grid {
-        let series = |name: &str, unit: &Unit, values| Series {
-            name: name.into(),
-            unit: unit.clone(),
-            values,
-        };
-        let mut all = Vec::new();
-        all.extend(table.span().map(|span| {
-            series(REQUEST_RATE, &Unit::Named("/s".into()), self.request_rates(table, span))
-        }));
-        if let Some(failure) = &table.failure {
-            let failed = table.matching(std::slice::from_ref(failure));
-            all.push(series(ERROR_RATE, &Unit::Percent, self.percentages(table, &failed, None)));
-        }
+        let mut grid = self.rates(table);
         if let Some((column, values)) =
             table.duration_column().and_then(|column| Some((column, column.numbers()?)))
         {
             let [median, p95] = self.quantiles(table, values, None, [0.5, 0.95]);
-            all.extend([
+            grid.series.extend([
                 series(MEDIAN_LATENCY, &column.unit, median),
                 series(P95_LATENCY, &column.unit, p95),
             ]);
         }
-        Grid {
-            start: table.times.is_some().then_some(Timestamp(self.start)),
-            step: self.step,
-            series: all,
-        }
+        grid
     }
+}
+
+fn series(name: &str, unit: &Unit, values: Vec<f64>) -> Series {
+    Series { name: name.into(), unit: unit.clone(), values }
 }
 
 #[inline(never)]

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use undertone::engine::Engine;
 use undertone::ingest::{Dataset, Intake, ReadOptions, Receipt};
+use undertone::table::{Filter, Scope};
 
 #[derive(Clone, clap::Args)]
 pub struct Input {
@@ -19,6 +20,15 @@ pub struct Input {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Analyse only these rows, such as 'host=web-3 status!=200 route~api bytes>1MB time>14:00'
+    #[arg(long = "where", value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// The zone in which sentences tell times [default: that of --timezone]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    pub show_zone: Option<String>,
+    /// Hours to add to the metrics' times, where their clock is not the logs'
+    #[arg(long, value_name = "HOURS", default_value_t = 0, allow_hyphen_values = true)]
+    pub shift_metrics: i32,
     #[command(flatten)]
     pub read: ReadOptions,
 }
@@ -50,7 +60,25 @@ impl Input {
     }
 
     pub fn engine(&self) -> Result<Engine> {
-        Ok(Engine::new(self.datasets()?))
+        let mut engine = Engine::new(self.datasets()?);
+        let zone = self.show_zone.clone().or(self.read.timezone.clone());
+        let scope = Scope { zone, shift_hours: self.shift_metrics, ..Scope::default() };
+        engine.select(scope.clone())?;
+        let filter = self
+            .filters
+            .iter()
+            .try_fold(Filter::default(), |filter, typed| engine.narrow(filter, typed))?;
+        engine.select(Scope { filter, ..scope })?;
+        Ok(engine)
+    }
+
+    /// A slip in the order of arguments must not cost the operator a log.
+    pub fn ensure_is_no_input(&self, output: &Path) -> Result<()> {
+        let target = output.canonicalize().ok();
+        let same =
+            target.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == target);
+        anyhow::ensure!(!same, "{} is an input; name another file to write", output.display());
+        Ok(())
     }
 
     /// Prints `result` as JSON, or else `text`, with the questions that reading left open.

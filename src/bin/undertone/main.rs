@@ -2,15 +2,23 @@
 
 mod input;
 mod output;
+mod reports;
 mod series;
 mod workload;
 
 use clap::{Parser, Subcommand};
-use input::Input;
 use std::process::ExitCode;
 
+const EXAMPLES: &str = "Examples:
+  undertone analyze access.log hosts.csv --report report.html
+  undertone subsets access.log.gz --where 'time>14:00'
+  undertone forecast disk.csv --series 'disk used %' --threshold 90
+  undertone example bad-deploy demo && undertone analyze demo
+
+Nothing is sent anywhere. Exit status: 0 with a result, 1 for unusable input, 2 for a wrong call.";
+
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, after_help = EXAMPLES)]
 struct Call {
     #[command(subcommand)]
     command: Command,
@@ -18,29 +26,21 @@ struct Call {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show how each file is read: format, rows, columns and skipped lines
-    Read(Input),
     #[command(flatten)]
-    Series(series::Command),
+    Reports(reports::Command),
     #[command(flatten)]
     Workload(workload::Command),
-}
-
-fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {
-        Command::Read(input) => {
-            let tables: Vec<_> =
-                input.datasets()?.into_iter().map(|dataset| dataset.receipt).collect();
-            let text = || format!("{tables:#?}");
-            input.print(&tables, &serde_json::json!({ "tables": tables }), text)
-        }
-        Command::Series(command) => command.run(),
-        Command::Workload(command) => command.run(),
-    }
+    #[command(flatten)]
+    Series(series::Command),
 }
 
 fn main() -> ExitCode {
-    run(Call::parse().command).unwrap_or_else(|error| {
+    let ran = match Call::parse().command {
+        Command::Reports(command) => command.run(),
+        Command::Workload(command) => command.run(),
+        Command::Series(command) => command.run(),
+    };
+    ran.unwrap_or_else(|error| {
         output::warn(&format!("{error:#}"));
         ExitCode::FAILURE
     })

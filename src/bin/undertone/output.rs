@@ -19,3 +19,12 @@ pub fn warn(text: &str) {
     // With standard error closed there is nobody left to tell.
     writeln!(io::stderr(), "undertone: {}", harmless(text)).ok();
 }
+
+/// Shows a spinner on a terminal for as long as `work` takes.
+pub fn while_working<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = indicatif::ProgressBar::new_spinner().with_message(label);
+    spinner.enable_steady_tick(std::time::Duration::from_millis(120));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}

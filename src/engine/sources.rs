@@ -1,0 +1,125 @@
+//! The two things that are analysed, a table of rows and a grid of series, each with its results so far.
+
+use super::Answer;
+use super::memo::Memo;
+use crate::analysis::correlation::Overview;
+use crate::analysis::forecast;
+use crate::analysis::incidents::{IncidentOptions, Incidents, incidents};
+use crate::analysis::modes::{Modes, modes};
+use crate::analysis::subsets::{Subsets, subsets};
+use crate::analysis::workload::WorkloadOptions;
+use crate::finding::Finding;
+use crate::table::{Clock, Column, Grid, Role, Series, Table};
+use std::sync::{Arc, OnceLock};
+
+pub struct Log {
+    /// Tells it from the other logs.
+    pub label: String,
+    /// The index of its receipt.
+    pub receipt: usize,
+    /// Whether its rows are requests, and not samples of metrics.
+    pub requests: bool,
+    pub table: Arc<Table>,
+    modes: Memo<WorkloadOptions, Modes, 4>,
+    subsets: Memo<WorkloadOptions, Subsets, 4>,
+}
+
+impl Log {
+    pub fn new(label: String, receipt: usize, requests: bool, table: Table) -> Self {
+        Self {
+            label,
+            receipt,
+            requests,
+            table: Arc::new(table),
+            modes: Memo::default(),
+            subsets: Memo::default(),
+        }
+    }
+
+    /// Series side by side, with the parts of the time to describe their rows.
+    pub fn of_series(grid: &Grid, series: &[&Series], clock: &Clock) -> Self {
+        let present = || {
+            (0..grid.samples())
+                .filter(|&sample| series.iter().any(|series| !series.values[sample].is_nan()))
+        };
+        let column = |series: &&Series| {
+            Column::measure(
+                &series.name,
+                series.unit.clone(),
+                present().map(|sample| series.values[sample]).collect(),
+            )
+        };
+        let times =
+            grid.start.map(|_| present().filter_map(|sample| grid.time_at(sample)).collect());
+        let mut table = Table {
+            rows: present().count(),
+            times,
+            columns: series.iter().map(column).collect(),
+            ..Table::default()
+        };
+        table.columns.extend(
+            table.times.iter().flat_map(|times| crate::ingest::calendar(times, &clock.zone)),
+        );
+        Self::new(String::new(), 0, false, table)
+    }
+
+    pub fn with(&self, table: Table) -> Self {
+        Self::new(self.label.clone(), self.receipt, self.requests, table)
+    }
+
+    /// The same rows with no results, whose sentences would tell times on another clock.
+    pub fn afresh(&self) -> Self {
+        Self { table: self.table.clone(), ..self.with(Table::default()) }
+    }
+
+    pub fn measures(&self) -> impl Iterator<Item = &Column> {
+        self.table.columns.iter().filter(|column| column.role == Role::Measure)
+    }
+
+    pub fn modes(&self, options: &WorkloadOptions, clock: &Clock) -> Answer<Arc<Modes>> {
+        Ok(self.modes.get(options, || modes(&self.table, options, clock))?)
+    }
+
+    pub fn subsets(&self, options: &WorkloadOptions, clock: &Clock) -> Answer<Arc<Subsets>> {
+        Ok(self.subsets.get(options, || subsets(&self.table, options, clock))?)
+    }
+}
+
+/// Series that can be set against each other.
+pub struct Panel {
+    pub grid: Arc<Grid>,
+    /// The series before this position come from metrics files, and the rest from logs.
+    pub metrics: usize,
+    overview: OnceLock<Overview>,
+    incidents: OnceLock<Incidents>,
+    limits: OnceLock<Vec<Finding>>,
+}
+
+impl Panel {
+    pub fn new(grid: Arc<Grid>, metrics: usize) -> Self {
+        Self {
+            grid,
+            metrics,
+            overview: OnceLock::new(),
+            incidents: OnceLock::new(),
+            limits: OnceLock::new(),
+        }
+    }
+
+    pub fn is_from_a_log(&self, name: &str) -> bool {
+        self.grid.position(name).is_some_and(|position| position >= self.metrics)
+    }
+
+    pub fn overview(&self, clock: &Clock) -> &Overview {
+        self.overview.get_or_init(|| Overview::new(&self.grid, clock))
+    }
+
+    pub fn incidents(&self, clock: &Clock) -> &Incidents {
+        self.incidents.get_or_init(|| incidents(&self.grid, &IncidentOptions::default(), clock))
+    }
+
+    /// The series that are heading for a limit.
+    pub fn limits(&self) -> &[Finding] {
+        self.limits.get_or_init(|| forecast::findings(&self.grid))
+    }
+}

@@ -1,0 +1,219 @@
+//! Filters and times as the operator types them, and back into words.
+
+use super::{Answer, Engine, Unanswerable};
+use crate::finding::words;
+use crate::ingest::DecimalMark;
+use crate::ingest::cells::quantity;
+use crate::table::{Column, Condition, Filter, Role, Scope, Table, Term, Test, Timestamp};
+use jiff::civil::{DateTime, Time};
+use regex::Regex;
+use serde::Serialize;
+use std::sync::LazyLock;
+
+/// One part of the scope, and the scope without it.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Chip {
+    pub label: String,
+    pub without: Scope,
+}
+
+static TERM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let value = r#""[^"]*"|'[^']*'|[\d-]{10} \d\d?:\S+|[\d.]+ ?(?:[mµun]?s|min|[kMG]i?B)\b|(?:[^\s,]|,\s*)*"#;
+    Regex::new(&format!(
+        r#"^(?i:and\s+)?("[^"]*"|[^=!<>~]+?)\s*(!=|!~|>=|<=|==|[=~<>])\s*({value})\s*"#
+    ))
+    .ok()
+});
+
+fn unquoted(text: &str) -> &str {
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(text)
+}
+
+impl Engine {
+    /// The present filter, narrowed as [`Self::narrow`] does.
+    pub fn refine(&self, typed: &str) -> Answer<Filter> {
+        self.narrow(self.selection.scope.filter.clone(), typed)
+    }
+
+    /// The filter, narrowed by terms such as `host=web-3 status!=200 route~api bytes>1MB time>14:00`.
+    pub fn narrow(&self, mut filter: Filter, typed: &str) -> Answer<Filter> {
+        let mut rest = typed.trim();
+        while !rest.is_empty() {
+            let unclear = || {
+                Unanswerable(format!(
+                    "\"{rest}\" is not a filter. Write a column, one of = != ~ !~ < >, and a value, such as host=web-3."
+                ))
+            };
+            let (whole, [name, operator, value]) =
+                TERM.as_ref().and_then(|term| term.captures(rest)).ok_or_else(unclear)?.extract();
+            let (name, value) = (unquoted(name), unquoted(value));
+            match operator {
+                ">" | ">=" if self.names_the_time(name) => {
+                    filter.from = Some(self.typed_time(value)?)
+                }
+                "<" | "<=" if self.names_the_time(name) => {
+                    filter.to = Some(self.typed_time(value)?)
+                }
+                _ if self.names_the_time(name) => {
+                    return Err(Unanswerable(
+                        "Filter the time with < or >, such as time>14:00.".into(),
+                    ));
+                }
+                _ => filter.terms.push(term(self.typed_column(name)?, operator, value)?),
+            }
+            rest = &rest[whole.len()..];
+        }
+        Ok(filter)
+    }
+
+    fn names_the_time(&self, name: &str) -> bool {
+        let columns = self.receipts.iter().flat_map(|receipt| &receipt.columns);
+        let times =
+            columns.filter(|column| column.role == Role::Time).map(|column| column.name.as_str());
+        times.chain(["time"]).any(|time| time.eq_ignore_ascii_case(name))
+    }
+
+    fn typed_column(&self, name: &str) -> Answer<&Column> {
+        let columns = || self.loaded.logs.iter().flat_map(|log| &log.table.columns);
+        let part = |column: &&Column| {
+            column.name.rsplit('.').next().is_some_and(|part| part.eq_ignore_ascii_case(name))
+        };
+        let exact = columns()
+            .find(|column| column.name == name)
+            .or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(name)));
+        exact.or_else(|| columns().find(part)).ok_or_else(|| {
+            let names: Vec<&str> = columns().map(|column| column.name.as_str()).collect();
+            Unanswerable(match names[..] {
+                [] => "Metrics can be filtered by time alone, such as time>14:00.".into(),
+                _ => format!(
+                    "There is no column named {name}. The columns are {}.",
+                    words::list(&names, 24)
+                ),
+            })
+        })
+    }
+
+    /// An instant, a date and time in the zone shown, or the first time in the data that the clock reads so.
+    pub fn typed_time(&self, typed: &str) -> Answer<Timestamp> {
+        let (typed, clock) = (typed.trim(), self.clock());
+        let in_zone = |civil: DateTime| {
+            clock.zone.to_timestamp(civil).ok().map(|instant| Timestamp(instant.as_millisecond()))
+        };
+        let on_the_clock = || {
+            let time: Time =
+                format!("{}{typed}", if typed.find(':')? == 1 { "0" } else { "" }).parse().ok()?;
+            let (first, last) = self.loaded.span()?;
+            let day = clock.civil(first).date();
+            let days = [day, day.tomorrow().ok()?].map(|day| in_zone(day.to_datetime(time)));
+            days.into_iter().flatten().find(|time| (first..=last).contains(time)).or(days[0])
+        };
+        let instant = typed
+            .parse::<jiff::Timestamp>()
+            .ok()
+            .map(|instant| Timestamp(instant.as_millisecond()));
+        let found = instant.or_else(|| in_zone(typed.parse().ok()?)).or_else(on_the_clock);
+        found.ok_or_else(|| {
+            Unanswerable(format!(
+                "\"{typed}\" is not a time in these files. Write it as 14:00 or 2026-03-02 14:00."
+            ))
+        })
+    }
+
+    pub fn chips(&self) -> Vec<Chip> {
+        let scope = &self.selection.scope;
+        let chip = |label: String, remove: &dyn Fn(&mut Scope)| {
+            let mut without = scope.clone();
+            remove(&mut without);
+            Chip { label, without }
+        };
+        let terms = scope.filter.terms.iter().enumerate();
+        let mut chips: Vec<Chip> = terms
+            .map(|(index, term)| {
+                chip(self.say_term(term), &|scope| drop(scope.filter.terms.remove(index)))
+            })
+            .collect();
+        chips.extend(scope.filter.from.map(|from| {
+            chip(format!("from {}", self.clock().say(from)), &|scope| scope.filter.from = None)
+        }));
+        chips.extend(scope.filter.to.map(|to| {
+            chip(format!("before {}", self.clock().say(to)), &|scope| scope.filter.to = None)
+        }));
+        if scope.shift_hours != 0 {
+            chips.push(chip(format!("metrics shifted by {:+} h", scope.shift_hours), &|scope| {
+                scope.shift_hours = 0
+            }));
+        }
+        chips
+    }
+
+    fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {
+        let holder =
+            self.loaded.logs.iter().find(|log| log.table.column(&condition.column).is_some());
+        let said = match partial {
+            true => {
+                format!("{} contains {}", condition.column, condition.test.texts().join(" or "))
+            }
+            false => {
+                words::condition(condition, holder.map_or(&Table::default(), |log| &log.table))
+            }
+        };
+        if *exclude { format!("not {said}") } else { said }
+    }
+}
+
+fn term(column: &Column, operator: &str, value: &str) -> Answer<Term> {
+    let number = |text: &str| {
+        let found = quantity(text.as_bytes(), DecimalMark::Point).map(|quantity| quantity.value);
+        found.ok_or_else(|| {
+            Unanswerable(format!(
+                "\"{text}\" is not a number, which {} {operator} needs.",
+                column.name
+            ))
+        })
+    };
+    let partial = operator.ends_with('~') && column.text().is_some();
+    let test = match operator {
+        ">" => Test::Range { from: Some(number(value)?.next_up()), to: None },
+        ">=" => Test::Range { from: Some(number(value)?), to: None },
+        "<" => Test::Range { from: None, to: Some(number(value)?) },
+        "<=" => Test::Range { from: None, to: Some(number(value)?.next_up()) },
+        _ if partial => Test::Is(value.into()),
+        _ if column.text().is_none() => Test::Is(number(value)?.to_string()),
+        _ => match known_value(column, value) {
+            Ok(value) => Test::Is(value),
+            Err(unknown) if !value.contains(',') => return Err(unknown),
+            Err(_) => Test::OneOf(
+                value
+                    .split(',')
+                    .map(|value| known_value(column, value.trim()))
+                    .collect::<Answer<_>>()?,
+            ),
+        },
+    };
+    Ok(Term {
+        condition: Condition { column: column.name.clone(), test },
+        exclude: operator.starts_with('!'),
+        partial,
+    })
+}
+
+/// The value as the column spells it. A typing slip would otherwise filter out everything, or nothing.
+fn known_value(column: &Column, typed: &str) -> Answer<String> {
+    let values = || column.text().into_iter().flat_map(|text| text.dictionary.iter());
+    let found = values()
+        .find(|value| *value == typed)
+        .or_else(|| values().find(|value| value.eq_ignore_ascii_case(typed)));
+    found.map(String::from).ok_or_else(|| {
+        let some: Vec<String> =
+            values().skip(1).take(6).map(|value| words::shortened(value, 40)).collect();
+        Unanswerable(format!(
+            "No row has {} = {typed}. Its values include {}. Use ~ to match a part of a value.",
+            column.name,
+            words::list(&some, 6)
+        ))
+    })
+}

@@ -1,0 +1,164 @@
+//! A finding with its small chart, and the ways to its evidence.
+
+use super::correlation::pair_place;
+use super::modes::histogram;
+use super::plots::{Sides, mark_episode};
+use super::subsets::{Item, rows_of};
+use crate::analysis::forecast::{ForecastOptions, forecast};
+use crate::analysis::workload::WorkloadOptions;
+use crate::chart::{Chart, Shape};
+use crate::engine::Engine;
+use crate::engine::findings::Told;
+use crate::finding::{Finding, Kind, Subject};
+use crate::report::figure::{Figure, Interaction};
+use crate::report::page::{Block, Card, Link};
+use crate::report::place::{ForecastPlace, Place, RowQuery, WorkloadPlace};
+use crate::report::sheet::Cell;
+use crate::table::Timestamp;
+
+const HEIGHT: f64 = 76.0;
+/// A longer series is averaged down to this, or its noise would hide the other one.
+const POINTS: usize = 150;
+const SERIES_DRAWN: usize = 2;
+/// An incident is drawn with this many times its own length on each side.
+const CONTEXT: i64 = 6;
+const LEAST_CONTEXT_SAMPLES: i64 = 60;
+
+impl Told {
+    /// The rows of a log that it is about, slowest first.
+    pub(in crate::engine) fn rows(&self) -> Option<RowQuery> {
+        let (log, Finding { subject: Subject::Rows { conditions }, start, end, .. }) =
+            (self.log.as_ref()?, &self.finding)
+        else {
+            return None;
+        };
+        let all = RowQuery {
+            source: Some(log.label.clone()),
+            highest: log.table.duration.clone(),
+            ..RowQuery::default()
+        };
+        let failure = log.table.failure.iter().filter(|_| self.finding.kind == Kind::Failures);
+        Some(rows_of(&[conditions.clone(), failure.cloned().collect()].concat(), *start, *end, all))
+    }
+
+    fn links(&self) -> Vec<Link> {
+        let (workload, series) = (
+            WorkloadPlace {
+                source: self.log.as_ref().map(|log| log.label.clone()),
+                item: self.item,
+                ..WorkloadPlace::default()
+            },
+            self.series(),
+        );
+        let evidence = match &self.finding.subject {
+            Subject::Rows { .. } => Place::Subsets(workload),
+            Subject::Modes => Place::Modes(workload),
+            Subject::Forecast { series, .. } => Place::Forecast(ForecastPlace {
+                series: Some(series.clone()),
+                ..ForecastPlace::default()
+            }),
+            Subject::Pair { .. } | Subject::Series { .. } => {
+                pair_place(series.first().unwrap_or(&""), series.get(1).copied())
+            }
+        };
+        let samples = || {
+            let series =
+                series.iter().filter(|_| self.log.is_none()).map(|&name| name.into()).collect();
+            let all = RowQuery {
+                series,
+                source: self.log.as_ref().map(|log| log.label.clone()),
+                ..RowQuery::default()
+            };
+            if self.log.is_some() {
+                all
+            } else {
+                rows_of(&[], self.finding.start, self.finding.end, all)
+            }
+        };
+        vec![
+            Link::to("Evidence", evidence),
+            Link::to("Rows", Place::Rows(self.rows().unwrap_or_else(samples))),
+        ]
+    }
+}
+
+impl Engine {
+    pub(super) fn card(&self, told: &Told) -> Block {
+        let values = match (&told.finding.subject, &told.log) {
+            (Subject::Rows { conditions }, Some(log)) => Cell::values(conditions, &log.table),
+            _ => Vec::new(),
+        };
+        let figure = self.small_chart(told).map(|(title, chart)| {
+            let mut figure = Figure::new("finding", title, HEIGHT, chart).on(Interaction::None);
+            // The sentence says what a mark is, and so small a chart has no room to.
+            let marks =
+                figure.chart.layers.iter_mut().filter(|layer| {
+                    !matches!(layer.shape, Shape::Line { .. } | Shape::Bars { .. })
+                });
+            marks.for_each(|layer| layer.name.clear());
+            figure
+        });
+        let Finding { kind, text, why, .. } = told.finding.clone();
+        Block::Card(Box::new(Card { kind, text, why, figure, links: told.links(), values }))
+    }
+
+    fn small_chart(&self, told: &Told) -> Option<(String, Chart)> {
+        let (finding, options) = (&told.finding, WorkloadOptions::default());
+        match (&finding.subject, &told.log) {
+            (Subject::Modes, Some(log)) => {
+                let mut chart = histogram(&*log.modes(&options, self.clock()).ok()?)?;
+
+                chart.layers.iter_mut().for_each(|layer| layer.name.clear());
+                Some(("Share of requests by latency".into(), chart))
+            }
+            (Subject::Rows { .. }, Some(log)) => {
+                let found = log.subsets(&options, self.clock()).ok()?;
+                let item = Item::of(&found, told.item?)?;
+                if finding.start.or(finding.end).is_some() || matches!(item, Item::Failing(_)) {
+                    return self.subset_over_time(&found, &log.table, item);
+                }
+                let sides: Sides = item.sides(&found, &log.table, item.selection());
+                Some((
+                    "Share of requests by latency".into(),
+                    sides.distribution(log.table.duration_column()?)?,
+                ))
+            }
+            (Subject::Forecast { series, threshold, steps }, _) => {
+                let grid = self.grid(Some(series)).ok()?;
+                let position = grid.position(series)?;
+                let ahead = forecast(
+                    grid,
+                    position,
+                    &ForecastOptions { steps: *steps, threshold: *threshold, model: None },
+                );
+                Some((series.clone(), self.forecast_chart(grid, position, &ahead)))
+            }
+            _ => self.small_series_chart(told),
+        }
+    }
+
+    fn small_series_chart(&self, told: &Told) -> Option<(String, Chart)> {
+        let names = told.series();
+        let grid = self.grid(names.first().copied()).ok()?;
+        let series: Vec<_> = names
+            .iter()
+            .take(SERIES_DRAWN)
+            .filter_map(|name| Some(&grid.series[grid.position(name)?]))
+            .collect();
+        let around = told
+            .finding
+            .start
+            .zip(told.finding.end)
+            .filter(|_| told.finding.kind == Kind::Incident)
+            .map(|(start, end)| {
+                let context = (CONTEXT * (end.0 - start.0)).max(LEAST_CONTEXT_SAMPLES * grid.step);
+                (Timestamp(start.0 - context), Timestamp(end.0 + context))
+            });
+        let samples =
+            grid.samples_between(around.map(|around| around.0), around.map(|around| around.1));
+        let averaged = if around.is_some() { 1 } else { samples.len().div_ceil(POINTS) };
+        let mut chart = self.series_chart(grid, &series, samples, averaged);
+        mark_episode(&mut chart, told.finding.start, told.finding.end);
+        Some((names[..series.len()].join(" and "), chart))
+    }
+}

@@ -1,0 +1,197 @@
+//! Before and after: two files, two ranges of time, or any two filters.
+
+use super::brush::plain_card;
+use super::correlation::pair_place;
+use super::plots::distribution;
+use crate::analysis::contrast::{BeforeAfter, CompareOptions, Side, compare};
+use crate::analysis::shifts::{Shift, shifts};
+use crate::engine::findings::Told;
+use crate::engine::sources::Log;
+use crate::engine::{Answer, Engine, Unanswerable};
+use crate::finding::{Kind, words};
+use crate::report::figure::Figure;
+use crate::report::page::{Block, Control};
+use crate::report::place::ComparePlace;
+use crate::report::sheet::{Cell, Sheet};
+use crate::table::{Clock, Filter, Grid, RowSet, Table, Timestamp, Unit};
+use std::sync::Arc;
+
+/// The column that tells joined files apart.
+const FILE: &str = "file";
+
+/// A range of time as the operator would type it.
+pub fn range_as_filter(from: Option<Timestamp>, to: Option<Timestamp>, clock: &Clock) -> String {
+    let term = |operator: &str, time: Option<Timestamp>| {
+        Some(format!("time{operator}{}", clock.say_exactly(time?)))
+    };
+    [term(">=", from), term("<", to)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The metrics that changed, or a note that none did. Nothing where there are no metrics.
+pub fn shift_sheet(changed: Vec<(&Grid, Vec<Shift>)>) -> Option<Block> {
+    let mut sheet = Sheet::new("Metrics that changed", &["Series", "Before", "Then", "Chance"]);
+    for (grid, shift) in
+        changed.iter().flat_map(|(grid, shifts)| shifts.iter().map(move |shift| (grid, shift)))
+    {
+        let unit = &grid.series[grid.position(&shift.series)?].unit;
+        let cells = vec![
+            Cell::text(&shift.series),
+            Cell::amount(shift.before, unit),
+            Cell::amount(shift.after, unit),
+            Cell::number(shift.p_value, words::p_value),
+        ];
+        sheet.add_linked(cells, pair_place(&shift.series, None), false);
+    }
+    let searched: usize = changed.iter().map(|(grid, _)| grid.series.len()).sum();
+    let none = || {
+        (searched > 0).then(|| {
+            Block::Note(format!(
+                "No metric changed more than it usually does ({} checked).",
+                words::count(searched as f64)
+            ))
+        })
+    };
+    Block::sheet_panel(sheet).or_else(none)
+}
+
+impl Engine {
+    pub(super) fn compare_view(&self, place: &mut ComparePlace) -> Answer<Vec<Block>> {
+        let [before, after] = self.default_sides(place.source.as_deref());
+        let sides =
+            [place.before.get_or_insert(before).clone(), place.after.get_or_insert(after).clone()];
+        let mut controls = Vec::from_iter(self.source_control(place.source.as_deref()));
+        controls.push(Control::text("before", "Before", place.before.clone(), "time<14:00"));
+        controls.push(Control::text("after", "After", place.after.clone(), "time>=14:00"));
+        let hint = Block::Note(
+            "Each side is a filter, such as time<14:00, file=old.log or version=3.1.".into(),
+        );
+        let found = self
+            .comparison(place.source.as_deref(), &sides)
+            .unwrap_or_else(|error| super::explained(&error.0));
+        Ok([vec![Block::Controls(controls), hint], found].concat())
+    }
+
+    /// Two files where there are two, or else the times before and after the main change, or the two halves.
+    fn default_sides(&self, source: Option<&str>) -> [String; 2] {
+        let data = &self.selection.data;
+        let table = self.selection.log(source).map(|log| &log.table).filter(|table| table.rows > 0);
+        if let Some((files, rows)) =
+            table.and_then(|table| Some((table.column(FILE)?.text()?, table.rows)))
+        {
+            let first = files.get(0);
+            if let Some(last) =
+                (0..rows).rev().map(|row| files.get(row)).find(|file| *file != first)
+            {
+                return [first, last].map(|file| format!("{FILE}=\"{file}\""));
+            }
+        }
+        let mut logs: Vec<_> = data.request_logs().take(2).collect();
+        logs.sort_by_key(|log| log.table.span());
+        if let [before, after] = logs[..] {
+            return [before.label.clone(), after.label.clone()];
+        }
+        let change = self
+            .told()
+            .iter()
+            .filter(|told| Told::is_news(told))
+            .find_map(|told| told.finding.start);
+        let cut = change
+            .or(data.span().map(|(first, last)| Timestamp(first.0.midpoint(last.0))))
+            .map(|cut| Timestamp(cut.0 - cut.0 % Timestamp::SECOND));
+        [range_as_filter(None, cut, self.clock()), range_as_filter(cut, None, self.clock())]
+    }
+
+    fn side(&self, source: Option<&str>, typed: &str) -> Answer<(Option<&Arc<Log>>, Filter)> {
+        match self.selection.data.logs.iter().find(|log| log.label == typed) {
+            Some(log) => Ok((Some(log), Filter::default())),
+            None if typed.trim().is_empty() => Err(Unanswerable("say what to compare. These rows have no times, so give a filter for each side, or add a second file".into())),
+            None => Ok((self.selection.log(source).filter(|log| log.requests), self.narrow(Filter::default(), typed)?)),
+        }
+    }
+
+    fn comparison(
+        &self,
+        source: Option<&str>,
+        [before, after]: &[String; 2],
+    ) -> Answer<Vec<Block>> {
+        let (before, after) = (self.side(source, before)?, self.side(source, after)?);
+        let is_a_range = |filter: &Filter| filter.from.or(filter.to).is_some();
+        let grids =
+            self.selection.data.grids.iter().filter(|grid| {
+                grid.start.is_some() && is_a_range(&before.1) && is_a_range(&after.1)
+            });
+        let changed = grids.map(|grid| {
+            let [baseline, range] =
+                [&before.1, &after.1].map(|filter| grid.samples_between(filter.from, filter.to));
+            (&**grid, shifts(grid, range, Some(baseline), self.clock()))
+        });
+        let metrics = shift_sheet(changed.collect());
+        let (Some(first), Some(second)) = (before.0, after.0) else {
+            return metrics.map(|metrics| vec![metrics]).ok_or_else(|| {
+                Unanswerable("metrics are compared between two ranges of time".into())
+            });
+        };
+
+        let sides = [(first, &before.1), (second, &after.1)].map(|(log, filter)| Side {
+            table: &log.table,
+            rows: filter.rows(&log.table).unwrap_or_else(|| RowSet(vec![true; log.table.rows])),
+        });
+        let found = compare(&sides[0], &sides[1], &CompareOptions::default(), self.clock())?;
+        let mut overall = vec![Block::Lead(found.summary.clone())];
+        let column = found.measure.as_ref().map(|measure| &measure.column);
+        let layers = [("before", &sides[0]), ("after", &sides[1])]
+            .map(|(name, side)| (name, side.table, &side.rows));
+        let chart = column.and_then(|column| distribution(&layers, column));
+        overall.extend(chart.map(|chart| {
+            Figure::new("compare", "Share of requests by latency", 190.0, chart).into()
+        }));
+
+        let during = after
+            .1
+            .from
+            .zip(after.1.to.or(second.table.span().map(|span| Timestamp(span.1.0 + 1))));
+        let subsets = found.subsets.iter().map(|subset| {
+            (Kind::Slowdown, &subset.selection.conditions, [&subset.text, &subset.why])
+        });
+        let failures = found.failures.iter().map(|failing| {
+            (Kind::Failures, &failing.selection.conditions, [&failing.text, &failing.why])
+        });
+        let cards = subsets
+            .chain(failures)
+            .map(|(kind, conditions, texts)| plain_card(second, kind, conditions, texts, during));
+        let left = [Block::Panel(overall)].into_iter().chain(cards).collect();
+        Ok(vec![Block::Columns(
+            48,
+            left,
+            Block::sheet_panel(kinds_sheet(&found, &second.table))
+                .into_iter()
+                .chain(metrics)
+                .collect(),
+        )])
+    }
+}
+
+fn kinds_sheet(found: &BeforeAfter, table: &Table) -> Sheet {
+    let unit = found.measure.as_ref().map_or(&Unit::Plain, |measure| &measure.unit);
+    let mut sheet = Sheet::new(
+        "Every kind of request",
+        &["Kind", "Now", "Factor", "Median before", "Median after", "Rows before", "Rows after"],
+    );
+    for kind in &found.kinds {
+        let name = kind
+            .conditions
+            .as_ref()
+            .map_or(Cell::text("rarer kinds"), |conditions| Cell::conditions(&conditions.0, table));
+        let medians = [kind.before, kind.after]
+            .map(|side| Cell::amount(side.map(|figures| figures.median), unit));
+        let rows = [kind.before, kind.after]
+            .map(|side| Cell::number(side.map_or(0.0, |figures| figures.rows), words::count));
+        let verdict = [
+            name,
+            Cell::text(format!("{:?}", kind.verdict).to_lowercase()),
+            Cell::number(kind.factor, words::times),
+        ];
+        sheet.add(verdict.into_iter().chain(medians).chain(rows).collect());
+    }
+    Sheet { shown: 15, ..sheet }
+}

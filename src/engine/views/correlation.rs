@@ -1,0 +1,393 @@
+//! What moves with what: the matrix and the groups, and one pair in detail.
+
+use super::plots::{points, sample_x};
+use crate::analysis::correlation::{
+    Index, Overview, Pair, PairOptions, Track, Verdict, trend_in_units,
+};
+use crate::chart::{Axis, Chart, Ink, Shape};
+use crate::engine::sources::Panel;
+use crate::engine::{Answer, Engine, Unanswerable};
+use crate::finding::words;
+use crate::report::figure::{Figure, Interaction};
+use crate::report::page::{Block, Control, Link};
+use crate::report::place::{CorrelationPlace, Place};
+use crate::report::sheet::{Cell, Sheet};
+use crate::table::{Grid, Unit};
+
+/// With more series than this on a side, a cell of the matrix is the mean of a block of them.
+const MOST_CELLS: usize = 100;
+/// A click on such a block opens this many series around it, few enough to name each.
+const CLOSE_UP: usize = 20;
+const PARTNERS_LISTED: usize = 30;
+const MOST_DOTS: usize = 1500;
+
+const INDEXES: [(Index, &str); 8] = [
+    (Index::Trend, "Trend"),
+    (Index::Cohiva, "CoHiVa (the paper's)"),
+    (Index::Loco, "LoCo (high for any smooth pair)"),
+    (Index::Pearson, "Pearson"),
+    (Index::Spearman, "Spearman"),
+    (Index::Kendall, "Kendall"),
+    (Index::Ewma, "Pearson, strongly smoothed"),
+    (Index::EwmaWeak, "Pearson, weakly smoothed"),
+];
+
+pub(super) fn pair_place(a: &str, b: Option<&str>) -> Place {
+    Place::Correlation(CorrelationPlace {
+        a: Some(a.into()),
+        b: b.map(String::from),
+        ..CorrelationPlace::default()
+    })
+}
+
+fn two_digits(index: f64) -> String {
+    format!("{:.2}", (index * 100.0).round() / 100.0 + 0.0)
+}
+
+fn say_verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Twins => "same thing twice",
+        Verdict::Related => "move together",
+        Verdict::DailyCycle => "only the daily cycle",
+        Verdict::Growth => "only steady growth",
+        Verdict::Unproven => "could be chance",
+        Verdict::Unrelated => "unrelated",
+        Verdict::Unknown => "cannot tell",
+    }
+}
+
+impl Engine {
+    pub(super) fn correlation_view(&self, place: &mut CorrelationPlace) -> Answer<Vec<Block>> {
+        let panel = self.selection.panel_or_main(place.a.as_deref())?;
+        let (grid, overview) = (&*panel.grid, panel.overview(self.clock()));
+        let matrix = Matrix::clicked(grid, overview, place);
+        let position = |name: &Option<String>| grid.position(name.as_deref()?);
+        let partners = |a: usize| overview.moves_with(grid, a, PARTNERS_LISTED);
+        let chosen = position(&place.a).and_then(|a| {
+            let best = || partners(a).iter().find_map(|relation| grid.position(&relation.b));
+            Some((
+                a,
+                position(&place.b)
+                    .filter(|&b| b != a)
+                    .or_else(best)
+                    .or((0..grid.series.len()).find(|&b| b != a))?,
+            ))
+        });
+        let Some((a, b)) = chosen
+            .or_else(|| overview.telling_pair(grid))
+            .or((grid.series.len() > 1).then_some((0, 1)))
+        else {
+            return Err(Unanswerable("there is only one series here. Add a file with another from the same time to see whether they move together".into()));
+        };
+        place.a = Some(grid.series[a].name.clone());
+        let pair = overview.pair(
+            grid,
+            a,
+            b,
+            &PairOptions { index: place.index, window: place.window },
+            self.clock(),
+        );
+
+        let names = || grid.series.iter().map(|series| series.name.as_str());
+        let controls = vec![
+            Control::name("a", "Series", self.selection.series_names(), &pair.relation.a),
+            Control::name(
+                "b",
+                "with",
+                names().filter(|name| *name != pair.relation.a),
+                &pair.relation.b,
+            ),
+            Control::choice("index", "Index", &INDEXES, &place.index),
+            Control::number(
+                "window",
+                "Window, in samples",
+                place.window.map(|window| window as f64),
+                pair.window,
+            ),
+        ];
+        let mut ranking = Sheet::new(
+            format!("What moves with {}", words::shortened(&pair.relation.a, 60)),
+            &["Series", "Index", "Verdict"],
+        );
+        for relation in partners(a) {
+            let cells = vec![
+                Cell::text(&relation.b),
+                Cell::number(relation.index, two_digits),
+                Cell::text(say_verdict(relation.verdict)),
+            ];
+            let target = Place::Correlation(CorrelationPlace {
+                b: Some(relation.b.clone()),
+                ..place.clone()
+            });
+            ranking.add_linked(cells, target, relation.b == pair.relation.b);
+        }
+        ranking.shown = 5;
+
+        let mut detail = vec![Block::Controls(controls)];
+        // A break says more than the verdict over the whole file, which it drags down.
+        match pair.breaks.split_first() {
+            None => detail.push(Block::Lead(pair.relation.text.clone())),
+            Some((first, later)) => {
+                detail.push(Block::Lead(first.text.clone()));
+                detail.extend(later.iter().map(|change| Block::Note(change.text.clone())));
+                detail.push(Block::Note(format!("Over the whole time: {}", pair.relation.text)));
+            }
+        }
+        detail.extend(self.pair_figures(grid, [a, b], &pair, place.index));
+        detail.push(Block::Why(pair.relation.why.clone()));
+        let mut lists = vec![Block::Panel(matrix.blocks(place))];
+        lists.extend(
+            overview_sheets(panel, overview, self)
+                .into_iter()
+                .chain([ranking])
+                .filter_map(Block::sheet_panel),
+        );
+        Ok(vec![Block::Columns(60, vec![Block::Panel(detail)], lists)])
+    }
+
+    fn pair_figures(
+        &self,
+        grid: &Grid,
+        [a, b]: [usize; 2],
+        pair: &Pair,
+        index: Index,
+    ) -> Vec<Block> {
+        let trends = [a, b].map(|position| trend_in_units(&grid.series[position].values));
+        let with_breaks = |mut chart: Chart, labelled: bool| {
+            for change in &pair.breaks {
+                let label = if labelled {
+                    format!("{:?}", change.kind).to_lowercase()
+                } else {
+                    String::new()
+                };
+                chart.add(label, Ink::Accent, Shape::Mark { x: sample_x(grid, change.sample) });
+            }
+            chart
+        };
+        let mut blocks: Vec<Block> = Vec::new();
+        for (colour, (position, trend)) in [a, b].into_iter().zip(&trends).enumerate() {
+            let series = &grid.series[position];
+            let chart = self.grid_chart(grid, &series.unit).with(
+                "samples",
+                Ink::Pale(colour),
+                Shape::dots(points(grid, &series.values)),
+            );
+            let chart = with_breaks(
+                chart.with("trend", Ink::Series(colour), Shape::line(points(grid, trend))),
+                false,
+            );
+            blocks.push(
+                Figure::new("series", &series.name, 112.0, chart).on(Interaction::Zoom).into(),
+            );
+        }
+
+        let line =
+            |track: &Track| {
+                Shape::line(
+                    track.sample.iter().zip(&track.index).map(|(&sample, index)| {
+                        (sample_x(grid, sample), index.unwrap_or(f64::NAN))
+                    }),
+                )
+            };
+        let mut tracked = self.grid_chart(grid, &Unit::Plain);
+        tracked.y.range = Some((-1.0, 1.1));
+        if index != Index::Pearson {
+            tracked.add(
+                "Pearson",
+                Ink::Muted,
+                line(&Overview::pearson_track(grid, a, b, pair.window)),
+            );
+        }
+        let name = INDEXES.iter().find(|known| known.0 == index).map_or("", |known| known.1);
+        let tracked = with_breaks(tracked.with(name, Ink::Series(2), line(&pair.track)), true);
+        let title = "Correlation over time (1 in step, −1 opposite)";
+        blocks.push(Figure::new("tracking", title, 150.0, tracked).on(Interaction::Zoom).into());
+
+        let axis = |position: usize| {
+            Axis::linear(&grid.series[position].unit)
+                .titled(words::shortened(&grid.series[position].name, 60))
+        };
+        let mut scatter = Chart::new(axis(a), axis(b));
+        let cut = pair.breaks.first().map_or(grid.samples(), |change| change.sample);
+        for (name, ink, samples) in [
+            ("before the break", Ink::MAIN, 0..cut),
+            ("after it", Ink::TROUBLE, cut..grid.samples()),
+        ] {
+            let dot = |sample: usize| Some((*trends[0].get(sample)?, *trends[1].get(sample)?));
+            let dots = samples
+                .step_by(grid.samples().div_ceil(MOST_DOTS))
+                .filter_map(dot)
+                .filter(|(x, y)| (x + y).is_finite());
+            let (x, y): (Vec<f64>, Vec<f64>) = dots.unzip();
+            if !x.is_empty() {
+                scatter.add(
+                    if pair.breaks.is_empty() { "trend" } else { name },
+                    ink,
+                    Shape::Dots { x, y },
+                );
+            }
+        }
+        if !scatter.layers.is_empty() {
+            blocks
+                .push(Figure::new("scatter", "One trend against the other", 240.0, scatter).into());
+        }
+        blocks
+    }
+}
+
+fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Sheet; 5] {
+    let mut groups = Sheet::new("Groups", &["Series", "Size", "Index", "Verdict"]);
+    for group in &overview.groups {
+        let size = Cell::number(group.members.len() as f64, words::count);
+        let cells = vec![
+            Cell::text(words::list(&group.members, 4)),
+            size,
+            Cell::number(group.index, two_digits),
+            Cell::text(say_verdict(group.verdict)),
+        ];
+        groups.add_linked(
+            cells,
+            pair_place(&group.members[0], group.members.get(1).map(String::as_str)),
+            false,
+        );
+    }
+    let mut breaks = Sheet::new("Breaks", &["What changed"]);
+    for departure in &overview.breaks {
+        let place =
+            pair_place(&departure.change.series, departure.partners.first().map(String::as_str));
+        breaks.add_linked(vec![Cell::text(&departure.change.text)], place, false);
+    }
+    let mut incidents = Sheet::new("Short incidents", &["What happened"]);
+    for incident in &panel.incidents(engine.clock()).incidents {
+        let place = pair_place(
+            incident.series.first().map_or("", String::as_str),
+            incident.series.get(1).map(String::as_str),
+        );
+        incidents.add_linked(vec![Cell::text(&incident.text)], place, false);
+    }
+    let mut twins =
+        Sheet::new("Folded, since they say the same as another", &["Series", "Same as"]);
+    overview
+        .twins
+        .iter()
+        .for_each(|twin| twins.add(vec![Cell::text(&twin.name), Cell::text(&twin.of)]));
+    let mut left_out = Sheet::new("Left out", &["Series", "Because it"]);
+    overview
+        .left_out
+        .iter()
+        .for_each(|one| left_out.add(vec![Cell::text(&one.name), Cell::text(&one.reason)]));
+    [groups, breaks, incidents, twins, left_out].map(|sheet| Sheet { shown: 5, ..sheet })
+}
+
+/// The part of the matrix that is on show: the series along each side.
+struct Matrix<'a> {
+    grid: &'a Grid,
+    overview: &'a Overview,
+    across: Vec<usize>,
+    down: Vec<usize>,
+}
+
+impl<'a> Matrix<'a> {
+    fn new(grid: &'a Grid, overview: &'a Overview, place: &CorrelationPlace) -> Self {
+        let wanted = place.search.as_deref().unwrap_or("").to_lowercase();
+        let found: Vec<usize> = overview
+            .order
+            .iter()
+            .copied()
+            .filter(|&position| grid.series[position].name.to_lowercase().contains(&wanted))
+            .collect();
+        let side = |side: usize| {
+            let part = place.part.and_then(|part| {
+                found.get(part[side].0..part[side].0.saturating_add(part[side].1))
+            });
+            part.unwrap_or(&found).to_vec()
+        };
+        Self { grid, overview, across: side(0), down: side(1) }
+    }
+
+    /// Turns a click into the pair under it, and into a close-up where the cells are too small to name.
+    fn clicked(grid: &'a Grid, overview: &'a Overview, place: &mut CorrelationPlace) -> Self {
+        let shown = Self::new(grid, overview, place);
+        let Some((x, y)) = place.at.take().filter(|_| !shown.across.is_empty()) else {
+            return shown;
+        };
+        let [column, row] = [(x, &shown.across), (y, &shown.down)]
+            .map(|(at, side)| (at as usize * shown.block()).min(side.len() - 1));
+        place.a = Some(grid.series[shown.down[row]].name.clone());
+        place.b = Some(grid.series[shown.across[column]].name.clone());
+        if shown.across.len() > 2 * CLOSE_UP {
+            place.part = Some([column, row].map(|at| {
+                (at.saturating_sub(CLOSE_UP / 2).min(shown.across.len() - CLOSE_UP), CLOSE_UP)
+            }));
+        }
+        Self::new(grid, overview, place)
+    }
+
+    fn block(&self) -> usize {
+        self.across.len().div_ceil(MOST_CELLS).max(1)
+    }
+
+    fn chart(&self) -> Chart {
+        let name = |block: &[usize]| {
+            let first = &self.grid.series[block[0]].name;
+            if block.len() == 1 { first.clone() } else { format!("{first} +{}", block.len() - 1) }
+        };
+        let axis = |side: &[usize]| Axis::names(side.chunks(self.block()).map(name).collect());
+        let edges = |side: &[usize]| {
+            (0..=side.len().div_ceil(self.block())).map(|edge| edge as f64).collect()
+        };
+        let mean = |columns: &[usize], rows: &[usize]| {
+            let cells = columns
+                .iter()
+                .flat_map(|&a| rows.iter().filter_map(move |&b| self.overview.cell(a, b)));
+            let (sum, strength) = cells.fold((0.0, 0.0), |(sum, strength), (index, _)| {
+                (sum + index, strength + index.abs())
+            });
+            // Opposite members of one group would cancel in a plain mean.
+            f64::copysign(strength / (columns.len() * rows.len()) as f64, sum)
+        };
+        let values = self.across.chunks(self.block()).flat_map(|columns| {
+            self.down.chunks(self.block()).map(move |rows| mean(columns, rows))
+        });
+        let cells = Shape::Cells {
+            x_edges: edges(&self.across),
+            y_edges: edges(&self.down),
+            values: values.collect(),
+            signed: true,
+        };
+        Chart::new(axis(&self.across), axis(&self.down)).with("index", Ink::MAIN, cells)
+    }
+
+    fn blocks(&self, place: &CorrelationPlace) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        if self.overview.order.len() > CLOSE_UP / 2 {
+            blocks.push(Block::Controls(vec![Control::text(
+                "search",
+                "Find series",
+                place.search.clone(),
+                "part of a name",
+            )]));
+        }
+        if self.across.is_empty() {
+            let why = if place.search.is_some() {
+                "No series has that in its name."
+            } else {
+                "No series varies enough, for long enough, to be compared."
+            };
+            blocks.push(Block::Note(why.into()));
+            return blocks;
+        }
+        let height = (28.0 * self.down.len() as f64 + 30.0).min(330.0);
+        blocks.push(
+            Figure::new("matrix", "Every pair", height, self.chart()).on(Interaction::Pick).into(),
+        );
+        blocks.push(Block::Note("Blue pairs move together, orange ones in opposite ways. Click a cell to open its pair.".into()));
+        if place.part.is_some() {
+            blocks.push(Block::Links(vec![Link::to(
+                "Show the whole matrix",
+                Place::Correlation(CorrelationPlace { part: None, ..place.clone() }),
+            )]));
+        }
+        blocks
+    }
+}

@@ -1,0 +1,128 @@
+//! How each file was read.
+
+use crate::engine::{Answer, Engine, Unanswerable};
+use crate::finding::words;
+use crate::ingest::{Receipt, TableKind};
+use crate::report::page::{Block, Control};
+use crate::report::place::FilesPlace;
+use crate::report::sheet::{Cell, Sheet};
+use crate::report::sql::{Dialect, SUMMARY_ROWS, summary_query};
+
+const EXAMPLE_TABLE: &str = "requests";
+
+impl Engine {
+    /// What one table of the files holds, in a sentence.
+    pub(in crate::engine) fn say_receipt(&self, receipt: &Receipt) -> String {
+        let held = match receipt.kind {
+            TableKind::Requests => words::counted(receipt.rows as f64, "request"),
+            TableKind::Metrics => format!(
+                "{} of {}",
+                words::counted(receipt.rows as f64, "sample"),
+                words::counted(receipt.series.len() as f64, "series")
+            ),
+        };
+        let say = |time| self.clock().civil(time).strftime("%Y-%m-%d %H:%M:%S");
+        let span = receipt
+            .first_time
+            .zip(receipt.last_time)
+            .map_or("with no times".into(), |(first, last)| {
+                format!("from {} to {}", say(first), say(last))
+            });
+        let skipped = if receipt.skipped > 0 {
+            format!(", {} skipped", words::counted(receipt.skipped as f64, "line"))
+        } else {
+            String::new()
+        };
+        format!("{}: {}, {held} {span}{skipped}.", words::list(&receipt.files, 3), receipt.format)
+    }
+
+    /// The query that reduces a table shaped like the first one here to a summary.
+    pub fn summary_query(
+        &self,
+        dialect: Dialect,
+        table_name: &str,
+        most_rows: u32,
+    ) -> Answer<String> {
+        let log = self.loaded.logs.first();
+        let receipt = self
+            .receipts
+            .get(log.map_or(0, |log| log.receipt))
+            .ok_or_else(|| Unanswerable("no file is open".into()))?;
+        summary_query(dialect, table_name, receipt, log.map(|log| &*log.table), most_rows)
+            .map_err(Unanswerable)
+    }
+
+    pub(super) fn files_view(&self, place: &FilesPlace) -> Vec<Block> {
+        let receipts = self.receipts.iter().enumerate().map(|(index, receipt)| {
+            let mut blocks = vec![Block::Lead(self.say_receipt(receipt))];
+            blocks.extend(receipt.notes.iter().cloned().map(Block::Note));
+            blocks.extend(skipped_lines(receipt).map(Block::Sheet));
+            blocks.push(Block::ColumnRoles(index));
+            Block::Panel(blocks)
+        });
+        vec![Block::Columns(
+            58,
+            receipts.collect(),
+            vec![Block::ReadSettings, self.summary_panel(place)],
+        )]
+    }
+
+    fn summary_panel(&self, place: &FilesPlace) -> Block {
+        let engines = [
+            (Dialect::Duckdb, "DuckDB"),
+            (Dialect::Spark, "Spark"),
+            (Dialect::Clickhouse, "ClickHouse"),
+        ];
+        let query = self.summary_query(
+            place.engine,
+            place.table.as_deref().unwrap_or(EXAMPLE_TABLE),
+            SUMMARY_ROWS,
+        );
+        let advice = format!(
+            "If this file is a sample of a table in a database, run this query there. It gives a summary of at most about {} rows: save that as CSV and drop it here.",
+            words::count(f64::from(SUMMARY_ROWS))
+        );
+        Block::Panel(vec![
+            Block::Heading("Too big to export?".into()),
+            Block::Note(advice),
+            Block::Controls(vec![
+                Control::choice("engine", "Engine", &engines, &place.engine),
+                Control::text("table", "Table", place.table.clone(), EXAMPLE_TABLE),
+            ]),
+            query.map_or_else(
+                |error| Block::Note(words::sentence(&error.0)),
+                |query| Block::More("Show the query".into(), vec![Block::Code(query)]),
+            ),
+        ])
+    }
+}
+
+/// What a summary is, and what it could miss.
+pub fn say_summary(receipt: &Receipt) -> Option<String> {
+    let (seen, all) = (receipt.rows as f64, receipt.stands_for?);
+    // The uniform half of the sample must hold some thirty rows of a subset for it to be tested.
+    let smallest = words::number(60.0 * all / seen);
+    Some(format!(
+        "This is a summary: {} stand for about {} requests. Counts and times are estimates, and a mildly slow subset of under some {smallest} requests could be missed.",
+        words::counted(seen, "row"),
+        words::number(all)
+    ))
+}
+
+fn skipped_lines(receipt: &Receipt) -> Option<Sheet> {
+    let mut sheet =
+        Sheet::new("Skipped lines", &["Why", "Lines", "File", "Line numbers", "The first begins"]);
+    for skipped in &receipt.skipped_lines {
+        let numbers: Vec<String> = skipped.lines.iter().map(u64::to_string).collect();
+        let more = if skipped.count > numbers.len() as u64 { ", …" } else { "" };
+        let texts = [skipped.file.clone(), numbers.join(", ") + more, skipped.sample.clone()]
+            .map(Cell::text);
+        sheet.add(
+            [Cell::text(&skipped.reason), Cell::number(skipped.count as f64, words::count)]
+                .into_iter()
+                .chain(texts)
+                .collect(),
+        );
+    }
+    (!sheet.rows.is_empty()).then_some(sheet)
+}

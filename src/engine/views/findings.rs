@@ -1,0 +1,151 @@
+//! The first screen: the timeline, and the findings beside it.
+
+use crate::chart::{Ink, Shape};
+use crate::engine::Engine;
+use crate::engine::findings::Told;
+use crate::finding::Kind;
+use crate::report::figure::Figure;
+use crate::report::page::{Block, Link, Page};
+use crate::report::place::{FindingsPlace, Place};
+use crate::table::Scope;
+use serde::Deserialize;
+
+/// What fits a laptop's screen with room left for the always-slow.
+const NEWS_AT_FIRST: usize = 3;
+const INHERENT_AT_FIRST: usize = 2;
+const TIMELINE_WIDTH: u8 = 38;
+
+/// How much of the findings to show before the rest is ready.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Timeline,
+    Requests,
+}
+
+fn panel(figures: Vec<Figure>) -> Block {
+    let hint = Block::Note("Drag across a chart to see what is different there.".into());
+    Block::Panel(figures.into_iter().map(Block::from).chain([hint]).collect())
+}
+
+impl Engine {
+    pub fn preview(&self, stage: Stage) -> Page {
+        // With no metrics to join them with, the findings of the rows are nearly all, and come with the rest.
+        let early = stage == Stage::Requests && !self.selection.data.grids.is_empty();
+        let mut found = if early { self.sections(&self.told_of_requests()) } else { Vec::new() };
+        found.push(Block::Note("Looking for what stands out…".into()));
+        let timeline = self.timeline(None);
+        let blocks = if timeline.is_empty() {
+            found
+        } else {
+            vec![Block::Columns(TIMELINE_WIDTH, vec![panel(timeline)], found)]
+        };
+        Page { place: Place::default(), blocks }
+    }
+
+    pub(super) fn findings_view(&self, place: &FindingsPlace) -> Vec<Block> {
+        let mut timeline = self.marked_timeline();
+        let found = match &place.brush {
+            Some(brush) => {
+                timeline.iter_mut().for_each(|figure| brush.mark(figure));
+                self.brush_blocks(brush)
+            }
+            None => self.verdict(),
+        };
+        let read = self.receipts.iter().map(|receipt| Block::Note(self.say_receipt(receipt)));
+        let left =
+            (!timeline.is_empty()).then(|| panel(timeline)).into_iter().chain(read).collect();
+        self.notices().into_iter().chain([Block::Columns(TIMELINE_WIDTH, left, found)]).collect()
+    }
+
+    pub(in crate::engine) fn findings_for_report(&self) -> Vec<Block> {
+        let timeline = self.marked_timeline().into_iter().map(Block::from);
+        [
+            self.notices(),
+            self.verdict(),
+            vec![Block::Heading("Timeline".into())],
+            timeline.collect(),
+        ]
+        .concat()
+    }
+
+    fn marked_timeline(&self) -> Vec<Figure> {
+        let mut timeline = self.timeline(Some(self.told()));
+        for start in self
+            .told()
+            .iter()
+            .filter(|told| told.is_news())
+            .take(1)
+            .filter_map(|told| told.finding.start)
+        {
+            for (index, figure) in timeline.iter_mut().enumerate() {
+                let label = if index == 0 { self.clock().say(start) } else { String::new() };
+                figure.chart.add(label, Ink::Accent, Shape::Mark { x: start.0 as f64 });
+            }
+        }
+        timeline
+    }
+
+    fn notices(&self) -> Vec<Block> {
+        let doubt = self.clock_doubt().map(|doubt| {
+            let shift = |shift_hours| {
+                Link::rescoping(
+                    "Shift the metrics",
+                    Scope { shift_hours, ..self.selection.scope.clone() },
+                )
+            };
+            Block::Notice(doubt.text, doubt.hours.map(shift).into_iter().collect())
+        });
+        let summaries = self.receipts.iter().filter_map(|receipt| {
+            Some(Block::Notice(super::files::say_summary(receipt)?, Vec::new()))
+        });
+        doubt.into_iter().chain(summaries).collect()
+    }
+
+    /// The findings, or the news that there are none, and what was searched.
+    fn verdict(&self) -> Vec<Block> {
+        let (mut blocks, checked) =
+            (self.sections(self.told()), self.checked().into_iter().map(Block::Note));
+        if self.told().iter().any(Told::is_news) {
+            blocks.push(Block::More("What was checked".into(), checked.collect()));
+        } else {
+            let quiet = if self.told().is_empty() {
+                "Nothing stands out."
+            } else {
+                "No change or fault stands out."
+            };
+            blocks.insert(
+                0,
+                Block::Panel([Block::Lead(quiet.into())].into_iter().chain(checked).collect()),
+            );
+        }
+        blocks
+    }
+
+    fn sections(&self, told: &[Told]) -> Vec<Block> {
+        let section = |heading: &str, at_first: usize, belongs: &dyn Fn(&Told) -> bool| {
+            let mut cards =
+                crate::parallel::map(told.iter().filter(|told| belongs(told)), |told| {
+                    self.card(told)
+                });
+            let more = cards.split_off(at_first.min(cards.len()));
+            let heading = (!cards.is_empty()).then(|| Block::Heading(heading.into()));
+            heading
+                .into_iter()
+                .chain(cards)
+                .chain(
+                    (!more.is_empty()).then(|| Block::More(format!("{} more", more.len()), more)),
+                )
+                .collect::<Vec<_>>()
+        };
+        [
+            section("What changed or stands out", NEWS_AT_FIRST, &Told::is_news),
+            section("Always so", INHERENT_AT_FIRST, &|told| told.finding.kind == Kind::Inherent),
+            section("The shape of things", NEWS_AT_FIRST, &|told| {
+                matches!(told.finding.kind, Kind::Modes | Kind::Group)
+            }),
+        ]
+        .concat()
+    }
+}

@@ -1,0 +1,240 @@
+//! Charts that several views share.
+
+use crate::chart::{Axis, AxisScale, Chart, Ink, Shape};
+use crate::engine::Engine;
+use crate::report::figure::{Figure, Interaction};
+use crate::stats::moments::Moments;
+use crate::table::traffic::Buckets;
+use crate::table::{Bins, Column, Grid, RowSet, Series, Table, Timestamp, Unit};
+use std::ops::Range;
+
+const HEATMAP_COLUMNS: usize = 120;
+const HEATMAP_ROWS: usize = 36;
+const DISTRIBUTION_BINS: usize = 48;
+/// A bucket's median means little with fewer rows than this.
+const ROWS_PER_POINT: usize = 6;
+const MOST_POINTS: usize = 144;
+/// Medians further apart than this are shown on a log scale.
+const LOG_FROM_RATIO: f64 = 20.0;
+
+/// Some rows, and the rows that they are set against.
+pub struct Sides<'a> {
+    pub table: &'a Table,
+    pub these: RowSet,
+    pub like: Option<RowSet>,
+    pub names: [&'a str; 2],
+}
+
+impl Sides<'_> {
+    /// The reference first, so that it lies beneath.
+    fn layers(&self) -> impl Iterator<Item = (&str, Ink, &RowSet)> {
+        let like = self.like.iter().map(|like| (self.names[1], Ink::Muted, like));
+        like.chain([(self.names[0], Ink::TROUBLE, &self.these)])
+    }
+
+    fn buckets(&self) -> Buckets {
+        Buckets::covering(self.table, (self.these.count() / ROWS_PER_POINT).clamp(12, MOST_POINTS))
+    }
+
+    pub fn distribution(&self, column: &Column) -> Option<Chart> {
+        distribution(
+            &self.layers().map(|(name, _, rows)| (name, self.table, rows)).collect::<Vec<_>>(),
+            &column.name,
+        )
+    }
+}
+
+/// The share of each named set of rows in each bin: the first as bars, and another as an outline over them.
+pub fn distribution(sets: &[(&str, &Table, &RowSet)], measure: &str) -> Option<Chart> {
+    let columns: Vec<&Column> = sets
+        .iter()
+        .map(|set| set.1.column(measure).or(set.1.duration_column()))
+        .collect::<Option<_>>()?;
+    let values: Vec<_> = columns.iter().map(|column| column.numbers()).collect::<Option<_>>()?;
+    let bins = Bins::covering(&values, DISTRIBUTION_BINS)?;
+    let mut chart = Chart::new(bins_axis(&bins, columns[0]), Axis::linear(&Unit::Percent));
+    for (&(name, table, rows), values) in sets.iter().zip(values) {
+        let totals = bins.totals(table, values, 0..table.rows, Some(rows));
+        let all: f64 = totals.iter().sum();
+        let heights = totals.iter().map(|total| 100.0 * total / all);
+        let outline = |(edges, height): (&[f64], f64)| [(edges[0], height), (edges[1], height)];
+        match chart.layers.is_empty() {
+            true => chart.add(
+                name,
+                Ink::Pale(0),
+                Shape::Bars { edges: bins.edges.clone(), heights: heights.collect() },
+            ),
+            false => chart.add(
+                name,
+                Ink::TROUBLE,
+                Shape::line(bins.edges.windows(2).zip(heights).flat_map(outline)),
+            ),
+        }
+    }
+    Some(chart)
+}
+
+pub fn bins_axis(bins: &Bins, column: &Column) -> Axis {
+    Axis::new(if bins.is_log() { AxisScale::Log } else { AxisScale::Linear }, &column.unit)
+}
+
+/// Where a sample lies on the x axis.
+pub fn sample_x(grid: &Grid, sample: usize) -> f64 {
+    grid.time_at(sample).map_or(sample as f64 + 1.0, |time| time.0 as f64)
+}
+
+pub fn points<'a>(grid: &'a Grid, values: &'a [f64]) -> impl Iterator<Item = (f64, f64)> + 'a {
+    values.iter().enumerate().map(|(sample, &value)| (sample_x(grid, sample), value))
+}
+
+fn extent<'a>(values: impl IntoIterator<Item = &'a f64>) -> (f64, f64) {
+    values
+        .into_iter()
+        .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
+pub fn middles(buckets: &Buckets, values: Vec<f64>) -> Vec<(f64, f64)> {
+    buckets.edges().windows(2).map(|edges| (edges[0] + edges[1]) / 2.0).zip(values).collect()
+}
+
+/// Shades the time from `start` to `end`, or marks the start of what has not ended.
+pub fn mark_episode(chart: &mut Chart, start: Option<Timestamp>, end: Option<Timestamp>) {
+    let x = |time: Timestamp| time.0 as f64;
+    match (start, end) {
+        (Some(start), Some(end)) => {
+            chart.add("", Ink::TROUBLE, Shape::Span { from: x(start), to: x(end) })
+        }
+        (Some(time), None) | (None, Some(time)) => chart.add(
+            if start.is_some() { "began" } else { "ended" },
+            Ink::Accent,
+            Shape::Mark { x: x(time) },
+        ),
+        (None, None) => {}
+    }
+}
+
+impl Engine {
+    pub(super) fn time_axis(&self, timed: bool) -> Axis {
+        let zone = self.selection.scope.zone.clone().unwrap_or("UTC".into());
+        Axis::new(if timed { AxisScale::Time { zone } } else { AxisScale::Row }, &Unit::Plain)
+    }
+
+    pub(super) fn bucket_chart(&self, table: &Table, buckets: &Buckets, y: Axis) -> Chart {
+        let edges = buckets.edges();
+        Chart::new(
+            self.time_axis(table.times.is_some()).between(edges[0], edges[edges.len() - 1]),
+            y,
+        )
+    }
+
+    pub(super) fn grid_chart(&self, grid: &Grid, unit: &Unit) -> Chart {
+        let x = self
+            .time_axis(grid.start.is_some())
+            .between(sample_x(grid, 0), sample_x(grid, grid.samples().saturating_sub(1)));
+        Chart::new(x, Axis::linear(unit))
+    }
+
+    /// Several series in one chart, each point the mean of `averaged` samples.
+    /// Where their sizes or units differ, each is scaled to its own range.
+    pub(super) fn series_chart(
+        &self,
+        grid: &Grid,
+        series: &[&Series],
+        samples: Range<usize>,
+        averaged: usize,
+    ) -> Chart {
+        let averaged = averaged.max(1);
+        let means = |series: &&Series| {
+            series.values[samples.clone()]
+                .chunks(averaged)
+                .map(|block| Moments::of(block.iter().copied()).mean().unwrap_or(f64::NAN))
+                .collect()
+        };
+        let lines: Vec<Vec<f64>> = series.iter().map(means).collect();
+        let (low, high) = extent(lines.iter().flatten());
+        let fits = |(one, line): (&&Series, &Vec<f64>)| {
+            let own = extent(line);
+            one.unit == series[0].unit && 4.0 * (own.1 - own.0) >= high - low
+        };
+        let shared = series.len() == 1 || series.iter().zip(&lines).all(fits);
+        let mut chart = self.grid_chart(
+            grid,
+            series.first().filter(|_| shared).map_or(&Unit::Percent, |series| &series.unit),
+        );
+        chart.x.range =
+            Some((sample_x(grid, samples.start), sample_x(grid, samples.end.saturating_sub(1))));
+        for (index, (one, line)) in series.iter().zip(&lines).enumerate().rev() {
+            let (low, high) = extent(line);
+            let x = (samples.start + averaged / 2..)
+                .step_by(averaged)
+                .map(|sample| sample_x(grid, sample));
+            let y = line.iter().map(|&y| if shared { y } else { 100.0 * (y - low) / (high - low) });
+            let name =
+                if shared { one.name.clone() } else { format!("{} (of its range)", one.name) };
+            chart.add(name, Ink::Series(index), Shape::line(x.zip(y)));
+        }
+        chart
+    }
+
+    /// How many rows had each value at each time.
+    pub(super) fn heatmap(&self, table: &Table, column: &Column, height: f64) -> Option<Figure> {
+        let values = column.numbers()?;
+        let (bins, buckets) =
+            (Bins::covering(&[values], HEATMAP_ROWS)?, Buckets::covering(table, HEATMAP_COLUMNS));
+        let counts = crate::parallel::map(buckets.rows(), |rows| {
+            bins.totals(table, values, rows.clone(), None)
+        });
+        let cells = Shape::Cells {
+            x_edges: buckets.edges(),
+            y_edges: bins.edges.clone(),
+            values: counts.concat(),
+            signed: false,
+        };
+        let is_latency = table.duration.as_ref() == Some(&column.name);
+        let (title, noun) =
+            if is_latency { ("Latency", "request") } else { (column.name.as_str(), "row") };
+        let chart = self.bucket_chart(table, &buckets, bins_axis(&bins, column)).with(
+            noun,
+            Ink::MAIN,
+            cells,
+        );
+        let figure = Figure::new(
+            "heatmap",
+            format!("{title} (stronger colour, more {noun}s)"),
+            height,
+            chart,
+        )
+        .on(Interaction::Box);
+        Some(Figure { measure: Some(column.name.clone()), ..figure })
+    }
+
+    /// A quantile of each side through time.
+    pub(super) fn over_time(&self, sides: &Sides, column: &Column, share: f64) -> Option<Chart> {
+        let (values, buckets) = (column.numbers()?, sides.buckets());
+        let mut chart = self.bucket_chart(sides.table, &buckets, Axis::linear(&column.unit));
+        let (mut low, mut high) = (f64::MAX, 0.0f64);
+        for (name, ink, rows) in sides.layers() {
+            let [levels] = buckets.quantiles(sides.table, values, Some(rows), [share]);
+            levels.iter().for_each(|&level| (low, high) = (low.min(level), high.max(level)));
+            chart.add(name, ink, Shape::line(middles(&buckets, levels)));
+        }
+        if low > 0.0 && high > LOG_FROM_RATIO * low {
+            chart.y.scale = AxisScale::Log;
+        }
+        Some(chart)
+    }
+
+    /// The percentage of each side's rows that are in `part`, through time.
+    pub(super) fn share_over_time(&self, sides: &Sides, part: &RowSet) -> Chart {
+        let buckets = sides.buckets();
+        let mut chart = self.bucket_chart(sides.table, &buckets, Axis::linear(&Unit::Percent));
+        for (name, ink, rows) in sides.layers() {
+            chart.add(
+                name,
+                ink,
+                Shape::line(middles(&buckets, buckets.percentages(sides.table, part, Some(rows)))),
+            );
+        }
+        chart
+    }
+}

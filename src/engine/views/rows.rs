@@ -1,0 +1,224 @@
+//! The rows themselves, a window at a time.
+
+use crate::engine::sources::Log;
+use crate::engine::{Answer, Engine};
+use crate::finding::words;
+use crate::report::page::{Block, Control, ControlInput, Link, RowList};
+use crate::report::place::{Place, RowQuery};
+use crate::report::sheet::{Cell, csv, inert};
+use crate::table::{Column, Condition, Role, Table, Values};
+use serde::Serialize;
+use std::sync::Arc;
+
+const SERIES_LISTED: usize = 40;
+const LONGEST_TEXT: usize = 300;
+/// The most that a spreadsheet opens.
+const MOST_ROWS_SAVED: usize = 1_048_575;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RowWindow {
+    pub headings: Vec<String>,
+    pub numeric: Vec<bool>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+/// The rows that a query finds, kept while the operator scrolls.
+pub struct Listing {
+    query: RowQuery,
+    table: Arc<Table>,
+    rows: Vec<u32>,
+}
+
+impl Listing {
+    /// The file's own columns, the duration first, and those derived ones that the query names.
+    fn columns(&self) -> Vec<&Column> {
+        let named = |column: &Column| {
+            self.query.conditions.iter().any(|condition| condition.column == column.name)
+        };
+        let stands_in = |column: &Column| {
+            column
+                .derived_from
+                .as_ref()
+                .is_some_and(|source| source != "time" && self.table.column(source).is_none())
+        };
+        let listed =
+            self.table.columns.iter().filter(|column| {
+                column.derived_from.is_none() || named(column) || stands_in(column)
+            });
+        let mut columns: Vec<&Column> = listed.collect();
+        columns.sort_by_key(|column| {
+            (self.table.duration.as_ref() != Some(&column.name), column.role == Role::Ignored)
+        });
+        columns
+    }
+
+    fn headings(&self) -> Vec<String> {
+        let first = if self.table.times.is_some() { "time" } else { "row" };
+        let names = [first]
+            .into_iter()
+            .chain(self.columns().into_iter().map(|column| column.name.as_str()));
+        names.chain(self.table.weights.as_ref().map(|_| "stands for")).map(String::from).collect()
+    }
+}
+
+impl Engine {
+    fn listing(&self, query: &RowQuery) -> Answer<Arc<Listing>> {
+        self.selection.listing.get(query, || self.list(query))
+    }
+
+    fn list(&self, query: &RowQuery) -> Answer<Listing> {
+        let table = match self
+            .selection
+            .log(query.source.as_deref())
+            .filter(|_| query.series.is_empty())
+        {
+            Some(log) => log.table.clone(),
+            None => {
+                let grid = self.grid(query.series.first().map(String::as_str))?;
+                let wanted = grid.series.iter().filter(|series| {
+                    query.series.is_empty() || query.series.contains(&series.name)
+                });
+                Log::of_series(grid, &wanted.take(SERIES_LISTED).collect::<Vec<_>>(), self.clock())
+                    .table
+            }
+        };
+        let mut matching = table.matching(&query.conditions);
+        matching.keep_only(table.rows_between(query.from, query.to));
+        let mut rows = matching.list();
+        if let Some(values) = query.highest.as_ref().and_then(|name| table.column(name)?.numbers())
+        {
+            // One integer holds the value's order above the row, which sorts many times faster than a lookup.
+            let order = |value: f32| {
+                if value.is_nan() {
+                    u32::MAX
+                } else {
+                    value.to_bits() ^ if value < 0.0 { 0 } else { u32::MAX >> 1 }
+                }
+            };
+            let mut keys: Vec<u64> = rows
+                .iter()
+                .map(|&row| {
+                    u64::from(order(values.get(row as usize) as f32 + 0.0)) << 32 | u64::from(row)
+                })
+                .collect();
+            keys.sort_unstable();
+            rows = keys.into_iter().map(|key| key as u32).collect();
+        }
+        Ok(Listing { query: query.clone(), table, rows })
+    }
+
+    pub fn rows(&self, query: &RowQuery, first: usize, count: usize) -> Answer<RowWindow> {
+        let listing = self.listing(query)?;
+        let (table, columns) = (&listing.table, listing.columns());
+        let cell = |column: &Column, row: usize| match &column.values {
+            Values::Numbers(numbers) => Cell::amount(numbers.get(row), &column.unit),
+            Values::Text(text) => {
+                let condition = Some(text.get(row))
+                    .filter(|value| !value.is_empty())
+                    .map(|value| Condition::is(&column.name, value));
+                Cell { condition, ..Cell::text(words::shortened(text.get(row), LONGEST_TEXT)) }
+            }
+        };
+        let cells = |&row: &u32| {
+            let row = row as usize;
+            let when = table
+                .time_at(row)
+                .map_or((row + 1).to_string(), |time| self.clock().say_exactly(time));
+            let weight =
+                table.weights.as_ref().map(|weights| Cell::number(weights.get(row), words::number));
+            [Cell::text(when)]
+                .into_iter()
+                .chain(columns.iter().map(|column| cell(column, row)))
+                .chain(weight)
+                .collect()
+        };
+        let numeric = [false]
+            .into_iter()
+            .chain(columns.iter().map(|column| column.numbers().is_some()))
+            .chain([true])
+            .collect();
+        Ok(RowWindow {
+            headings: listing.headings(),
+            numeric,
+            rows: listing.rows.iter().skip(first).take(count).map(cells).collect(),
+        })
+    }
+
+    /// The rows with their exact values: times in UTC, and durations in milliseconds.
+    pub(in crate::engine) fn rows_as_csv(&self, query: &RowQuery) -> Answer<String> {
+        let listing = self.listing(query)?;
+        if listing.rows.len() > MOST_ROWS_SAVED {
+            let (rows, most) =
+                (words::count(listing.rows.len() as f64), words::count(MOST_ROWS_SAVED as f64));
+            return Err(crate::engine::Unanswerable(format!(
+                "{rows} rows are more than the {most} that a spreadsheet opens. Filter them first."
+            )));
+        }
+        let (table, columns) = (&listing.table, listing.columns());
+        let field = |column: &Column, row: usize| match &column.values {
+            Values::Numbers(numbers) => Some(numbers.get(row))
+                .filter(|value| !value.is_nan())
+                .map_or(String::new(), |value| value.to_string()),
+            Values::Text(text) => inert(text.get(row)),
+        };
+        let record = |&row: &u32| {
+            let row = row as usize;
+            let when = table.time_at(row).map_or((row + 1).to_string(), |time| time.to_string());
+            let weight = table.weights.as_ref().map(|weights| weights.get(row).to_string());
+            [when]
+                .into_iter()
+                .chain(columns.iter().map(|column| field(column, row)))
+                .chain(weight)
+                .collect()
+        };
+        let heading = |name: String| match table.column(&name) {
+            Some(column) if column.unit.is_duration() && !name.ends_with("ms") => {
+                inert(&format!("{name} (ms)"))
+            }
+            _ => inert(&name),
+        };
+        Ok(csv([listing.headings().into_iter().map(heading).collect()]
+            .into_iter()
+            .chain(listing.rows.iter().map(record))))
+    }
+
+    pub(super) fn row_list(&self, title: &str, query: RowQuery, visible: usize) -> Answer<Block> {
+        Ok(Block::Rows(RowList {
+            title: title.into(),
+            count: self.listing(&query)?.rows.len(),
+            query,
+            visible,
+        }))
+    }
+
+    pub(super) fn rows_view(&self, query: &RowQuery) -> Answer<Vec<Block>> {
+        let table = &self.listing(query)?.table;
+        let measures = table.columns.iter().filter(|column| column.role == Role::Measure);
+        let orders =
+            measures.map(|column| (column.name.clone(), format!("highest {} first", column.name)));
+        let options = [(String::new(), "as they came".into())].into_iter().chain(orders).collect();
+        let order =
+            ControlInput::Choice { options, chosen: query.highest.clone().unwrap_or_default() };
+        let controls = self.source_control(query.source.as_deref()).into_iter().chain([Control {
+            field: "highest",
+            label: "Order",
+            input: order,
+        }]);
+        let mut blocks = vec![Block::Controls(controls.collect())];
+
+        let mut told: Vec<String> =
+            query.conditions.iter().map(|condition| words::condition(condition, table)).collect();
+        told.extend(query.from.map(|from| format!("time from {}", self.clock().say(from))));
+        told.extend(query.to.map(|to| format!("time before {}", self.clock().say(to))));
+        if !told.is_empty() {
+            let all = Link::to(
+                "Show all rows",
+                Place::Rows(RowQuery { source: query.source.clone(), ..RowQuery::default() }),
+            );
+            blocks.push(Block::Notice(format!("Rows with {}.", words::list(&told, 8)), vec![all]));
+        }
+        blocks.push(Block::Panel(vec![self.row_list("Rows", query.clone(), 17)?]));
+        Ok(blocks)
+    }
+}

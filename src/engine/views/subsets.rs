@@ -1,0 +1,371 @@
+//! Which rows are slow or failing, each beside its like.
+
+use super::plots::{Sides, mark_episode};
+use super::workload::Question;
+use crate::analysis::subsets::{Direction, FailingSubset, Selection, Subset, SubsetClass, Subsets};
+use crate::chart::Chart;
+use crate::engine::{Answer, Engine};
+use crate::finding::words;
+use crate::report::figure::{Figure, Interaction};
+use crate::report::page::Block;
+use crate::report::place::{Place, RowQuery, WorkloadPlace};
+use crate::report::sheet::{Cell, Sheet};
+use crate::table::{Condition, RowSet, Table, Timestamp, Unit};
+
+/// A slow subset or a failing one.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Slow(&'a Subset),
+    Failing(&'a FailingSubset),
+}
+
+impl<'a> Item<'a> {
+    /// The failures are numbered after the subsets.
+    pub fn of(found: &'a Subsets, index: usize) -> Option<Self> {
+        found
+            .subsets
+            .iter()
+            .map(Self::Slow)
+            .chain(found.failures.iter().map(Self::Failing))
+            .nth(index)
+    }
+
+    pub fn selection(self) -> &'a Selection {
+        match self {
+            Self::Slow(subset) => &subset.selection,
+            Self::Failing(failing) => &failing.selection,
+        }
+    }
+
+    fn class(self) -> SubsetClass {
+        match self {
+            Self::Slow(subset) => subset.class,
+            Self::Failing(failing) => failing.class,
+        }
+    }
+
+    pub fn sides<'t>(self, found: &Subsets, table: &'t Table, selection: &Selection) -> Sides<'t> {
+        let (these, like) = found.rows_and_like(table, selection);
+        let others = match self.class() {
+            _ if selection.own_past => "at other times",
+            SubsetClass::Cause | SubsetClass::Tail | SubsetClass::Fast
+                if !found.kind_columns.is_empty() =>
+            {
+                "their like"
+            }
+            _ => "all others",
+        };
+        Sides { table, these, like: Some(like), names: ["these", others] }
+    }
+}
+
+impl Engine {
+    pub(super) fn subsets_view(&self, place: &mut WorkloadPlace) -> Answer<Vec<Block>> {
+        let question = self.question(place)?;
+        let (found, table) =
+            (question.log.subsets(&question.options, self.clock())?, question.measured()?);
+        let first_bad = found.subsets.iter().position(|subset| subset.direction == Direction::High);
+        let first =
+            first_bad.or((!found.failures.is_empty()).then_some(found.subsets.len())).unwrap_or(0);
+        let chosen = place.item.filter(|&item| Item::of(&found, item).is_some()).unwrap_or(first);
+
+        let sheets = Lists { engine: self, found: &found, table: &table, place, chosen }.all();
+        let mut lists: Vec<Block> = sheets.into_iter().filter_map(Block::sheet_panel).collect();
+        let left_out = found
+            .measure
+            .iter()
+            .flat_map(|measure| &measure.left_out)
+            .map(|left_out| Block::Note(left_out.text.clone()));
+        let detail = match Item::of(&found, chosen) {
+            Some(item) => {
+                lists.push(Block::Note(found.searched.clone()));
+                self.subset_detail(&question, &found, &table, item)?
+            }
+            None => nothing_found(&found, &table),
+        };
+        lists
+            .extend(left_out.filter(
+                |note| !matches!(note, Block::Note(text) if found.searched.contains(text)),
+            ));
+        let controls =
+            Block::Controls(self.workload_controls(place, &question, Some(&found.kind_columns)));
+        Ok(vec![
+            controls,
+            if lists.is_empty() {
+                Block::Panel(detail)
+            } else {
+                Block::Columns(56, lists, vec![Block::Panel(detail)])
+            },
+        ])
+    }
+
+    fn subset_detail(
+        &self,
+        question: &Question,
+        found: &Subsets,
+        table: &Table,
+        item: Item,
+    ) -> Answer<Vec<Block>> {
+        let (selection, column) = (
+            item.selection(),
+            found.measure.as_ref().and_then(|measure| table.column(&measure.column)),
+        );
+        let (text, why) = match item {
+            Item::Slow(subset) => (&subset.text, &subset.why),
+            Item::Failing(failing) => (&failing.text, &failing.why),
+        };
+        let mut blocks = vec![Block::Lead(text.clone())];
+        if let (Item::Slow(subset), Some(column)) = (item, column) {
+            let say = |value| words::amount(value, &column.unit);
+            blocks.extend(subset.if_fixed.filter(|_| subset.direction == Direction::High).map(|fixed| {
+                let (mean, p95) = ([fixed.mean_now, fixed.mean].map(say), [fixed.p95_now, fixed.p95].map(say));
+                Block::Note(format!("If it were fixed, the overall mean would go from {} to {}, and p95 from {} to {}.", mean[0], mean[1], p95[0], p95[1]))
+            }));
+            let chart = item.sides(found, table, selection).distribution(column);
+            blocks.extend(chart.map(|chart| {
+                Figure::new("subsets", format!("Share of rows by {}", column.name), 160.0, chart)
+                    .into()
+            }));
+        }
+        let id = if matches!(item, Item::Slow(_)) { "over-time" } else { "subsets" };
+        let interaction =
+            if question.is_counted() { Interaction::Zoom } else { Interaction::Brush };
+        blocks.extend(
+            self.subset_over_time(found, table, item)
+                .map(|(title, chart)| Figure::new(id, title, 160.0, chart).on(interaction).into()),
+        );
+        blocks.push(Block::Why(why.clone()));
+        if let Some(query) = question.rows(Vec::new()) {
+            let highest =
+                column.filter(|_| matches!(item, Item::Slow(_))).map(|column| column.name.clone());
+            blocks.push(self.row_list(
+                "Its rows",
+                RowQuery {
+                    highest,
+                    ..rows_of(&selection.conditions.0, selection.onset, selection.end, query)
+                },
+                6,
+            )?);
+        }
+        Ok(blocks)
+    }
+
+    /// The subset beside its like from the first row to the last, with a title.
+    pub(super) fn subset_over_time(
+        &self,
+        found: &Subsets,
+        table: &Table,
+        item: Item,
+    ) -> Option<(String, Chart)> {
+        let selection = item.selection();
+        let always = Selection { onset: None, end: None, own_past: false, ..selection.clone() };
+        let mut sides = item.sides(found, table, &always);
+        sides.like =
+            sides.like.filter(|_| !selection.own_past && !selection.conditions.0.is_empty());
+        let (title, mut chart) = match item {
+            Item::Slow(subset) => {
+                let column = table.column(&found.measure.as_ref()?.column)?;
+                let (name, share) =
+                    if subset.class == SubsetClass::Tail { ("p99", 0.99) } else { ("Median", 0.5) };
+                (format!("{name} of {}", column.name), self.over_time(&sides, column, share)?)
+            }
+            Item::Failing(_) => {
+                ("Share that failed".into(), self.share_over_time(&sides, &table.failed()?))
+            }
+        };
+        mark_episode(&mut chart, selection.onset, selection.end);
+        Some((title, chart))
+    }
+}
+
+/// The query, narrowed to a subset while it lasted.
+pub fn rows_of(
+    conditions: &[Condition],
+    first: Option<Timestamp>,
+    last: Option<Timestamp>,
+    query: RowQuery,
+) -> RowQuery {
+    RowQuery {
+        conditions: conditions.to_vec(),
+        from: first,
+        to: last.map(|last| Timestamp(last.0 + 1)),
+        ..query
+    }
+}
+
+fn nothing_found(found: &Subsets, table: &Table) -> Vec<Block> {
+    let all =
+        Sides { table, these: RowSet(vec![true; table.rows]), like: None, names: ["all rows", ""] };
+    let column = found.measure.as_ref().and_then(|measure| table.column(&measure.column));
+    let figure = column.and_then(|column| {
+        Some(Figure::new(
+            "subsets",
+            format!("Share of rows by {}", column.name),
+            220.0,
+            all.distribution(column)?,
+        ))
+    });
+    [Block::Lead(found.searched.clone())].into_iter().chain(figure.map(Block::from)).collect()
+}
+
+struct Lists<'a> {
+    engine: &'a Engine,
+    found: &'a Subsets,
+    table: &'a Table,
+    place: &'a WorkloadPlace,
+    chosen: usize,
+}
+
+impl Lists<'_> {
+    fn unit(&self) -> &Unit {
+        self.found.measure.as_ref().map_or(&Unit::Plain, |measure| &measure.unit)
+    }
+
+    fn all(&self) -> Vec<Sheet> {
+        let of = |classes: &'static [SubsetClass]| {
+            move |subset: &Subset| classes.contains(&subset.class)
+        };
+        let [worse, always, better] = match self.unit().is_duration() {
+            true => ["Slower than their like", "Always slow", "Faster than their like"],
+            false => ["Higher than their like", "Always high", "Lower than their like"],
+        };
+        vec![
+            self.subsets(
+                worse,
+                "Time lost",
+                of(&[SubsetClass::Cause, SubsetClass::Tail, SubsetClass::Everything]),
+            ),
+            self.failures(),
+            self.subsets(always, "Extra time", of(&[SubsetClass::Inherent])),
+            Sheet { shown: 3, ..self.subsets(better, "Time saved", of(&[SubsetClass::Fast])) },
+            self.by_paper("Higher than all other rows", Direction::High),
+            self.by_paper("Lower than all other rows", Direction::Low),
+            self.kinds(),
+        ]
+    }
+
+    fn add(
+        &self,
+        sheet: &mut Sheet,
+        item: usize,
+        selection: &Selection,
+        cells: impl IntoIterator<Item = Cell>,
+    ) {
+        let cells = [Cell::conditions(&selection.conditions.0, self.table)]
+            .into_iter()
+            .chain(cells)
+            .collect();
+        sheet.add_linked(
+            cells,
+            Place::Subsets(WorkloadPlace { item: Some(item), ..self.place.clone() }),
+            item == self.chosen,
+        );
+    }
+
+    fn when(&self, selection: &Selection) -> Cell {
+        let say = |time| self.engine.clock().say(time);
+        Cell::text(match (selection.onset, selection.end) {
+            (Some(onset), Some(end)) => format!("{} to {}", say(onset), say(end)),
+            (Some(onset), None) => format!("since {}", say(onset)),
+            (None, Some(end)) => format!("until {}", say(end)),
+            (None, None) => "always".into(),
+        })
+    }
+
+    fn subsets(&self, title: &str, cost: &str, belongs: impl Fn(&Subset) -> bool) -> Sheet {
+        let cost = if self.unit().is_duration() { cost } else { "Difference" };
+        let mut sheet = Sheet::new(
+            title,
+            &["Rows with", "Factor", "Rows", "Median (like)", "p95 (like)", cost, "When"],
+        );
+        let against = |own: f64, like: f64| {
+            Cell::number(own, |own| {
+                format!(
+                    "{} ({})",
+                    words::amount(own, self.unit()),
+                    words::amount(like, self.unit())
+                )
+            })
+        };
+        for (item, subset) in
+            self.found.subsets.iter().enumerate().filter(|(_, subset)| belongs(subset))
+        {
+            let tail = if subset.class == SubsetClass::Tail { " in the tail" } else { "" };
+            let cells = [
+                Cell::number(subset.factor, |factor| format!("{}{tail}", words::times(factor))),
+                Cell::number(subset.figures.rows, words::count),
+                against(subset.figures.median, subset.like.median),
+                against(subset.figures.p95, subset.like.p95),
+                Cell::amount(subset.cost.abs(), self.unit()),
+                self.when(&subset.selection),
+            ];
+            self.add(&mut sheet, item, &subset.selection, cells);
+        }
+        sheet
+    }
+
+    fn failures(&self) -> Sheet {
+        let mut sheet = Sheet::new(
+            "Failing more than their like",
+            &["Rows with", "Rows", "Failed", "Share", "Of their like", "When"],
+        );
+        for (index, failing) in self.found.failures.iter().enumerate() {
+            let counts =
+                [failing.rows, failing.failures].map(|count| Cell::number(count, words::count));
+            let shares =
+                [failing.rate, failing.like_rate].map(|share| Cell::number(share, words::percent));
+            let cells = counts.into_iter().chain(shares).chain([self.when(&failing.selection)]);
+            self.add(&mut sheet, self.found.subsets.len() + index, &failing.selection, cells);
+        }
+        sheet
+    }
+
+    fn by_paper(&self, title: &str, direction: Direction) -> Sheet {
+        let mut sheet =
+            Sheet::new(title, &["Rows with", "Share", "Mean", "Mean of the rest", "t", "p"]);
+        let mut listed: Vec<_> = self
+            .found
+            .subsets
+            .iter()
+            .enumerate()
+            .filter(|(_, subset)| {
+                (subset.class, subset.direction) == (SubsetClass::Paper, direction)
+            })
+            .collect();
+        listed.sort_by(|a, b| b.1.statistic.abs().total_cmp(&a.1.statistic.abs()));
+        for (item, subset) in listed {
+            let cells = [
+                Cell::number(subset.share, words::percent),
+                Cell::amount(subset.figures.mean, self.unit()),
+                Cell::amount(subset.rest_mean, self.unit()),
+                Cell::number(subset.statistic, words::number),
+                Cell::number(subset.p_value, words::p_value),
+            ];
+            self.add(&mut sheet, item, &subset.selection, cells);
+        }
+        sheet
+    }
+
+    fn kinds(&self) -> Sheet {
+        let mut sheet = Sheet::new(
+            "Every kind of request",
+            &["Kind", "Rows", "Median", "p95", "p99", "Total", "Of all"],
+        );
+        for kind in &self.found.kinds {
+            let name = kind.conditions.as_ref().map_or(Cell::text("rarer kinds"), |conditions| {
+                Cell::conditions(&conditions.0, self.table)
+            });
+            let amounts =
+                [kind.figures.median, kind.figures.p95, kind.figures.p99, kind.figures.total]
+                    .map(|value| Cell::amount(value, self.unit()));
+            sheet.add(
+                [name, Cell::number(kind.figures.rows, words::count)]
+                    .into_iter()
+                    .chain(amounts)
+                    .chain([Cell::number(kind.impact, words::percent)])
+                    .collect(),
+            );
+        }
+        sheet
+    }
+}
