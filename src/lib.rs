@@ -10,3 +10,5 @@ pub mod report;
 pub mod stats;
 pub mod stories;
 pub mod table;
+#[cfg(target_arch = "wasm32")]
+pub mod wasm;

@@ -1,0 +1,56 @@
+// Makes dist/undertone.html and dist/site from Vite's page and the wasm module.
+import { createHash } from "node:crypto";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { notices } from "./notices.js";
+
+const LARGEST_FILE = 2_500_000;
+
+const sha256 = (text, encoding) => createHash("sha256").update(text).digest(encoding);
+const packed = (bytes) => gzipSync(bytes, { level: 9 }).toString("base64");
+const payload = (id, bytes) => `<script type="application/octet-stream" id="${id}">${packed(bytes)}</script>`;
+
+const page = readFileSync("target/page/index.html", "utf8");
+const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs)];
+const icon = `data:image/svg+xml,${encodeURIComponent(readFileSync("www/public/icon.svg", "utf8"))}`;
+const licences = notices();
+// The module is inside the page because the policy forbids fetching anything, even from the site.
+const payloads = payload("engine", readFileSync("www/pkg/undertone_bg.wasm")) + payload("notices", licences);
+
+function assemble({ hosted }) {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${scripts.map(([, code]) => `'sha256-${sha256(code, "base64")}'`).join(" ")} 'wasm-unsafe-eval'`,
+    hosted ? "worker-src blob: 'self'; manifest-src 'self'" : "worker-src blob:",
+    "connect-src 'none'",
+    "style-src 'unsafe-inline'",
+    hosted ? "img-src blob: data: 'self'" : "img-src blob: data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  const manifest = hosted ? '<link rel="manifest" href="manifest.webmanifest" />' : "";
+  return page
+    .replace(
+      "<!-- policy -->",
+      () => `<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}" />`,
+    )
+    .replace("<!-- links -->", () => `<link rel="icon" href="${icon}" />${manifest}`)
+    .replace("<!-- engine -->", () => payloads);
+}
+
+const [single, hosted] = [assemble({ hosted: false }), assemble({ hosted: true })];
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist/site", { recursive: true });
+cpSync("www/public", "dist/site", { recursive: true });
+const worker = readFileSync("www/public/service-worker.js", "utf8");
+const files = {
+  "undertone.html": single,
+  "NOTICES.txt": licences,
+  "site/undertone.html": single,
+  "site/index.html": hosted,
+  "site/service-worker.js": worker.replace("{{version}}", sha256(hosted, "hex").slice(0, 16)),
+};
+for (const [name, text] of Object.entries(files)) writeFileSync(`dist/${name}`, text);
+console.log(`dist/undertone.html: ${(single.length / 1e6).toFixed(2)} MB`);
+if (single.length > LARGEST_FILE) throw new Error(`the single file has grown to ${single.length} bytes`);

@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { addTyped, rescope } from "../state/navigation";
+import { chips, position } from "../state/signals";
+
+export function FilterBar(): JSX.Element {
+  async function submit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    const form = event.target as HTMLFormElement;
+    if (await addTyped(String(new FormData(form).get("filter")))) form.reset();
+  }
+  return (
+    <section class="filters" aria-label="Filters">
+      {chips.value.map(({ label, without }) => (
+        <button
+          key={label}
+          type="button"
+          class="chip"
+          title={label}
+          aria-label={`Remove the filter ${label}`}
+          onClick={() => rescope(without)}
+        >
+          <span>{label}</span> ×
+        </button>
+      ))}
+      <form onSubmit={submit}>
+        <input
+          name="filter"
+          type="text"
+          required
+          autocomplete="off"
+          spellcheck={false}
+          aria-label="Filter"
+          placeholder="Filter, such as: host=web-3 status!=200 route~api bytes>1000 time>14:00"
+        />
+      </form>
+      <label>
+        Times in <ZoneSelect chosen={position.value.scope.zone} choose={(zone) => rescope({ zone })} />
+      </label>
+    </section>
+  );
+}
+
+interface ZoneProps {
+  chosen: string | undefined;
+  choose: (zone: string) => void;
+}
+
+export function ZoneSelect({ chosen = "UTC", choose }: ZoneProps): JSX.Element {
+  const local = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zones = new Set(["UTC", local, chosen, ...Intl.supportedValuesOf("timeZone")]);
+  return (
+    <select class="zone" value={chosen} onChange={(event) => choose(event.currentTarget.value)}>
+      {[...zones].map((zone) => (
+        <option key={zone}>{zone}</option>
+      ))}
+    </select>
+  );
+}
