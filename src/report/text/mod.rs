@@ -1,6 +1,6 @@
 //! Readable output of the command line.
 
-pub mod receipt;
 pub mod findings;
+pub mod receipt;
 pub mod series;
 pub mod workload;
