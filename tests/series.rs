@@ -139,6 +139,19 @@ fn groups_fold_twins_and_leave_out_constants_whether_exact_or_screened() {
 }
 
 #[test]
+fn a_rounded_percentage_is_a_twin_but_a_shared_outage_is_not() {
+    let mut maker = Maker::new(14);
+    let bytes = maker.drifting(2000, 0.999, 10.0);
+    let rounded = bytes.iter().map(|x| x.round()).collect();
+    assert_eq!(pair(bytes, rounded).relation.verdict, Verdict::Twins);
+    let outage = by_sample(2000, |t| f64::from(!(900..1200).contains(&t)));
+    assert_eq!(
+        pair(maker.noisy(&outage, 0.01), maker.noisy(&outage, 0.01)).relation.verdict,
+        Verdict::Related
+    );
+}
+
+#[test]
 fn breaks_are_placed_and_named() {
     let at = 4 * DAY + 77;
     let kinds = [None, Some(BreakKind::Lost), Some(BreakKind::Shifted), Some(BreakKind::Gained)];

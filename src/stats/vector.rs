@@ -41,6 +41,15 @@ pub fn largest(values: &[f32]) -> f32 {
     lanes(values).fold(start, |most, four| most.fast_max(four.abs())).reduce_max()
 }
 
+/// The smallest difference between neighbours that is not zero, leaving out up to three at the end.
+pub fn smallest_step(values: &[f32]) -> f32 {
+    let steps =
+        lanes(values).zip(lanes(values.get(1..).unwrap_or_default())).map(|(a, b)| (a - b).abs());
+    let smaller =
+        |least: f32x4, step: f32x4| least.fast_min(step.simd_eq(f32x4::ZERO).select(least, step));
+    steps.fold(f32x4::splat(f32::MAX), smaller).reduce_min()
+}
+
 pub fn centre(values: &mut [f32]) {
     let mean = mean(values);
     values.iter_mut().for_each(|value| *value -= mean);

@@ -131,7 +131,9 @@ impl Break {
         let went = |at: usize, from: f64, to: f64| {
             format!("went from {} to {}", grid.say_value(at, from), grid.say_value(at, to))
         };
-        let text = if changed.1.scale * 0.5 < (after.level - before.level).abs() {
+        let moved = (after.level - before.level).abs();
+        let level_tells = moved > (0.5 * changed.1.scale).max(0.1 * before.level.abs());
+        let text = if level_tells || cut.kind == BreakKind::Shifted {
             format!(
                 "{what}: its mean {}, while that of {} {}.",
                 went(changed.0, before.level, after.level),

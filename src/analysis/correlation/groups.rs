@@ -76,7 +76,9 @@ fn closeness(matrix: &Matrix, a: usize, b: usize) -> f32 {
 }
 
 /// The members as a group with the commonest of `verdicts`, if that holds for many of its pairs.
-fn describe(matrix: &Matrix, members: Vec<usize>, verdicts: &[Verdict]) -> Option<Cluster> {
+fn describe(matrix: &Matrix, mut members: Vec<usize>, verdicts: &[Verdict]) -> Option<Cluster> {
+    // In this order the matrix is read along its rows.
+    members.sort_unstable();
     let mut votes = vec![0; verdicts.len()];
     let mut strengths = vec![0.0; members.len()];
     for (at, &a) in members.iter().enumerate() {

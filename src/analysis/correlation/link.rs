@@ -71,9 +71,7 @@ impl Link {
             let by_changes = correlation_p_value(of_changes, worth(Layer::Changes));
             p_value = p_value.min(by_changes / SPENT_ON_CHANGES);
         }
-        let same_scale = (0.75..1.33).contains(&(a.deviation / b.deviation));
-        let twins = of_samples.abs().min(of_changes.abs()) > COPY
-            || (of_samples.max(of_changes) < COMPLEMENT && same_scale);
+        let twins = are_twins(a, b, of_samples, of_changes);
         let otherwise = if twins { Verdict::Twins } else { routine.unwrap_or(Verdict::Unproven) };
         Self {
             index,
@@ -177,6 +175,16 @@ impl Link {
         at_best_lag(Layer::Changes)
             .or_else(|| at_best_lag(if by_routine { Layer::Rest } else { Layer::Trend }))
     }
+}
+
+fn are_twins(a: &Traits, b: &Traits, of_samples: f64, of_changes: f64) -> bool {
+    let same_scale = (0.75..1.33).contains(&(a.deviation / b.deviation));
+    // A rounded copy, such as a percentage of a byte count, differs in its changes but by no more.
+    let rounding = a.rounding + b.rounding;
+    let rounded = rounding < 1.0 - COPY && 1.0 - of_samples * of_samples < 2.0 * rounding;
+    rounded
+        || of_samples.abs().min(of_changes.abs()) > COPY
+        || (of_samples.max(of_changes) < COMPLEMENT && same_scale)
 }
 
 /// The index of the trends, unless it is the samples themselves that agree.

@@ -32,6 +32,8 @@ pub enum Layer {
 pub struct Traits {
     pub count: usize,
     pub deviation: f64,
+    /// The share of the variance that rounding to the series' smallest step would add.
+    pub rounding: f64,
     pub has_trend: bool,
     pub reliability: f64,
     pub routine: Routine,
@@ -98,12 +100,13 @@ impl Portrait {
         let mut layers = [packed.values.clone(), trend.values, rest, changes];
         layers.iter_mut().for_each(|layer| vector::centre(layer));
         let count = packed.values.len();
-        let deviation = packed.scale * (vector::energy(&layers[0]) / count as f64).sqrt();
+        let variance = vector::energy(&layers[0]) / count as f64;
         layers.iter_mut().for_each(|layer| vector::normalise(layer));
         let fourth_powers = |layer: &Vec<f32>| vector::sum_of(layer, |x| (x * x) * (x * x));
         let traits = Traits {
             count,
-            deviation,
+            deviation: packed.scale * variance.sqrt(),
+            rounding: f64::from(quantum(&packed.values)).powi(2) / 12.0 / variance,
             has_trend: trend.found,
             reliability: trend.reliability.max(LEAST_RELIABILITY).into(),
             routine,
@@ -132,6 +135,12 @@ impl Portrait {
         self.transforms[layer as usize]
             .get_or_init(|| Transform::new(self.layer(layer), self.reach()))
     }
+}
+
+/// The step that a series is rounded to, or zero. One that is rounded soon repeats a value.
+fn quantum(values: &[f32]) -> f32 {
+    let repeats = values.windows(2).take(1000).any(|two| two[0] == two[1]);
+    if repeats { vector::smallest_step(values) } else { 0.0 }
 }
 
 fn usable(packed: &Packed) -> Result<(), String> {

@@ -49,7 +49,9 @@ impl Layout {
         };
         // A stretch of a day or more holds each nightly job, which is then part of the usual worst.
         let shortest_stretch = day.unwrap_or(0).max(16);
-        let rare = -normal_quantile(0.001 / (samples as f64 * series)) as f32;
+        let normal = -normal_quantile(0.001 / (samples as f64 * series));
+        // A short series' own deviation is uncertain: Student's t, with one sample in eight counted.
+        let rare = (normal * (1.0 + 2.0 * normal * normal / samples as f64)) as f32;
         Self {
             samples,
             width,
