@@ -23,6 +23,7 @@ struct Layout {
     anchors: Anchors,
     /// One for each value that stands alone.
     columns: Vec<Column>,
+    pairs: usize,
     is_timed: bool,
 }
 
@@ -66,9 +67,17 @@ impl AccessLog {
     fn learn(&mut self, first: &[u8], others: &[Vec<u8>], sink: &mut Sink) {
         self.cut(first);
         let mut samples = vec![self.sample(first)];
-        let Some(anchors) = Anchors::find(&samples[0], &mut self.times) else { return };
+        let Some(mut anchors) = Anchors::find(&samples[0], &mut self.times) else { return };
+        let is_bare = |token: &Token| token.wrap == Wrap::Bare;
+        let own = self.values.clone();
         for text in others {
-            if !self.cut(text) && anchors.fit(text, &self.values) {
+            let is_whole = !self.cut(text);
+            let is_alike = own.iter().zip(&self.values).all(|(one, other)| {
+                is_bare(one) == is_bare(other)
+                    || text[other.value.clone()] == *b"-"
+                    || (is_bare(one) && first[one.value.clone()] == *b"-")
+            });
+            if is_whole && is_alike && anchors.fit(text, &self.values) {
                 samples.push(self.sample(text));
             }
         }
@@ -82,9 +91,14 @@ impl AccessLog {
             table.time = Some(sheet.field("time", Hint::Time));
         }
         let tail = anchors.tail();
-        let model = (self.layouts.iter().filter(|_| samples.len() < FEW_LINES))
-            .find(|known| known.anchors.tail() == tail && known.anchors.is_like(&anchors));
+        let model = (self.layouts.iter().filter(|_| samples.len() < FEW_LINES)).find(|known| {
+            known.anchors.tail() == tail
+                && known.anchors.is_like(&anchors)
+                && known.anchors.ends_alike(first, &own)
+        });
         let (fields, total) = name_fields(&samples, &anchors);
+        anchors.settle(&samples, &fields);
+        let pairs = tokens(first).filter(|token| !token.key.is_empty()).count();
         let own = fields.len() - model.map_or(0, |_| tail);
         let mut columns: Vec<_> =
             fields[..own].iter().map(|(name, kind)| kind.declare(name, sheet)).collect();
@@ -92,14 +106,31 @@ impl AccessLog {
         if let Some(total) = total.filter(|total| total.at < own) {
             columns[total.at] = table.total_column(total, sheet);
         }
-        let is_timed = total.is_some() || samples[0].names_total();
+        let is_timed = total.is_some()
+            || model.is_some_and(|model| model.is_timed)
+            || samples[0].names_total();
         self.layouts.truncate(MOST_LAYOUTS);
-        self.layouts.push(Layout { anchors, columns, is_timed });
+        self.layouts.push(Layout { anchors, columns, pairs, is_timed });
     }
 
     #[inline]
     fn layout(&self, text: &[u8]) -> Option<usize> {
-        self.layouts.iter().position(|layout| layout.anchors.fit(text, &self.values))
+        self.layouts.iter().position(|layout| {
+            layout.anchors.fit(text, &self.values) && layout.anchors.ends_alike(text, &self.values)
+        })
+    }
+
+    /// Whether a request has fewer fields than the file's others.
+    #[cold]
+    fn ends_early(&mut self, text: &[u8]) -> bool {
+        let Some(anchors) = Anchors::find(&self.sample(text), &mut self.times) else {
+            return false;
+        };
+        let fields = anchors.tail() + self.pairs.len();
+        match &self.layouts[..] {
+            [] => !anchors.is_plain(),
+            known => known.iter().all(|known| fields < known.anchors.tail() + known.pairs),
+        }
     }
 
     /// Whether a line without a layout yet has one to be worked out.
@@ -134,6 +165,9 @@ impl LineFormat for AccessLog {
         if is_unclosed && self.layouts.first().is_some_and(|layout| layout.is_timed) {
             let is_request = Anchors::find(&self.sample(text), &mut self.times).is_some();
             return if is_request { Verdict::Broken(CUT_OFF) } else { Verdict::Foreign };
+        }
+        if line.may_be_cut && self.ends_early(text) {
+            return Verdict::Broken(CUT_OFF);
         }
         let mut found = self.layout(text);
         if found.is_none() {

@@ -89,7 +89,7 @@ impl TimeFinder {
 }
 
 fn is_edge(text: &[u8], at: usize) -> bool {
-    at == 0 || !(text[at - 1].is_ascii_alphanumeric() || text[at - 1] == b'.')
+    at == 0 || !(text[at - 1].is_ascii_alphanumeric() || b".-_".contains(&text[at - 1]))
 }
 
 /// Whether what follows the seconds can be a fraction, a zone and a year, and not the next field.

@@ -42,12 +42,19 @@ macro_rules! formats {
 }
 
 const COMBINED: &str = r#"{client} - {user} [{time}] "{request}" {status} {bytes} "#;
+const INGRESS: &str =
+    r#""{referer}" "{agent}" {request_length} {request_time} [{service:server}] "#;
+const INGRESS_END: &str =
+    "{upstream} {upstream_response_length} {upstream_response_time} {upstream_status}";
 const HAPROXY: &str = "{client} [{time}] {frontend:text} {backend}/{server} ";
 const HAPROXY_COUNTS: &str = "{termination:status} {connections:number}/{_}/{backend_connections:number}/\
     {server_connections:number}/{retries:number} {server_queue:number}/{backend_queue:number}";
 const BALANCER: &str = "{time} {balancer:text} {client} {target:server} {request_processing_time:s} \
     {target_processing_time:s} {response_processing_time:s} {status} {target_status:status} \
     {bytes_received} {bytes_sent} \"{request}\"{?} \"{agent}\" {cipher:text} {tls:text}";
+const IIS: &str = "{date} {time} {s-ip} {cs-method} {cs-uri-stem} {_} {_:number} {cs-username} {c-ip} {cs(User-Agent)} ";
+/// No line holds a line feed, so the last field must reach the line's end.
+const IIS_END: &str = "{sc-status} {sc-substatus} {sc-win32-status} {time-taken:total_ms}\n";
 const ENVOY: &str = r#"[{time}] "{request}" {status} {response_flags:status} "#;
 const ENVOY_END: &str = "{bytes_received} {bytes_sent} {duration:total_ms} {upstream_time:ms} \
     \"{forwarded_for}\"{?} \"{agent}\" \"{_}\" \"{authority:text}\" \"{upstream}\"";
@@ -55,19 +62,24 @@ const ISTIO_END: &str = " {cluster:server} {_} {_} {client} {_} {route_name:text
 
 formats! {
     "ingress-nginx":
-    [COMBINED, r#""{referer}" "{agent}" {request_length} {request_time} [{service:server}] [{_}] "#,
-        "{upstream} {upstream_response_length} {upstream_response_time} {upstream_status}"],
+    [COMBINED, INGRESS, "[{_}] ", INGRESS_END],
     r#"192.0.2.7 - - [02/Mar/2026:09:00:00 +0000] "GET /cart HTTP/2.0" 200 512 "-" "curl/8.5.0" 91 0.250 [shop-web-80] [] 10.1.0.5:80, 10.1.0.6:80 0, 512 0.100, 0.148 502, 200 5f1c"#
     => 250.0;
 
+    // Before release 0.22.
+    "ingress-nginx":
+    [r#"{client} - [{_}] - {user} [{time}] "{request}" {status} {bytes} "#, INGRESS, INGRESS_END],
+    r#"192.0.2.7 - [192.0.2.7] - - [02/Mar/2026:09:00:00 +0000] "GET /cart HTTP/1.1" 200 512 "-" "curl/8.5.0" 91 0.003 [shop-web-80] 10.1.0.5:80 512 0.004 200 5f1c"#
+    => 3.0;
+
     "Traefik":
-    [COMBINED, r#"{referer:_} "{agent}" {_} "{router:text}" "{server}" {duration:total_ms}"#],
+    [COMBINED, "{referer} {agent} {_:number} {router:text} {server} {duration:total_ms}ms{_}"],
     r#"192.0.2.7 - - [02/Mar/2026:09:00:00 +0000] "GET /cart?q="a" b HTTP/1.1" 200 512 "-" "curl/8.5.0" 17 "shop@docker" "http://10.1.0.5:80" 31ms"#
     => 31.0;
 
     "HAProxy" is_chatty:
     [HAPROXY, "{request_wait:ms}/{queue_time:ms}/{connect_time:ms}/{server_time:ms}/{duration:total_ms} ",
-        "{status} {bytes} {_} {_} ", HAPROXY_COUNTS, r#" {_}"{request}""#],
+        "{status} {bytes} {_} {_} ", HAPROXY_COUNTS, r#"{?} {_}"{request}""#],
     r#"192.0.2.7:41000 [02/Mar/2026:09:00:00.120] www~ shop/web1 0/0/1/40/+42 200 512 - - ---- 3/3/1/1/0 0/0 {shop.example|a b} "GET /cart HTTP/1.1""#
     => 42.0;
 
@@ -93,17 +105,10 @@ formats! {
     => 75.0;
 
     "Amazon S3":
-    ["{_} {bucket:server} [{time}] {client} {requester:user} {_} {operation:operation} {_} \"{request}\" {status} ",
-        r#"{error:status} {bytes} {object_size:bytes} {duration:total_ms} {turn_around_time:ms}{?} "{referer}" "{agent}""#],
+    ["{_} {bucket:server} [{time}] {client} {requester:user} {_} {operation:operation} {_} {request} {status} ",
+        r#"{error:status} {bytes} {object_size:bytes} {duration:total_ms} {turn_around_time:ms}{?} {referer} {agent}"#],
     r#"79a5 photos [02/Mar/2026:09:00:00 +0000] 192.0.2.7 - 3E57 REST.GET.OBJECT a/b.jpg "GET /a/b.jpg HTTP/1.1" 200 - 512 512 70 10 "-" "curl/8.5.0" -"#
     => 70.0;
-
-    // What S3 does by itself, such as expiring an object, has no request.
-    "Amazon S3":
-    ["{_} {bucket:server} [{time}] {client} {requester:user} {_} {operation:operation} {_} - {status} ",
-        "{error:status} {bytes} {object_size:bytes} {duration:total_ms} {turn_around_time:ms}"],
-    "79a5 photos [02/Mar/2026:09:00:00 +0000] 192.0.2.7 - 3E57 REST.COPY.OBJECT_GET a/b.jpg - 200 - - 512 8 - - - -"
-    => 8.0;
 
     "Envoy" is_chatty:
     [ENVOY, ENVOY_END],
@@ -124,7 +129,7 @@ formats! {
 
     "uWSGI" is_chatty:
     ["{_}[pid: {worker:server}|app: {_}|req: {_}] {client} ({user}) {_}[{time}] {method} {url} => generated ",
-        "{bytes} bytes in {duration:total_ms} ({protocol:text} {status})"],
+        "{bytes} bytes in {duration:total_ms } {_}(HTTP/{_} {status})"],
     "[pid: 81|app: 0|req: 1/1] 192.0.2.7 () {38 vars in 696 bytes} [Mon Mar  2 09:00:00 2026] GET /cart => generated 512 bytes in 1500 micros (HTTP/1.1 200) 3 headers in 95 bytes (1 switches on core 0)"
     => 1.5;
 
@@ -137,10 +142,14 @@ formats! {
     => 394.0;
 
     "IIS":
-    ["{date} {time} {s-ip} {cs-method} {cs-uri-stem} {_} {s-port} {cs-username} {c-ip} {cs(User-Agent)} ",
-        "{cs(Referer)} {status} {sc-substatus} {sc-win32-status} {time-taken:total_ms}\n"],
+    [IIS, "{cs(Referer)} ", IIS_END],
     "2026-03-02 09:00:00 10.1.0.5 GET /cart - 443 - 192.0.2.7 curl/8.5.0 - 200 0 0 15"
     => 15.0;
+
+    "IIS":
+    [IIS, IIS_END],
+    "2026-03-02 09:00:00 10.1.0.5 GET /cart - 443 - 192.0.2.7 curl/8.5.0 200 0 0 16"
+    => 16.0;
 }
 
 #[cfg(test)]

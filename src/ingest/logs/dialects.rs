@@ -150,6 +150,24 @@ pub const DIALECTS: &[Dialect] = &[
         ..PLAIN
     },
     Dialect {
+        name: "MongoDB",
+        marks: ["attr.durationMillis", "attr.ns"],
+        // The command holds the documents themselves.
+        fields: &[
+            ("t.$date:time", Kind::TIME),
+            ("attr.durationMillis:durationMillis", Kind::total(Ms)),
+            ("attr.ns:namespace attr.queryHash:queryHash", Kind::OPERATION),
+            ("attr.type:type attr.planSummary:planSummary attr.appName:appName", Kind::TEXT),
+            (
+                "attr.keysExamined:keysExamined attr.docsExamined:docsExamined attr.nreturned:nreturned",
+                Kind::NUMBER,
+            ),
+            ("attr.remote:client", Kind::Client),
+        ],
+        others: None,
+        ..PLAIN
+    },
+    Dialect {
         name: "Kong",
         marks: ["latencies.request", "latencies.kong"],
         fields: &[

@@ -3,7 +3,7 @@
 
 use super::envelope::Line;
 use super::json::{Fault, flatten};
-use super::lines::Verdict;
+use super::lines::{Lines, Verdict};
 use super::records::{Records, Wanted};
 use crate::ingest::ReadError;
 use crate::ingest::format::{Block, Head, Parser};
@@ -27,7 +27,13 @@ pub struct Document {
     line: u64,
     /// A record that has not ended is tried again at this length, so that the work stays linear.
     awaited: usize,
-    records: Records,
+    reader: Reader,
+}
+
+enum Reader {
+    Records(Box<Records>),
+    /// Each record is the envelope of a line of some log, as in an export from a cloud's console.
+    Envelopes(Box<Lines>),
 }
 
 impl Document {
@@ -59,7 +65,7 @@ impl Document {
             }
             _ => return None,
         };
-        let document = |wanted| Self {
+        let document = |reader| Self {
             key: key.clone(),
             is_among_records: key.is_none(),
             opening: Vec::new(),
@@ -67,12 +73,21 @@ impl Document {
             unread: Vec::new(),
             line: 1,
             awaited: 0,
-            records: Records::new("JSON", wanted),
+            reader,
         };
-        let mut trial = document(Wanted::Timed);
-        trial.unread = head.text.to_vec();
-        let is_timed = trial.drain(false, &mut Sink::new(head.file)) > 0;
-        Some(document(if is_timed { Wanted::Timed } else { Wanted::All }))
+        let used = |reader| {
+            let mut trial = Self { unread: head.text.to_vec(), ..document(reader) };
+            trial.drain(false, &mut Sink::new(head.file))
+        };
+        let records = |wanted| Reader::Records(Box::new(Records::new("JSON", wanted)));
+        let envelopes =
+            || Reader::Envelopes(Box::new(Lines::new(super::known(Wanted::Requests), true)));
+        Some(document(match used(records(Wanted::Timed)) {
+            0 if used(envelopes()) > 0 => envelopes(),
+            0 => records(Wanted::All),
+            timed if 2 * used(records(Wanted::Requests)) >= timed => records(Wanted::Requests),
+            _ => records(Wanted::Timed),
+        }))
     }
 
     /// Reads the whole records that have arrived, and gives the number that were used.
@@ -121,9 +136,12 @@ impl Document {
                 self.is_among_records = self.key.is_none();
                 return Some(1);
             }
-            _ => match self.record(text, sink) {
-                Ok((length, verdict)) => {
-                    *used += usize::from(verdict == Verdict::Used);
+            _ => match self.reader.record(self.line, text, sink) {
+                Ok((length, is_used)) => {
+                    *used += usize::from(is_used);
+                    if self.opening.is_empty() {
+                        self.opening = opening(text).into();
+                    }
                     return Some(length);
                 }
                 Err(Fault::EndsEarly) if !is_last => return None,
@@ -137,19 +155,47 @@ impl Document {
         self.is_lost = true;
         Some(1)
     }
+}
 
-    fn record(&mut self, text: &[u8], sink: &mut Sink) -> Result<(usize, Verdict), Fault> {
-        let length = flatten(text, &mut self.records)?;
-        if self.opening.is_empty() {
-            self.opening = opening(text).into();
+impl Reader {
+    /// Reads the object with which `text` starts. Gives its length, and whether it was used.
+    fn record(
+        &mut self,
+        number: u64,
+        text: &[u8],
+        sink: &mut Sink,
+    ) -> Result<(usize, bool), Fault> {
+        match self {
+            Self::Records(records) => {
+                let length = flatten(text, records)?;
+                let verdict = records.finish(&Line { number, text, ..Line::default() }, sink);
+                if let Verdict::Passed(reason) = verdict {
+                    sink.pass_over(number, reason, b"");
+                }
+                Ok((length, verdict == Verdict::Used))
+            }
+            Self::Envelopes(lines) => {
+                let (length, before) = (object_length(text)?, lines.used());
+                lines.line(number, &text[..length], || following(text), sink);
+                Ok((length, lines.used() > before))
+            }
         }
-        let verdict =
-            self.records.finish(&Line { number: self.line, text, ..Line::default() }, sink);
-        if let Verdict::Passed(reason) = verdict {
-            sink.pass_over(self.line, reason, b"");
-        }
-        Ok((length, verdict))
     }
+}
+
+fn object_length(text: &[u8]) -> Result<usize, Fault> {
+    let mut json = Jiter::new(text);
+    json.next_skip()?;
+    Ok(json.current_index())
+}
+
+/// The whole objects with which `text` starts.
+fn following(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (object, rest) = text.split_at(object_length(text).ok()?);
+        text = rest.trim_start_with(|c| c == ',' || c.is_whitespace());
+        Some(object)
+    })
 }
 
 /// A record up to the end of its first key.
@@ -216,7 +262,10 @@ impl Parser for Document {
 
     fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
         self.drain(true, sink);
-        Ok(())
+        match &mut self.reader {
+            Reader::Envelopes(lines) => lines.end(sink),
+            Reader::Records(_) => Ok(()),
+        }
     }
 
     fn needs_whole_lines(&self) -> bool {

@@ -9,6 +9,7 @@ use memchr::memchr;
 /// The keys under which shippers keep the line.
 const MESSAGE_KEYS: [&[u8]; 5] = [b"log", b"message", b"MESSAGE", b"textPayload", b"line"];
 const TIME_KEYS: [&[u8]; 4] = [b"time", b"timestamp", b"@timestamp", b"__REALTIME_TIMESTAMP"];
+const SOURCE_KEYS: [&[u8]; 5] = [b"pod_name", b"_HOSTNAME", b"hostname", b"host", b"logStreamName"];
 /// Pieces of one line are joined up to this length.
 const LONGEST_JOINED: usize = 1 << 20;
 
@@ -24,6 +25,10 @@ pub struct Line<'a> {
     pub source: &'a [u8],
     /// Syslog's tag, such as `postgres[812]`.
     pub program: &'a [u8],
+    /// It ends the file without a line feed, after records.
+    pub may_be_cut: bool,
+    /// How many more times it stands for.
+    pub repeats: u8,
 }
 
 impl Line<'_> {
@@ -52,8 +57,7 @@ impl Source {
 #[derive(Default)]
 pub struct Opener {
     pub opens_messages: bool,
-    unquoted: Vec<u8>,
-    time: Vec<u8>,
+    unquoted: Unquoted,
     plain: Vec<u8>,
     /// Runtimes write a long line in pieces.
     joined: Vec<u8>,
@@ -72,13 +76,13 @@ impl Opener {
         let mut is_piece = false;
         let is_docker = text.starts_with(b"{\"log\":\"");
         if (is_docker || (self.opens_messages && text.starts_with(b"{")))
-            && unquote(text, &mut self.unquoted, &mut self.time).is_some()
+            && self.unquoted.fill(text).is_some()
         {
+            let Unquoted { message, time, source } = &self.unquoted;
             // Docker cuts at 16 KB. Other writers of the same keys just leave the line feed out.
-            is_piece =
-                is_docker && self.unquoted.len() >= 16_000 && !self.unquoted.ends_with(b"\n");
-            text = if is_piece { &self.unquoted } else { self.unquoted.trim_ascii_end() };
-            line.time = &self.time;
+            is_piece = is_docker && message.len() >= 16_000 && !message.ends_with(b"\n");
+            text = if is_piece { message } else { message.trim_ascii_end() };
+            (line.time, line.source) = (time, source);
         }
         if memchr(0x1b, text).is_some() {
             text = without_colours(text, &mut self.plain);
@@ -105,25 +109,44 @@ impl Opener {
     }
 }
 
-fn unquote(text: &[u8], message: &mut Vec<u8>, time: &mut Vec<u8>) -> Option<()> {
-    let mut json = Jiter::new(text);
-    let mut found = None;
-    time.clear();
-    let mut key = json.next_object_bytes().ok()?;
-    while let Some(name) = key {
-        let is_message = found.is_none() && MESSAGE_KEYS.contains(&name);
-        let is_time = TIME_KEYS.contains(&name);
-        match json.peek().ok()? {
-            Peek::String if is_message => {
-                found = Some(json.known_str().ok()?.as_bytes().clone_into(message));
-            }
-            Peek::String if is_time => json.known_bytes().ok()?.clone_into(time),
-            peek if is_time && peek.is_num() => json.next_number_bytes().ok()?.clone_into(time),
-            peek => json.known_skip(peek).ok()?,
-        }
-        key = json.next_key_bytes().ok()?;
+/// What a JSON envelope holds.
+#[derive(Default)]
+struct Unquoted {
+    message: Vec<u8>,
+    time: Vec<u8>,
+    source: Vec<u8>,
+}
+
+impl Unquoted {
+    /// Nothing if `text` is no object with a message.
+    fn fill(&mut self, text: &[u8]) -> Option<()> {
+        [&mut self.message, &mut self.time, &mut self.source].into_iter().for_each(Vec::clear);
+        self.object(&mut Jiter::new(text), 0)?;
+        (!self.message.is_empty()).then_some(())
     }
-    found
+
+    fn object(&mut self, json: &mut Jiter, depth: usize) -> Option<()> {
+        let mut key = json.next_object_bytes().ok()?;
+        while let Some(name) = key {
+            let place = match name {
+                _ if SOURCE_KEYS.contains(&name) => Some(&mut self.source),
+                _ if depth == 0 && MESSAGE_KEYS.contains(&name) => Some(&mut self.message),
+                _ if depth == 0 && TIME_KEYS.contains(&name) => Some(&mut self.time),
+                _ => None,
+            };
+            match (place.filter(|place| place.is_empty()), json.peek().ok()?) {
+                (Some(place), Peek::String) => place.extend(json.known_str().ok()?.as_bytes()),
+                (Some(place), peek) if peek.is_num() => {
+                    place.extend(json.next_number_bytes().ok()?)
+                }
+                // The pod's name lies in `kubernetes` or in `resource.labels`.
+                (_, Peek::Object) if depth < 2 => self.object(json, depth + 1)?,
+                (_, peek) => json.known_skip(peek).ok()?,
+            }
+            key = json.next_key_bytes().ok()?;
+        }
+        Some(())
+    }
 }
 
 fn without_colours<'a>(text: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
@@ -189,7 +212,7 @@ fn strip_prefixes(line: &mut Line) -> bool {
 }
 
 fn is_tag(word: &[u8]) -> bool {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"[]._-/@".contains(byte);
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"[]()._-/@".contains(byte);
     word.strip_suffix(b":").is_some_and(|name| {
         name.first().is_some_and(|&byte| byte != b'[')
             && name.iter().any(u8::is_ascii_lowercase)
@@ -205,6 +228,14 @@ fn strip_tag(line: &mut Line) {
         (line.program, line.text) = (first, rest);
     } else if is_tag(second) && first.first().is_some_and(u8::is_ascii_alphanumeric) {
         (line.source, line.program, line.text) = (first, second, message);
+    }
+    // rsyslog writes equal lines once.
+    if let Some(rest) = line.text.strip_prefix(b"message repeated ")
+        && let Some((count, rest)) = rest.split_once_str(" times: [ ")
+        && let Some(count) = count.to_str().ok().and_then(|count| count.parse::<u8>().ok())
+    {
+        (line.repeats, line.text) =
+            (count.saturating_sub(1), rest.strip_suffix(b"]").unwrap_or(rest));
     }
 }
 

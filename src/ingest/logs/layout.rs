@@ -7,6 +7,7 @@ use super::tokens::{Token, Wrap};
 use super::vocabulary::is_method;
 use crate::ingest::cells::{number, spelled};
 use crate::ingest::names::Name;
+use crate::ingest::sink::Hint;
 use bstr::ByteSlice;
 use std::net::IpAddr;
 use std::ops::Range;
@@ -71,6 +72,10 @@ pub struct Anchors {
     time_fields: Range<usize>,
     /// It starts `client ident user [time]`.
     pub is_common_log: bool,
+    /// A bit for each field that is quoted.
+    quoted: u64,
+    /// The same for the unnamed fields that were always empty, so that nothing is known of them.
+    blank: u64,
 }
 
 #[inline]
@@ -79,7 +84,7 @@ fn is_status(cell: &[u8]) -> bool {
 }
 
 fn is_target(cell: &[u8]) -> bool {
-    cell.starts_with(b"/") || cell.starts_with(b"http") || cell == b"*"
+    cell.contains(&b'/') || cell == b"*"
 }
 
 impl Anchors {
@@ -123,9 +128,14 @@ impl Anchors {
         };
         let has_time = span.is_some() || time.is_some();
         let is_common_log = time.is_some_and(|at| at >= 2 && line.wrap(at) == Some(Wrap::Brackets));
+        // Apache's log of TLS requests has a size and no status.
+        let size =
+            Some(line.value(request + 1)).filter(|&size| size == b"-" || number(size).is_some());
         let has_outcome = status.is_some()
             || line.has_pair(|key, _| key.has("status code"))
-            || (is_common_log && is_quoted && matches!(line.value(request + 1), b"-" | b"0"));
+            || (is_quoted
+                && time.is_some_and(|at| line.wrap(at) == Some(Wrap::Brackets))
+                && size.is_some());
         let is_timed =
             || line.names_total() || (0..count).any(|at| timers::has_unit(line.value(at)));
         (has_outcome || (!is_common_log && is_timed())).then_some(Self {
@@ -137,6 +147,33 @@ impl Anchors {
             time,
             time_fields,
             is_common_log,
+            quoted: 0,
+            blank: 0,
+        })
+    }
+
+    /// Notes how the fields of these lines look, so that a change of format is noticed.
+    pub fn settle(&mut self, lines: &[Sample], fields: &[(String, Kind)]) {
+        for (at, (name, kind)) in fields.iter().enumerate().take(64) {
+            let filled =
+                lines.iter().find(|line| !matches!(line.value(at), b"" | b"-")).or(lines.first());
+            self.quoted |=
+                u64::from(filled.is_some_and(|line| line.wrap(at) != Some(Wrap::Bare))) << at;
+            let is_open = *kind == Kind::Skip && name.is_empty() && at > self.request;
+            self.blank |= u64::from(
+                is_open && filled.is_some_and(|line| matches!(line.value(at), b"" | b"-")),
+            ) << at;
+        }
+    }
+
+    /// Whether the fields from the request on look as they did in the lines that were studied.
+    #[inline]
+    pub fn ends_alike(&self, text: &[u8], values: &[Token]) -> bool {
+        let Some(first) = values.len().checked_sub(self.tail()) else { return false };
+        values[first..].iter().zip(self.request..64).all(|(token, at)| {
+            let is_alike = (token.wrap != Wrap::Bare) == (self.quoted >> at & 1 == 1)
+                && self.blank >> at & 1 == 0;
+            is_alike || matches!(text[token.value.clone()], [] | [b'-'])
         })
     }
 
@@ -161,6 +198,11 @@ impl Anchors {
         self.count - self.request
     }
 
+    /// Whether it is the common or the combined format, with nothing after it.
+    pub fn is_plain(&self) -> bool {
+        self.is_common_log && matches!(self.tail(), 3 | 5)
+    }
+
     pub fn is_like(&self, other: &Self) -> bool {
         let status = |it: &Self| it.status.map(|at| at.wrapping_sub(it.request));
         self.is_quoted == other.is_quoted && status(self) == status(other)
@@ -171,7 +213,7 @@ impl Sample<'_> {
     /// Whether a time is only a part of a URL or of an agent's name.
     fn is_within_text(&self, span: &Range<usize>) -> bool {
         self.values.iter().chain(&self.pairs).any(|Token { value, wrap, .. }| {
-            let is_text = *wrap == Wrap::Quotes || is_target(&self.text[value.clone()]);
+            let is_text = *wrap == Wrap::Quotes || self.text[value.clone()].starts_with(b"/");
             is_text && value.start + 2 < span.start && span.start < value.end
         })
     }
@@ -186,6 +228,11 @@ impl Values<'_> {
         let present = || self.0.iter().filter(|cell| !matches!(**cell, b"" | b"-"));
         let passing = present().filter(|cell| test(cell)).count();
         passing > 0 && 10 * passing >= 9 * present().count()
+    }
+
+    /// Part of a sentence, such as "responded" or "in".
+    fn is_fixed_word(&self) -> bool {
+        self.mostly(|cell| cell == self.0[0] && cell.iter().all(u8::is_ascii_lowercase))
     }
 
     fn is_empty(&self) -> bool {
@@ -232,8 +279,10 @@ pub fn name_fields(lines: &[Sample], anchors: &Anchors) -> (Vec<(String, Kind)>,
     for at in names.open() {
         name_by_values(at, &columns[at], anchors, &mut names);
     }
+    name_by_labels(&columns, &mut names);
+    let is_named = names.0.iter().flatten().any(|(name, _)| Name::new(name).duration_score() > 1);
     let total = timers::total(&columns, &names.open(), bytes, anchors.status)
-        .filter(|_| !lines[0].names_total());
+        .filter(|_| !is_named && !lines[0].names_total());
     total.iter().for_each(|total| names.give(total.at, "duration", Kind::Skip));
     for at in names.open() {
         let name = format!("field{}", at + 1);
@@ -244,6 +293,7 @@ pub fn name_fields(lines: &[Sample], anchors: &Anchors) -> (Vec<(String, Kind)>,
             }
             // Padding, and marks between fields.
             None if !columns[at].mostly(|cell| cell.iter().any(u8::is_ascii_alphanumeric)) => {}
+            None if !anchors.is_common_log && columns[at].is_fixed_word() => {}
             None if columns[at].mostly(|cell| number(cell).is_some()) => {
                 names.give(at, &name, Kind::IGNORED);
             }
@@ -264,8 +314,14 @@ fn name_by_place(
     if let Some(time) = anchors.time.filter(|_| anchors.is_common_log) {
         let client = (0..time.saturating_sub(2).max(1)).rev();
         let client = client.clone().find(|&at| columns[at].mostly(is_address)).or(client.max());
-        client.into_iter().for_each(|at| names.give(at, "client", Kind::Client));
-        if !columns[time - 1].mostly(is_address) {
+        let is_number = |at: usize| columns[at].mostly(|cell| number(cell).is_some());
+        client
+            .into_iter()
+            .filter(|&at| !is_number(at))
+            .for_each(|at| names.give(at, "client", Kind::Client));
+        if !columns[time - 1]
+            .mostly(|cell| is_address(cell) || (cell.contains(&b'.') && number(cell).is_some()))
+        {
             names.give(time - 1, "user", Kind::PERSON);
         }
     }
@@ -280,9 +336,10 @@ fn name_by_place(
             names.give(next, "protocol", Kind::TEXT);
         }
     }
-    let status = anchors.status?;
-    names.give(status, "status", Kind::OUTCOME);
-    next = next.max(status + 1);
+    if let Some(status) = anchors.status {
+        names.give(status, "status", Kind::OUTCOME);
+        next = next.max(status + 1);
+    }
     let is_whole =
         |it: &Values| it.is_empty() || it.mostly(|cell| cell.iter().all(u8::is_ascii_digit));
     let is_last_of_free_form =
@@ -304,6 +361,22 @@ fn name_by_place(
         names.give(at + 1, "agent", Kind::AGENT);
     }
     bytes
+}
+
+/// Names the numbers after a word such as `request_time`.
+fn name_by_labels(columns: &[Values], names: &mut Names) {
+    for at in names.open().into_iter().filter(|at| at + 1 < columns.len()) {
+        let label = columns[at].0[0];
+        let name = label.trim_end_with(|c| c == ':').to_str_lossy();
+        if label.first().is_some_and(u8::is_ascii_alphabetic)
+            && columns[at].mostly(|cell| cell == label)
+            && Name::new(&name).duration_score() > 0
+            && columns[at + 1].mostly(|cell| cell[0].is_ascii_digit())
+        {
+            names.give(at, "", Kind::Skip);
+            names.give(at + 1, &name, Kind::EachTry(Hint::Guess));
+        }
+    }
 }
 
 fn name_by_values(at: usize, values: &Values, anchors: &Anchors, names: &mut Names) {

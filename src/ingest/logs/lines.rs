@@ -8,11 +8,13 @@ use crate::ingest::format::{Block, Head, Parser};
 use crate::ingest::sink::Sink;
 use bstr::ByteSlice;
 
-pub const MESSAGE: &str = "a message, not a request";
+pub const MESSAGE: &str = "not a request";
 pub const CUT_OFF: &str = "cut off";
 const UNKNOWN: &str = "not a line of this log's format";
 /// The lines from which a layout is worked out.
 const LINES_STUDIED: usize = 400;
+/// What a server prints as it starts.
+const LONGEST_BANNER: usize = 40;
 
 /// What a format made of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +51,8 @@ pub struct Tally {
     /// Lines that a format knew for its own, but that gave no record.
     pub claimed: usize,
     pub failed: usize,
+    /// One of the formats is of a program that writes much else.
+    pub is_chatty: bool,
 }
 
 pub struct Lines {
@@ -67,6 +71,16 @@ struct Formats {
 }
 
 impl Lines {
+    /// Takes over what a trial showed, for the lines before the first record.
+    pub fn after(mut self, trial: Tally) -> Self {
+        self.formats.tally.is_chatty = trial.is_chatty;
+        self
+    }
+
+    pub fn used(&self) -> usize {
+        self.formats.tally.used
+    }
+
     pub fn new(all: Vec<Box<dyn LineFormat>>, opens_messages: bool) -> Self {
         let (times, tally) = Default::default();
         let formats = Formats { all, seen: Vec::new(), times, tally };
@@ -74,39 +88,47 @@ impl Lines {
     }
 
     /// Reads a file's head, only to count what comes of it.
-    pub fn trial(mut self, head: &Head) -> Tally {
-        /// Enough to know a format by, or to give up on it.
+    pub fn trial(mut self, head: &Head, most_lines: usize) -> Tally {
+        /// Enough to know a format by.
         const ENOUGH: usize = 300;
         let mut sink = Sink::new(head.file);
-        for (number, text) in (1..).zip(head.lines()) {
-            let rest = &head.text[offset_in(head.text, text)..];
-            self.line(number, text, rest, &mut sink);
-            if self.formats.tally.used.max(self.formats.tally.failed) >= ENOUGH {
+        for (number, text) in (1..).zip(head.lines().take(most_lines)) {
+            self.line(number, text, || lines_from(text, head.text), &mut sink);
+            if self.formats.tally.used >= ENOUGH {
                 break;
             }
         }
         self.formats.tally
     }
 
-    /// `rest` is the text from this line on.
+    /// `rest` gives the lines from this one on.
     #[inline]
-    fn line(&mut self, number: u64, text: &[u8], rest: &[u8], sink: &mut Sink) {
+    pub fn line<'a, I: Iterator<Item = &'a [u8]>>(
+        &mut self,
+        number: u64,
+        text: &[u8],
+        rest: impl Fn() -> I,
+        sink: &mut Sink,
+    ) {
         let opens_messages = self.opener.opens_messages;
-        let Some(line) = self.opener.open(number, text) else { return };
-        let verdict = self.formats.offer(&line, sink, || upcoming(rest, opens_messages));
-        self.formats.account(verdict, &line, sink);
+        let Some(mut line) = self.opener.open(number, text) else { return };
+        line.may_be_cut = sink.unended_line == Some(number) && self.formats.tally.used > 0;
+        for _ in 0..=line.repeats {
+            let verdict = self.formats.offer(&line, sink, || upcoming(rest(), opens_messages));
+            self.formats.account(verdict, &line, sink);
+        }
     }
 }
 
-/// Where `part`, which is a slice of `whole`, starts.
-pub fn offset_in(whole: &[u8], part: &[u8]) -> usize {
-    part.as_ptr() as usize - whole.as_ptr() as usize
+/// The lines of `whole` from `line` on, which is a slice of it.
+fn lines_from<'a>(line: &[u8], whole: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let text = &whole[line.as_ptr() as usize - whole.as_ptr() as usize..];
+    Block { text, first_line: 1 }.lines().map(|(_, line)| line)
 }
 
-fn upcoming(text: &[u8], opens_messages: bool) -> Vec<Vec<u8>> {
+fn upcoming<'a>(lines: impl Iterator<Item = &'a [u8]>, opens_messages: bool) -> Vec<Vec<u8>> {
     let mut opener = Opener::new(opens_messages);
-    let lines = Block { text, first_line: 1 }.lines().take(LINES_STUDIED);
-    lines.filter_map(|(number, text)| Some(opener.open(number, text)?.text.to_vec())).collect()
+    lines.take(LINES_STUDIED).filter_map(|text| Some(opener.open(0, text)?.text.to_vec())).collect()
 }
 
 impl Formats {
@@ -125,6 +147,10 @@ impl Formats {
                 broken @ Verdict::Broken(_) => fallback = broken,
                 verdict => return verdict,
             }
+        }
+        // A damaged line of the file's own format must not pass for a line of another.
+        if fallback != Verdict::Foreign {
+            return fallback;
         }
         for (at, format) in self.all.iter_mut().enumerate() {
             let place = self.seen.binary_search(&at);
@@ -145,6 +171,7 @@ impl Formats {
                 Verdict::Used | Verdict::Passed(_) => {
                     if let Err(place) = place {
                         self.seen.insert(place, at);
+                        self.tally.is_chatty |= format.is_chatty();
                     }
                     return verdict;
                 }
@@ -166,6 +193,7 @@ impl Formats {
             _ if self.is_message(line) => {
                 return sink.pass_over(line.number, MESSAGE, shown(line.text));
             }
+            _ if line.may_be_cut => CUT_OFF,
             _ => UNKNOWN,
         };
         self.tally.failed += 1;
@@ -176,13 +204,19 @@ impl Formats {
     fn is_message(&mut self, line: &Line) -> bool {
         let start = &line.text[..line.text.len().min(100)];
         let words = || start.split(|byte| !byte.is_ascii_alphabetic());
-        if self.seen.iter().any(|&at| self.all[at].is_chatty()) || words().any(is_level) {
+        let is_banner = self.tally.used == 0 && self.tally.lines <= LONGEST_BANNER;
+        let is_chatty = is_banner || self.tally.is_chatty;
+        if words().any(is_level) || (is_chatty && !line.text.contains_str(" HTTP/")) {
             return true;
         }
-        let is_dated = self.times.find(start).is_some_and(|time| time.start <= 1);
-        let is_indented = start.first().is_some_and(u8::is_ascii_whitespace);
-        (line.is_wrapped() || is_indented || (is_dated && !self.seen.is_empty()))
-            && !words().any(is_method)
+        let is_set_apart = match start {
+            // Indented, a banner, or a level and a date as Kubernetes writes them.
+            [b' ' | b'\t' | b'#' | b'*' | b'=' | b'-' | b'>', ..]
+            | [b'I' | b'W' | b'E', b'0' | b'1', _, _, _, b' ', ..] => true,
+            _ => start.split_str(" ").next().is_some_and(|word| word.ends_with(b":")),
+        };
+        let mut is_dated = || self.times.find(start).is_some_and(|time| time.start <= 1);
+        !words().any(is_method) && (line.is_wrapped() || is_set_apart || is_dated())
     }
 }
 
@@ -196,7 +230,7 @@ impl Parser for Lines {
     #[inline(never)]
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
         for (number, text) in block.lines() {
-            self.line(number, text, &block.text[offset_in(block.text, text)..], sink);
+            self.line(number, text, || lines_from(text, block.text), sink);
         }
         Ok(())
     }

@@ -61,33 +61,32 @@ struct Plan {
 }
 
 impl Plan {
-    const REQUESTS: Self = Self { wanted: Wanted::Requests, opens_messages: false };
-    const TIMED: Self = Self { wanted: Wanted::Timed, ..Self::REQUESTS };
-    const SHIPPED: Self = Self { opens_messages: true, ..Self::TIMED };
-    const ALL: Self = Self { wanted: Wanted::All, ..Self::REQUESTS };
-
     fn parser(self) -> Lines {
         Lines::new(known(self.wanted), self.opens_messages)
     }
 
     /// The plan that suits a file, and what it makes of the file's head.
     fn best(head: &Head) -> (Self, Tally) {
-        let timed = Self::TIMED.parser().trial(head);
-        if timed.used > 0 {
-            // Among requests, a timed message such as "cache warmed" is not one more.
-            let requests = Self::REQUESTS.parser().trial(head);
-            let plan = if 2 * requests.used >= timed.used { Self::REQUESTS } else { Self::TIMED };
-            return (plan, timed);
+        let plain = Self { wanted: Wanted::Timed, opens_messages: false };
+        let tally = plain.parser().trial(head, usize::MAX);
+        if tally.used > 0 || tally.claimed == 0 {
+            return (plain.narrowed(head, tally), tally);
         }
-        if timed.claimed > 0 {
-            for plan in [Self::SHIPPED, Self::ALL] {
-                let tally = plan.parser().trial(head);
-                if tally.used > 0 && 2 * (tally.used + tally.claimed) > tally.lines {
-                    return (plan, tally);
-                }
+        for plan in [Self { opens_messages: true, ..plain }, Self { wanted: Wanted::All, ..plain }]
+        {
+            let other = plan.parser().trial(head, usize::MAX);
+            if other.used > 0 && (plan.opens_messages || 2 * other.used > other.lines) {
+                return (plan.narrowed(head, other), other);
             }
         }
-        (Self::TIMED, timed)
+        (plain, tally)
+    }
+
+    /// Among requests, a timed message such as "cache warmed" is not one more.
+    fn narrowed(self, head: &Head, tally: Tally) -> Self {
+        let narrow = Self { wanted: Wanted::Requests, ..self };
+        let are_most = || 2 * narrow.parser().trial(head, tally.lines).used >= tally.used;
+        if tally.used > 0 && are_most() { narrow } else { self }
     }
 }
 
@@ -95,7 +94,7 @@ impl Plan {
 pub fn recognize(head: &Head) -> Result<Recognized, ReadError> {
     let pasted = head.options.log_format.as_deref();
     if let Some(pasted) = pasted
-        && custom::parser(pasted)?.trial(head).used > 0
+        && custom::parser(pasted)?.trial(head, usize::MAX).used > 0
     {
         return Ok(Some(Box::new(custom::parser(pasted)?)));
     }
@@ -106,10 +105,10 @@ pub fn recognize(head: &Head) -> Result<Recognized, ReadError> {
         return Ok(None);
     }
     let (plan, tally) = Plan::best(head);
-    if tally.used == 0 || tally.used < tally.failed {
+    if tally.used == 0 || (tally.used < tally.failed && !tally.is_chatty) {
         return Ok(None);
     }
-    let mut parser = plan.parser();
+    let mut parser = plan.parser().after(tally);
     parser.remark =
         pasted.map(|_| "The log format given fits no line, so the file was read without it.");
     Ok(Some(Box::new(parser)))
@@ -129,12 +128,12 @@ pub fn last_resort(head: &Head) -> Recognized {
         Lines::new(formats, tally.used == 0)
     };
     if tally.used > 0 {
-        return Some(Box::new(plan.parser()));
+        return Some(Box::new(plan.parser().after(tally)));
     }
     // The first request may come after more messages than the head holds.
-    let free = with_free_text().trial(head);
+    let free = with_free_text().trial(head, usize::MAX);
     let is_log = free.used > 0 || 2 * free.claimed > free.lines;
-    is_log.then(|| Box::new(with_free_text()) as _)
+    is_log.then(|| Box::new(with_free_text().after(free)) as _)
 }
 
 /// Whether one of the first lines names the columns of the lines below it.
@@ -150,10 +149,15 @@ fn has_table_header(head: &Head) -> bool {
     };
     b",;\t|".iter().any(|separator| {
         let cells = |line: &[u8]| line.split(|byte| byte == separator).count();
+        let is_row = |line: &[u8], width| {
+            let has_quoted_cell = line.starts_with(b"\"") || line.contains_str([*separator, b'"']);
+            !line.starts_with(b"{\"")
+                && (cells(line) == width || (cells(line) > width && has_quoted_cell))
+        };
         (0..lines.len().saturating_sub(1)).any(|at| {
             cells(lines[at]) >= 2
                 && lines[at].split(|byte| byte == separator).all(is_name)
-                && lines[at + 1..].iter().all(|line| cells(line) >= cells(lines[at]))
+                && lines[at + 1..].iter().all(|line| is_row(line, cells(lines[at])))
                 && lines.len() - at > at
         })
     })

@@ -34,6 +34,8 @@ const CLIENT: usize = 3;
 const SOURCE: usize = 4;
 const DURATION: usize = 5;
 const SCHEMA: usize = 6;
+/// More entries than this without a time are a log that has none.
+const MOST_UNDATED: usize = 1000;
 
 pub struct SlowLog {
     shelf: Shelf<16>,
@@ -41,12 +43,14 @@ pub struct SlowLog {
     /// The log writes these two only when they change.
     time: Vec<u8>,
     schema: Vec<u8>,
+    /// The entries before the first time, which an excerpt may start with.
+    undated: Vec<Held<16>>,
 }
 
 impl Default for SlowLog {
     fn default() -> Self {
-        let (entry, time, schema) = Default::default();
-        Self { shelf: Shelf::new("MySQL slow log", FIELDS), entry, time, schema }
+        let (entry, time, schema, undated) = Default::default();
+        Self { shelf: Shelf::new("MySQL slow log", FIELDS), entry, time, schema, undated }
     }
 }
 
@@ -71,7 +75,21 @@ impl SlowLog {
                 self.entry.set(field, last);
             }
         }
+        if self.time.is_empty() && self.undated.len() < MOST_UNDATED {
+            return self.undated.push(std::mem::take(&mut self.entry));
+        }
+        self.release_undated(sink);
         self.shelf.put(&mut self.entry, sink);
+    }
+
+    fn release_undated(&mut self, sink: &mut Sink) {
+        for mut entry in self.undated.drain(..) {
+            if !self.time.is_empty() {
+                sink.note("Entries before the log's first time were given that time.");
+            }
+            entry.set(TIME, &self.time);
+            self.shelf.put(&mut entry, sink);
+        }
     }
 
     fn comment(&mut self, text: &[u8]) {
@@ -151,6 +169,7 @@ impl LineFormat for SlowLog {
 
     fn end(&mut self, sink: &mut Sink) {
         self.close(sink);
+        self.release_undated(sink);
         if let Some(line) = self.entry.line.filter(|_| self.shelf.is_open()) {
             sink.skip(line, CUT_OFF, b"");
         }

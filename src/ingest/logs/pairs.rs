@@ -3,6 +3,7 @@
 use super::clock::TimeFinder;
 use super::column::request_parts;
 use super::envelope::Line;
+use super::keys::Signs;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::records::{Records, Wanted};
 use super::template::position;
@@ -53,12 +54,11 @@ impl LineFormat for Logfmt {
                 self.records.push(key, text, value.clone(), *wrap == Wrap::Quotes);
             }
         }
-        // Many a message holds a few pairs, so only a line of nothing else may lack a duration.
-        if !prefix.is_empty()
-            && !self.records.signs.duration
-            && !self.records.signs.status
-            && self.pairs.len() < 3
-        {
+        // Many a message holds a pair or two, or some colons.
+        let Signs { duration, status, target, .. } = self.records.signs;
+        let is_plain = prefix.is_empty() || self.pairs.len() > 2 || duration || status;
+        let has_equals = self.pairs.iter().any(|pair| text[pair.key.end] == b'=');
+        if !is_plain || !(has_equals || target) {
             return Verdict::Foreign;
         }
         self.records.signs.message = true;

@@ -6,7 +6,7 @@ use super::envelope::Line;
 use super::held::{Held, Shelf};
 use super::lines::{LineFormat, MESSAGE, Verdict};
 use super::template::Template;
-use crate::ingest::DurationUnit::{Ms, S};
+use crate::ingest::DurationUnit::Ms;
 use crate::ingest::sink::Sink;
 use bstr::ByteSlice;
 use foldhash::HashMap;
@@ -15,7 +15,7 @@ use std::ops::Range;
 
 const FIELDS: [(&str, Kind); 11] = [
     ("time", Kind::GUESS),
-    ("duration", Kind::total(S)),
+    ("duration", Kind::total(Ms)),
     ("logged_by", Kind::SERVER),
     ("view_time", Kind::timer(Ms)),
     ("db_time", Kind::timer(Ms)),
@@ -27,6 +27,7 @@ const FIELDS: [(&str, Kind); 11] = [
     ("status", Kind::OUTCOME),
 ];
 const TIME: usize = 0;
+const DURATION: usize = 1;
 const SOURCE: usize = 2;
 const PARTS: [(usize, &str); 2] = [(3, "Views: "), (4, "ActiveRecord: ")];
 
@@ -35,10 +36,12 @@ enum Step {
     Start,
     Middle,
     End,
+    /// An end that other programs could write too.
+    BareEnd,
 }
 
-/// The last three are Rails 2's, whose bare durations are seconds.
-const LINES: [(Step, &str); 7] = [
+/// The last four are those of Rails 2 and 3.
+const LINES: [(Step, &str); 8] = [
     (Step::Start, r#"Started {method} "{url}" for {client} at {time}"#),
     (Step::Middle, "Processing by {action} as {format}"),
     (Step::Middle, "Processing by {action} as"),
@@ -46,6 +49,7 @@ const LINES: [(Step, &str); 7] = [
     (Step::Start, "Processing {action} {_}(for {client} at {time}) [{method}]"),
     (Step::End, "Completed in {duration:total_s} {_}| {status} {_}[{url}]"),
     (Step::End, "Completed in {duration:total_s} {_}| {_}| {_}| {status} {_}[{url}]"),
+    (Step::BareEnd, "Completed {_}in {duration:total_s} "),
 ];
 /// Requests under way. More than this have ended without saying so.
 const MOST_OPEN: usize = 10_000;
@@ -110,6 +114,9 @@ impl LineFormat for Rails {
             return if is_detail { Verdict::Passed(MESSAGE) } else { Verdict::Foreign };
         };
         let ((prefix, text), (step, _, places)) = (line.text.split_at(start), &self.lines[which]);
+        if *step == Step::BareEnd && self.open.is_empty() {
+            return Verdict::Foreign;
+        }
         let (mut key, mut request) = self.spare.take().unwrap_or_default();
         write_key(&mut key, line, prefix);
         if let Some(mut earlier) = self.open.remove(&key) {
@@ -125,7 +132,7 @@ impl LineFormat for Rails {
         if *step == Step::Start {
             self.last_time.clone_from(&request.values[TIME]);
         }
-        if *step != Step::End {
+        if matches!(step, Step::Start | Step::Middle) {
             if self.open.len() >= MOST_OPEN {
                 self.end(sink);
             }
@@ -136,6 +143,9 @@ impl LineFormat for Rails {
             // Its start was lost among others, or lies before the file's.
             let own = self.times.find(prefix).map_or(line.time, |time| &prefix[time]);
             request.set(TIME, if is_reading { &self.last_time } else { own });
+        }
+        if request.values[DURATION].last().is_some_and(u8::is_ascii_digit) {
+            request.append(DURATION, b"s");
         }
         for (place, label) in PARTS {
             let part = text.split_once_str(label).and_then(|(_, rest)| rest.split_once_str("ms"));

@@ -93,7 +93,9 @@ impl Records {
         }
         let table = self.tables[marked.unwrap_or(DIALECTS.len())].get_or_insert_with(|| {
             let name = dialect.map_or(self.format, |dialect| dialect.name);
-            let sheet = sink.open(name, dialect.map(|_| TableKind::Requests));
+            let Signs { duration, status, target, .. } = self.signs;
+            let is_request = dialect.is_some() || (target && status && duration);
+            let sheet = sink.open(name, is_request.then_some(TableKind::Requests));
             let (columns, outer_time, source) = Default::default();
             Table { sheet, columns, outer_time, source }
         });

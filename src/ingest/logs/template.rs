@@ -3,10 +3,12 @@
 use super::column::{Column, Kind};
 use super::envelope::{Line, Source};
 use super::lines::{LineFormat, Verdict};
+use super::timers::has_unit;
 use super::tokens::{is_escaped, list_goes_on};
 use super::vocabulary::{kind_called, kind_of};
 use crate::ingest::sink::{FieldId, Hint, SheetId, Sink};
 use crate::ingest::{DurationUnit, TableKind, cells};
+use crate::table::Meaning;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ pub struct Template {
 
 impl Template {
     /// Reads fixed text with `{name}` or `{name:kind}` for each field. `{?}` marks the place
-    /// after which fields are optional.
+    /// after which fields are optional, and a space after the kind is one that the field holds.
     pub fn new(pattern: &str) -> Self {
         let mut template = Self::default();
         let mut parts = pattern.split('{');
@@ -38,7 +40,11 @@ impl Template {
         for (field, text) in parts.filter_map(|part| part.split_once('}')) {
             match field.split_once(':') {
                 _ if field == "?" => template.required = Some(template.fields.len()),
-                Some((name, kind)) => template.push_field(name, kind_called(kind), 0),
+                Some((name, kind)) => template.push_field(
+                    name,
+                    kind_called(kind.trim_end()),
+                    kind.matches(' ').count(),
+                ),
                 None => template.push_field(field, kind_of(field), 0),
             }
             template.push_text(text);
@@ -59,11 +65,12 @@ impl Template {
             }
             return;
         }
-        let is_numeric = name == "status"
+        let is_numeric = matches!(name, "status" | "sc-status")
             || matches!(
                 kind,
                 Kind::Plain(Hint::Total(_) | Hint::Timer(_) | Hint::Bytes | Hint::Number)
             );
+        let kind = if name == "_" { Kind::Skip } else { kind };
         self.fields.push(Field { name: name.into(), kind, spaces, is_numeric, until: Vec::new() });
     }
 
@@ -92,6 +99,11 @@ impl Template {
             if matches!(field.kind, Kind::Plain(Hint::Total(_))) {
                 at += text[at..].iter().take_while(|&&byte| byte == b' ').count();
             }
+            if let Some(end) = field.closing_quote(text, at) {
+                cells.push(at + 1..end);
+                at = end + 1 + field.until.len();
+                continue;
+            }
             let next = self.fields.get(index + 1);
             let found = field.end(text, at, next.is_some_and(|next| next.is_numeric));
             let end = found.unwrap_or_else(|| field.end_of_line(text).max(at));
@@ -113,6 +125,16 @@ fn begins(text: &[u8], start: &[u8]) -> bool {
 }
 
 impl Field {
+    /// Some programs quote a text only when they have one, and else write a bare dash.
+    #[inline]
+    fn closing_quote(&self, text: &[u8], at: usize) -> Option<usize> {
+        if text.get(at) != Some(&b'"') || self.is_numeric || self.until != b" " {
+            return None;
+        }
+        let mut ends = memchr::memchr_iter(b'"', &text[at + 1..]).map(|end| at + 1 + end);
+        ends.find(|&end| text.get(end + 1) == Some(&b' ') && !is_escaped(text, end))
+    }
+
     #[inline]
     fn end(&self, text: &[u8], mut from: usize, number_follows: bool) -> Option<usize> {
         let &first = self.until.first()?;
@@ -153,11 +175,21 @@ impl Field {
 
     #[inline]
     fn admits(&self, cell: &[u8]) -> bool {
+        let figures = || cell.iter().take_while(|&&byte| is_figure(byte)).count();
         match self.kind {
-            Kind::TIME => cell.len() >= 8 && cell[..8].iter().any(u8::is_ascii_digit),
+            Kind::Plain(Hint::Time) => {
+                let is_plain = || cell.iter().fold(true, |plain, &byte| plain & (byte != b'['));
+                cell.len() >= 8 && cell.iter().any(u8::is_ascii_digit) && is_plain()
+            }
+            Kind::Plain(Hint::Text(Meaning::Method)) => {
+                cell == b"-" || cell.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_')
+            }
+            _ if !self.is_numeric => self.until[..] != *b"/" || !cell.contains(&b' '),
+            // Between quotes, nginx may write nothing for a dash.
+            _ if cell.is_empty() => self.until.starts_with(b"\""),
             // A total may carry its unit.
-            Kind::Plain(Hint::Total(_)) => cell.first().is_some_and(|&byte| is_figure(byte)),
-            _ => !self.is_numeric || cell.iter().all(|&byte| is_figure(byte)),
+            Kind::Plain(Hint::Total(_)) => figures() == cell.len() || has_unit(cell),
+            _ => figures() == cell.len(),
         }
     }
 }

@@ -61,7 +61,11 @@ impl Tokens<'_> {
         let length = rest.iter().take_while(|&&byte| IN_KEY[usize::from(byte)]).count();
         let marks = match rest[length..] {
             [b'=', ..] => 1,
-            [b':', b' ', b'0'..=b'9' | b'"' | b'-', ..] if self.is_past_quotes => 2,
+            [b':', b' ', b'0'..=b'9' | b'"' | b'-', ..]
+                if rest[length - 1].is_ascii_lowercase() =>
+            {
+                2
+            }
             [b':', b'0'..=b'9' | b'"' | b'-', ..]
                 if self.is_past_quotes && !rest[..length].contains(&b'.') =>
             {
@@ -126,11 +130,17 @@ impl Tokens<'_> {
             }
             self.at += 1;
         }
-        let end = self.at - usize::from(matches!(text[start..self.at], [.., b',' | b';']));
+        let word = match text[start..self.at] {
+            [b'(', b'0'..=b'9', .., b')'] => start + 1..self.at - 1,
+            [.., b',' | b';']
+            | [.., b'.', b'0'..=b'9', b':']
+            | [.., b'0'..=b'9', b'0'..=b'9', b':'] => start..self.at - 1,
+            _ => start..self.at,
+        };
         // A control character is a token of its own, so that the line is sure to end.
         self.at +=
             usize::from(self.at == start && text.get(start).is_some_and(|&byte| byte < b' '));
-        start..end
+        word
     }
 }
 

@@ -16,6 +16,8 @@ use std::ops::Range;
 pub struct Extended {
     names: Vec<String>,
     is_microsoft: bool,
+    /// For rows that have only a clock.
+    date: Option<jiff::civil::Date>,
     cells: Vec<Range<usize>>,
     /// Declared at the first row after each header.
     columns: Vec<Column>,
@@ -36,7 +38,11 @@ impl Extended {
                 self.columns.clear();
             }
             b"#Software" => self.is_microsoft = value.contains_str("Microsoft"),
-            b"#Version" | b"#Date" | b"#Start-Date" | b"#End-Date" | b"#Remark" => {}
+            b"#Date" => {
+                self.date =
+                    value.trim_ascii().get(..10).and_then(|day| day.to_str().ok()?.parse().ok())
+            }
+            b"#Version" | b"#Start-Date" | b"#End-Date" | b"#Remark" => {}
             _ => return Verdict::Foreign,
         }
         Verdict::Passed("a header line")
@@ -75,6 +81,7 @@ impl Extended {
             _ => ("W3C extended log", None),
         };
         let id = *self.sheet.get_or_insert_with(|| sink.open(format, Some(TableKind::Requests)));
+        sink.sheet(id).start_date = self.date;
         let declare = |(name, cell): (&String, &Range<usize>)| {
             // The standard says seconds, but those who write whole numbers mean milliseconds.
             let likely = if text[cell.clone()].contains(&b'.') { S } else { Ms };
@@ -109,7 +116,15 @@ impl LineFormat for Extended {
             return Verdict::Foreign;
         }
         self.cut(text.trim_ascii_end());
-        if self.cells.len() != self.names.len() {
+        // CloudFront adds fields at the end, and tabs leave no doubt about the others.
+        let has_enough = self.cells.len() > self.names.len() / 2
+            && text.contains(&b'\t')
+            && !line.may_be_cut
+            && !self.names.iter().skip(self.cells.len()).any(|name| name == "time-taken");
+        if self.cells.len() != self.names.len() && !has_enough {
+            if self.names[0] == "date" && text.get(4) != Some(&b'-') {
+                return Verdict::Foreign;
+            }
             let is_short = self.cells.len() < self.names.len();
             return Verdict::Broken(if is_short {
                 CUT_OFF
@@ -117,7 +132,7 @@ impl LineFormat for Extended {
                 "more fields than the header names"
             });
         }
-        if self.columns.is_empty() {
+        if self.columns.len() < self.cells.len().min(self.names.len()) {
             self.declare(text, sink);
         }
         let Some(id) = self.sheet else { return Verdict::Foreign };
