@@ -79,7 +79,7 @@ fn push_folded(stem: &str, route: &mut String) {
         && stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_,:".contains(&byte));
     let is_hex =
         stem.len() >= 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    let is_email = stem.contains("%40") || stem.rfind('@').is_some_and(|at| at > 0);
+    let is_email = stem.contains("%40") || stem.find('@').is_some_and(|at| at > 0);
     if is_numeric || is_hex || is_email || (stem.len() >= 32 && is_id(stem)) {
         return route.push_str("{id}");
     }

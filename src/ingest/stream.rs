@@ -218,10 +218,9 @@ fn recognize(head: &Head) -> Result<Box<dyn Parser>, ReadError> {
             [b'{' | b'[', ..] => "JSON without records",
             _ => "text without columns, times or durations",
         };
-        let start = words::shortened(
-            &first[..first.len().min(400)].to_str_lossy().replace(char::is_control, " "),
-            60,
-        );
+        let length = first.find_byte(b'?').unwrap_or(first.len()).min(400);
+        let start =
+            words::shortened(&first[..length].to_str_lossy().replace(char::is_control, " "), 60);
         let remedy = "export it as CSV, or describe its lines with --log-format";
         ReadError::in_file(
             head.file,

@@ -78,6 +78,10 @@ pub fn usual_step(times: &[Timestamp]) -> i64 {
     if steps.is_empty() {
         return 0;
     }
+    // The devices of one sample may be stamped a moment apart, which is no step.
+    let high = (steps.len() - 1) * 9 / 10;
+    let long = *steps.select_nth_unstable(high).1;
+    steps.retain(|&step| step >= long / 50);
     let middle = (steps.len() - 1) / 2;
     *steps.select_nth_unstable(middle).1
 }

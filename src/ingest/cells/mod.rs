@@ -5,8 +5,9 @@ mod spelling;
 mod time;
 mod unit;
 
-pub use number::{Quantity, is_missing, number, quantity};
+pub use number::{Quantity, is_missing, number, quantity, whole};
 pub(super) use number::{mark_shown, pack_number, short_decimal, unpack_number};
 pub use spelling::{Spelled, spelled};
 pub use time::{Moment, TimeReader, zone_named};
+pub(super) use unit::conversion;
 pub use unit::{CellUnit, DurationUnit};

@@ -59,6 +59,12 @@ pub fn number(cell: &[u8]) -> Option<f64> {
     fast_float2::parse(cell).ok().filter(|number: &f64| number.abs() < LARGEST)
 }
 
+/// The digits of a whole number, which pandas writes as `200.0` where a column has gaps.
+pub fn whole(cell: &[u8]) -> Option<&[u8]> {
+    Some(cell.strip_suffix(b".0").unwrap_or(cell))
+        .filter(|digits| digits.iter().all(u8::is_ascii_digit))
+}
+
 /// A decimal of 1 to 8 bytes, the first `length` of `word`, read without a loop: the mark is
 /// squeezed out, and the digits are summed in pairs (Lemire 2021, "Number parsing at a gigabyte
 /// per second", section 6).

@@ -234,6 +234,7 @@ impl Scan {
             }
             (Some(month), &[(year, 4)]) => (Some(year), month, 1),
             (None, &[(year, 4), (month, 1..=2), (day, 1..=2)]) => (Some(year), month, day),
+            (None, &[(year, 4), (month, 2)]) if !has_clock => (Some(year), month, 1),
             (None, &[(packed, 6)]) if has_clock => {
                 (Some(packed / 10_000), packed / 100 % 100, packed % 100)
             }

@@ -87,6 +87,17 @@ const PREFIXES: [(&str, f64); 14] = [
     ("μ", 1e-6),
 ];
 
+/// How many of the unit `to` are in one `from`, where they differ by no more than a prefix.
+pub(in crate::ingest) fn conversion(from: &str, to: &str) -> Option<f64> {
+    let scale = |long: &str, short| {
+        PREFIXES
+            .iter()
+            .find(|(prefix, _)| long.strip_prefix(prefix) == Some(short))
+            .map(|(_, scale)| *scale)
+    };
+    if from == to { Some(1.0) } else { scale(from, to).or_else(|| Some(1.0 / scale(to, from)?)) }
+}
+
 /// What a number is multiplied by, and its unit then: `GiB` gives 2³⁰ and `B`, `K req/s` 1000 and
 /// `req/s`. Text that is too long or too odd for a unit gives nothing.
 pub(super) fn scale_and_unit(suffix: &str) -> Option<(f64, CellUnit<'_>)> {

@@ -1,7 +1,10 @@
 //! What is known about the CSV of particular tools.
 
 use super::layout::Layout;
-use crate::ingest::cells::{DurationUnit::Ms, spelled};
+use crate::ingest::cells::{
+    DurationUnit::{Ms, S},
+    spelled,
+};
 use crate::ingest::format::Head;
 use crate::ingest::sink::{Hint, Sheet};
 use crate::ingest::{DateOrder, TableKind};
@@ -41,8 +44,33 @@ const JMETER: Dialect = Dialect {
 const JMETER_NAMES: &str =
     "timeStamp elapsed label responseCode responseMessage threadName dataType success";
 
-const DIALECTS: [Dialect; 7] = [
+const DIALECTS: [Dialect; 9] = [
     JMETER,
+    Dialect {
+        format: "ApacheBench",
+        signs: &["starttime", "ctime", "dtime", "ttime"],
+        hints: &[
+            ("seconds", Hint::Ignored),
+            ("ttime", Hint::Total(Some(Ms))),
+            ("ctime", Hint::Timer(Some(Ms))),
+            ("dtime", Hint::Timer(Some(Ms))),
+            ("wait", Hint::Timer(Some(Ms))),
+        ],
+        ..REQUESTS
+    },
+    Dialect {
+        format: "hey CSV",
+        signs: &["response-time", "DNS+dialup", "Response-delay"],
+        hints: &[
+            ("response-time", Hint::Total(Some(S))),
+            ("DNS+dialup", Hint::Timer(Some(S))),
+            ("DNS", Hint::Timer(Some(S))),
+            ("Request-write", Hint::Timer(Some(S))),
+            ("Response-delay", Hint::Timer(Some(S))),
+            ("Response-read", Hint::Timer(Some(S))),
+        ],
+        ..REQUESTS
+    },
     Dialect {
         format: "k6 CSV",
         signs: &["metric_name", "timestamp", "metric_value", "url"],
@@ -91,9 +119,7 @@ pub fn open(head: &Head, layout: &mut Layout) -> (&'static Dialect, Sheet) {
         sheet.date_order = Some(DateOrder::MonthFirst);
         layout.names[0] = "time".into();
         &PERFMON
-    } else if first_line.to_ascii_lowercase().contains_str("dstat")
-        && first_line.contains_str("CSV")
-    {
+    } else if is_dstat(head) {
         let banner = head.lines().take(6).find_map(|line| {
             spelled(line.rsplit_once_str("Date:")?.1.trim_with(|c| "\",".contains(c)))
         });
@@ -121,6 +147,12 @@ pub fn open(head: &Head, layout: &mut Layout) -> (&'static Dialect, Sheet) {
         sheet.field(name, hint.map_or(Hint::Guess, |(_, hint)| *hint));
     }
     (dialect, sheet)
+}
+
+pub fn is_dstat(head: &Head) -> bool {
+    let banner = head.lines().next().unwrap_or_default().to_ascii_lowercase();
+    (banner.contains_str("dstat") || banner.contains_str("dool"))
+        && banner.contains_str("csv output")
 }
 
 fn is_bare_jmeter(line: &[u8], layout: &Layout) -> bool {

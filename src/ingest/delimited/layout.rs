@@ -48,7 +48,8 @@ fn rows(head: &Head, separator: u8) -> Vec<Row> {
                 record.split_line(&rest[..=line_end], separator);
                 line_end + 1
             });
-        if record.used_width() > 0 {
+        let is_rule = rest[..length].iter().all(|byte| b"-=+|: \r\n".contains(byte));
+        if record.used_width() > 0 && !is_rule {
             rows.push(Row { line, record });
         }
         line += rest[..length].find_iter(b"\n").count() as u64;
@@ -74,41 +75,46 @@ fn split(head: &Head) -> Option<(u8, Vec<Row>)> {
     if let Some(separator) = declared {
         return Some((separator, rows(head, separator).into_iter().skip(1).collect()));
     }
-    let mut best = (0.0, 0, Vec::new());
-    for separator in SEPARATORS {
-        let rows = rows(head, separator);
-        let widths = rows
-            .iter()
-            .filter(|row| !row.record.get(0).starts_with(b"#") || row.record.width() > 2)
-            .map(|row| row.record.width());
-        let Some((width, count)) = commonest(widths.clone().filter(|&width| width > 1)) else {
-            continue;
-        };
-        let near = widths
-            .clone()
-            .filter(|&other| other > 1 && other != width && other * 2 > width && separator != b' ')
-            .count();
-        let score = (count as f64 + 0.6 * near as f64) / widths.count() as f64;
-        let is_enough = if separator == b' ' {
-            best.0 == 0.0 && score > 0.9
-        } else {
-            score > 0.5 && score > best.0 + 0.15
-        };
-        if is_enough {
-            best = (score, separator, rows);
-        }
-    }
-    let column = rows(head, 0);
-    let is_one_column = column.iter().filter(|row| is_amount(row.record.get(0))).count() * 10
-        >= (column.len() * 8).saturating_sub(10).max(1);
-    let has_one_name = column.first().is_some_and(|row| {
-        !row.record.get(0).contains(&best.1) || is_amount(row.record.get(0)) && best.1 == b' '
+    let candidates = SEPARATORS.map(|separator| (separator, rows(head, separator)));
+    let best =
+        candidates.iter().map(|(separator, rows)| evenness(rows, *separator)).fold(0.5, f64::max);
+    let even = candidates
+        .into_iter()
+        .filter(|(separator, rows)| evenness(rows, *separator) > (best - 0.2).max(0.5));
+    // Semicolons in user agents, or decimal commas, can be as even as the true separator.
+    let chosen = even.rev().max_by_key(|(separator, rows)| {
+        let cells = rows.iter().rev().take(10).flat_map(|row| row.record.iter().take(COLUMNS_SEEN));
+        (
+            *separator != b' ',
+            cells.filter(|cell| matches!(holds(cell), Holds::Number | Holds::Time)).count(),
+        )
     });
-    if is_one_column && has_one_name {
+    let column = rows(head, 0);
+    let amounts = column.iter().filter(|row| is_amount(row.record.get(0))).count();
+    let first = column.first()?.record.get(0);
+    let has_one_name = chosen
+        .as_ref()
+        .is_none_or(|(separator, _)| *separator == b' ' || !first.contains(separator));
+    if amounts * 10 >= (column.len() * 8).saturating_sub(10).max(1) && has_one_name {
         Some((0, column))
     } else {
-        (best.0 > 0.0).then_some((best.1, best.2))
+        chosen
     }
+}
+
+/// The share of rows with the usual number of cells. Those that are a little off count in part.
+fn evenness(rows: &[Row], separator: u8) -> f64 {
+    let uncommented =
+        rows.iter().filter(|row| !row.record.get(0).starts_with(b"#") || row.record.width() > 2);
+    let widths = uncommented.map(|row| row.record.width());
+    let Some((width, count)) = commonest(widths.clone().filter(|&width| width > 1)) else {
+        return 0.0;
+    };
+    let near =
+        widths.clone().filter(|&other| other > 1 && other != width && other * 2 > width).count();
+    let share = (count as f64 + 0.6 * near as f64) / widths.count() as f64;
+    // Any text has blanks, so they separate only if nothing else does and nearly every row agrees.
+    if separator == b' ' { if count * 10 > rows.len() * 9 { 0.51 } else { 0.0 } } else { share }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -191,9 +197,10 @@ impl Layout {
             }
             _ => first,
         });
-        let first_data = typed.or_else(|| Some(rows.iter().position(is_full)? + 1))?;
+        // Without a number or a time there is nothing to analyse, unless the rows are missing.
+        let first_data = typed.or((rows.len() == 1 && separator != b' ').then_some(1))?;
         let (above, data) = rows.split_at(first_data);
-        let header = header_rows(above, &is_full);
+        let header = header_rows(above, &is_full, super::dialect::is_dstat(head));
         let width = header.iter().map(|row| row.record.used_width()).max().unwrap_or(0).max(
             commonest(data.iter().map(|row| row.record.used_width())).map_or(0, |usual| usual.0),
         );
@@ -213,7 +220,7 @@ impl Layout {
         let data_line = data.first().map_or(1, |row| row.line);
         let mut names = names(&header, width);
         make_unique(&mut names);
-        (width > 0 && (typed.is_some() || separator != b' ')).then(|| Self {
+        (width > 0).then(|| Self {
             separator,
             names,
             header: header.iter().rfind(|row| is_full(row)).map(|row| row.record.clone()),
@@ -226,7 +233,11 @@ impl Layout {
 }
 
 /// Among the rows above the data, those that name columns.
-fn header_rows<'a>(above: &'a [Row], is_full: &dyn Fn(&Row) -> bool) -> Vec<&'a Row> {
+fn header_rows<'a>(
+    above: &'a [Row],
+    is_full: &dyn Fn(&Row) -> bool,
+    has_groups: bool,
+) -> Vec<&'a Row> {
     let is_units = |row: &Row| {
         row.record.iter().filter(|cell| is_unit(cell)).count() * 3
             >= filled(&row.record).saturating_sub(1).max(1) * 2
@@ -240,7 +251,10 @@ fn header_rows<'a>(above: &'a [Row], is_full: &dyn Fn(&Row) -> bool) -> Vec<&'a 
     for row in above[..main].iter().rev().take(3) {
         let names = names(&header, header[0].record.used_width());
         let repeats = names.iter().collect::<foldhash::HashSet<_>>().len() < names.len();
-        if !repeats || filled(&row.record) < 2 || row.line + 1 < header[0].line {
+        if !(if has_groups { header.len() == 1 } else { repeats })
+            || filled(&row.record) < 2
+            || row.line + 1 < header[0].line
+        {
             break;
         }
         header.insert(0, row);

@@ -45,6 +45,8 @@ struct Delimited {
     marks: scan::Marks,
     /// Plain rows that are still to be handed over, each by the place of its first cell.
     plain_rows: Vec<u32>,
+    /// Whether any of them has quotes around a cell.
+    has_quotes: bool,
     record: Record,
     /// The start of a quoted record that goes on in the next block, and its line.
     unfinished: (Vec<u8>, u64),
@@ -69,6 +71,21 @@ impl Parser for Delimited {
     }
 }
 
+/// Whether a line's only quotes are pairs around whole cells, so that all its separators are real.
+fn is_simply_quoted(text: &[u8], starts: &[u32]) -> bool {
+    let line = &text[starts[0] as usize..starts[starts.len() - 1] as usize];
+    let mut quotes = 0;
+    for pair in starts.windows(2) {
+        let ends_line = text[pair[1] as usize - 1] == b'\n';
+        match &text[pair[0] as usize..pair[1] as usize - 1] {
+            [b'"', .., b'"'] => quotes += 2,
+            [b'"', .., b'"', b'\r'] if ends_line => quotes += 2,
+            _ => {}
+        }
+    }
+    memchr::memchr_iter(b'"', line).count() == quotes
+}
+
 impl Delimited {
     fn new(layout: Layout, only: Option<&'static str>, sheet: Sheet) -> Self {
         let mut suspect = [layout.separator == b' ' || layout.separator == 0; 256];
@@ -91,6 +108,7 @@ impl Delimited {
             suspect,
             marks: scan::Marks::default(),
             plain_rows: Vec::new(),
+            has_quotes: false,
             record: Record::default(),
             unfinished: Default::default(),
         }
@@ -115,11 +133,14 @@ impl Delimited {
                 continue;
             }
             let is_plain = after - first == self.layout.names.len()
-                && next_quote >= end
-                && !self.suspect[usize::from(text[start])]
+                && !self.suspect[usize::from(text[start + usize::from(text[start] == b'"')])]
                 && line >= self.layout.header_lines.end
-                && self.only.is_none();
+                && self.only.is_none()
+                && (next_quote >= end || is_simply_quoted(text, &self.marks.starts[first..=after]));
             if is_plain {
+                if next_quote < end {
+                    (self.has_quotes, next_quote) = (true, quote_from(end));
+                }
                 self.plain_rows.push(first as u32);
                 sink.sheet(id).commit(line);
                 continue;
@@ -158,7 +179,14 @@ impl Delimited {
                     span.end -= u32::from(sheet.text[span.end as usize - 1] == b'\r')
                 });
             }
+            if self.has_quotes {
+                for span in &mut field.spans[rows_before..] {
+                    let quoted = u32::from(sheet.text[span.start as usize] == b'"');
+                    *span = Span { start: span.start + quoted, end: span.end - quoted };
+                }
+            }
         }
+        self.has_quotes = false;
         self.plain_rows.clear();
     }
 

@@ -15,10 +15,22 @@ pub struct ClockFields {
 }
 
 /// Seconds to nanoseconds since 1970, in the years 1990 to 2100.
-pub fn is_epoch(cell: &[u8]) -> bool {
+fn is_epoch(cell: &[u8]) -> bool {
     let count =
         cells::quantity(cell, crate::ingest::DecimalMark::Point).map_or(0.0, |found| found.value);
     [1.0, 1e3, 1e6, 1e9].iter().any(|scale| (6.3e8..4.1e9).contains(&(count / scale)))
+}
+
+/// Whether most cells are such counts, and lie closer together than amounts of that size would.
+pub fn are_epochs(sample: &[&[u8]]) -> bool {
+    let epochs = sample.iter().filter(|cell| is_epoch(cell));
+    let counts: Vec<f64> = epochs
+        .filter_map(|cell| Some(cells::quantity(cell, crate::ingest::DecimalMark::Point)?.value))
+        .collect();
+    let (least, most) = counts
+        .iter()
+        .fold((f64::INFINITY, 0.0), |(least, most), &count| (count.min(least), count.max(most)));
+    counts.len() * 3 >= sample.len() * 2 && least > 0.7 * most
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +68,7 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
     let numbers: Vec<f64> =
         sample.iter().filter_map(|cell| cells::number(cell.trim_ascii())).collect();
     let is_ordered = numbers.is_sorted() || numbers.iter().rev().is_sorted();
-    let all_epochs = sample.iter().filter(|cell| is_epoch(cell)).count() >= kinds.len();
+    let all_epochs = are_epochs(&sample);
     let is_plausible = match usual {
         Holds::Number if name.time_score() > 0 => {
             name.duration_score() < 3 && (all_epochs || is_ordered || name.duration_score() == 0)

@@ -15,8 +15,10 @@ const MOST_UNIQUE: usize = 100_000;
 /// Any column is given up at this many distinct values or bytes of them.
 const MOST_DISTINCT: usize = 4_000_000;
 const MOST_TEXT_BYTES: usize = 128 << 20;
-/// A column of numbers becomes text when more than one cell in this many is no number.
-const STRAY_SHARE: usize = 5;
+/// Whole numbers with no more values than this may be codes, and words among them more codes.
+const MOST_CODES: usize = 100;
+/// Fewer words than this among numbers are slips.
+const FEWEST_WORDS: usize = 5;
 
 pub enum Cells {
     /// No value has been seen yet.
@@ -151,16 +153,16 @@ impl DraftColumn {
             return;
         }
         let name = Name::new(&self.name);
-        let is_whole = |cell: &&[u8]| cell.trim_ascii().iter().all(u8::is_ascii_digit);
+        let is_whole = |cell: &&[u8]| cells::whole(cell.trim_ascii()).is_some();
         let is_date = |cell: &&[u8]| {
             cells::spelled(cell)
                 .is_some_and(|parts| parts.date.is_some() && cell.len() >= 8 && !is_whole(cell))
         };
-        let is_epoch = |cell: &&[u8]| {
-            name.time_score() > 0 && name.duration_score() < 3 && super::clock::is_epoch(cell)
+        let are_epochs = || {
+            name.time_score() > 0 && name.duration_score() < 3 && super::clock::are_epochs(&sample)
         };
         let is_number = match self.hint {
-            Hint::Guess if most(&sample, |cell| is_date(cell) || is_epoch(cell)) => {
+            Hint::Guess if most(&sample, is_date) || are_epochs() => {
                 self.cells = if name.is_end() {
                     Cells::Ends(Chunked::default(), Box::new(clock.clone()))
                 } else {
@@ -170,7 +172,8 @@ impl DraftColumn {
             }
             Hint::Guess => {
                 most(&sample, |cell| is_amount(cell))
-                    && !(name.is_code() && most(&sample, is_whole))
+                    && !(name.is_code() && most(&sample, is_whole)
+                        || name.ends_with("version release"))
             }
             Hint::Text(_) | Hint::Url | Hint::Statement | Hint::Agent | Hint::Key => false,
             _ => true,
@@ -261,20 +264,28 @@ impl DraftColumn {
     /// Turns numbers into text if too many cells were none, so that no value is lost.
     pub fn reconsider_numbers(&mut self) {
         let Cells::Numbers(numbers) = &self.cells else { return };
+        let has_unit = numbers.unit.is_some() || numbers.time_unit.is_some();
         if numbers.strays.is_empty()
+            || has_unit
             || self.type_is_fixed
             || Name::new(&self.name).duration_score() > 0
         {
             return;
         }
-        if numbers.strays.len() > MOST_UNIQUE
-            || numbers.strays.len() * STRAY_SHARE > numbers.values.len()
+        let mut seen = foldhash::HashSet::default();
+        let are_codes = numbers.values.iter().filter(|value| !value.is_nan()).all(|value| {
+            value.fract() == 0.0 && (!seen.insert(value.to_bits()) || seen.len() <= MOST_CODES)
+        });
+        let strays = numbers.strays.len();
+        if strays > MOST_UNIQUE
+            || strays * 2 > numbers.values.len()
+            || (are_codes && strays >= FEWEST_WORDS)
         {
             self.make_text();
         }
     }
 
-    pub fn make_text(&mut self) {
+    fn make_text(&mut self) {
         let Cells::Numbers(numbers) = std::mem::replace(&mut self.cells, Cells::Empty) else {
             return;
         };
@@ -284,7 +295,7 @@ impl DraftColumn {
         }
     }
 
-    /// Turns text into numbers if nearly all of it is.
+    /// Turns text into numbers if most of it is, unless those are codes.
     pub fn reconsider_text(&mut self, options: &ReadOptions) {
         let Cells::Text(text) = &self.cells else { return };
         if self.type_is_fixed || !text.interner.iter().take(1000).any(is_amount) {
@@ -299,9 +310,11 @@ impl DraftColumn {
                 .map(|(_, count)| count)
                 .sum()
         };
-        if count(|cell| !is_amount(cell) && !cells::is_missing(cell)) * STRAY_SHARE
-            > count(is_amount)
-        {
+        let (words, amounts) =
+            (count(|cell| !is_amount(cell) && !cells::is_missing(cell)), count(is_amount));
+        let may_be_codes =
+            cells.len() <= MOST_CODES && !cells.iter().any(|cell| cell.contains(&b'.'));
+        if words > amounts || (may_be_codes && words >= FEWEST_WORDS) {
             return;
         }
         let mut numbers = self.new_numbers(options);

@@ -66,11 +66,13 @@ impl NumberCells {
             }
             Some((value, CellUnit::Named(unit)))
                 if self.time_unit.is_none()
-                    && self.unit.get_or_insert_with(|| unit.into()) == unit =>
+                    && let Some(scale) =
+                        cells::conversion(unit, self.unit.get_or_insert_with(|| unit.into())) =>
             {
-                value
+                value * scale
             }
             _ if cells::is_missing(cell) => f64::NAN,
+            _ if cell.starts_with(&FULL_WIDTH) => self.read(&narrowed(cell), row, line),
             _ => {
                 if self.strays.is_empty() {
                     self.first_stray_line = line;
@@ -99,6 +101,16 @@ impl NumberCells {
         self.strays
             .retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());
     }
+}
+
+/// How the digits of East Asian keyboards, U+FF10 to U+FF19, start in UTF-8.
+const FULL_WIDTH: [u8; 2] = [0xef, 0xbc];
+
+fn narrowed(cell: &[u8]) -> Vec<u8> {
+    let narrow = |c: char| {
+        if ('\u{ff00}'..='\u{ff5e}').contains(&c) { char::from(c as u8 + 0x20) } else { c }
+    };
+    String::from_utf8_lossy(cell).chars().map(narrow).collect::<String>().into_bytes()
 }
 
 /// What a column's cells say about their decimal mark.

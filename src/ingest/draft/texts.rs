@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::interner::Interner;
 use crate::ingest::{cells, fold, sink::Hint};
-use crate::table::{Codes, Dictionary, Text};
+use crate::table::{Codes, Dictionary, Meaning, Text};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -23,10 +23,13 @@ fn folded(hint: Hint, cell: &[u8]) -> String {
     if hint == Hint::Url { fold::Url::new(&text).folded() } else { fold::statement_shape(&text) }
 }
 
-fn cleaned(cell: &[u8]) -> Cow<'_, str> {
+fn cleaned(cell: &[u8], hint: Hint) -> Cow<'_, str> {
     match (cells::unpack_number(cell), cell.trim_ascii()) {
         (Some(number), _) => number.to_string().into(),
         (_, b"-" | b"null" | b"NULL" | b"\\N" | b"N/A" | b"#N/A" | b"n/a" | b"NaN") => "".into(),
+        (_, text) if matches!(hint, Hint::Text(Meaning::Outcome | Meaning::Person)) => {
+            String::from_utf8_lossy(cells::whole(text).unwrap_or(text))
+        }
         (_, text) => String::from_utf8_lossy(text),
     }
 }
@@ -98,7 +101,8 @@ impl TextCells {
                 fold::without_query(text)
             })
         };
-        let new_codes: Vec<u32> = self.interner.iter().map(|cell| intern(&cleaned(cell))).collect();
+        let new_codes: Vec<u32> =
+            self.interner.iter().map(|cell| intern(&cleaned(cell, hint))).collect();
         let codes = if dictionary.size() == new_codes.len() {
             self.codes
         } else {

@@ -51,7 +51,9 @@ pub fn recognize(head: &Head) -> Recognized {
     let has = |name: &str| first_lines(head, 8).any(|line| line.contains(name));
     let format = if has(" Command") {
         "pidstat"
-    } else if has("%sys ") && has("%iowait") && !has("%system") && has("%irq    %soft  %steal") {
+    } else if first_lines(head, 8)
+        .any(|line| words(line).windows(2).any(|pair| pair == ["%soft", "%steal"]))
+    {
         "mpstat"
     } else {
         "sar"
@@ -114,7 +116,7 @@ impl Sar {
         let columns =
             || names.iter().map(|name| (name.to_string(), sysstat_hint(name, names))).collect();
         self.sections.enter(&names.join(" "), sink, columns)?.sheet(sink).guessed_order =
-            self.guessed_order;
+            self.guessed_order.filter(|_| !clock.ends_with('M'));
         if self.day.is_none() {
             sink.note("The file has no banner with its date, so 2000-01-01 stands in; --start-date sets it.");
         }

@@ -61,7 +61,7 @@ impl LineFormat for Vmstat {
         }
         let section = self.0.current()?;
         let extra = words.len().saturating_sub(section.width());
-        let (time, cells) = if words[words.len() - 1].contains(':') {
+        let (time, cells) = if words.iter().rev().take(2).any(|word| word.contains(':')) {
             (&words[words.len() - extra..], &words[..words.len() - extra])
         } else {
             words.split_at(extra)

@@ -84,7 +84,8 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
         column.hint != Hint::Key
             && varies(column)
             && (column.text().is_some()
-                || (Name::new(&column.name).is(KEY_NAMES) && is_whole(column)))
+                || ((Name::new(&column.name).is(KEY_NAMES) || column.name == "column 2")
+                    && is_whole(column)))
     });
     optional.retain(|key| !declared.contains(key));
     optional.truncate(16);
@@ -166,7 +167,10 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
         !super::series::holds_numbers(column) || column.hint == Hint::Text(Meaning::Outcome)
     });
     if typed.times.is_none() {
-        return (!has_text && (!has_timer || numbers.len() > 2)).then(|| best_keys(typed));
+        let has_outcome =
+            typed.columns.iter().any(|column| column.hint == Hint::Text(Meaning::Outcome));
+        return (!has_text && (!has_timer || (numbers.len() > 2 && !has_outcome)))
+            .then(|| best_keys(typed));
     }
     // Steps of a fraction of a second, as even as they may be, are a load generator's requests.
     let describes_requests = texts.any(|column| {

@@ -23,7 +23,7 @@ pub fn is_row_count(column: &Kept) -> bool {
     let name = Name::new(&column.name);
     let is_named_so = name
         .is("column1 unnamed0 index idx row n no nr step sample tick t x seconds second minute")
-        || name.has("time timestamp elapsed");
+        || (name.has("time timestamp elapsed") && column.name.len() <= 16);
     is_named_so
         && !column.is_fixed
         && column.numbers().is_some_and(|numbers| {
@@ -86,7 +86,11 @@ fn label(column: &Kept, row: usize) -> String {
         Values::Text(text) => text.get(row).into(),
         Values::Numbers(numbers) => numbers.get(row).to_string(),
     };
-    if cells::number(text.as_bytes()).is_some() { format!("{} {text}", column.name) } else { text }
+    if text == "all" || cells::number(text.as_bytes()).is_some() {
+        format!("{} {text}", column.name)
+    } else {
+        text
+    }
 }
 
 pub fn pivot(
@@ -111,7 +115,8 @@ pub fn pivot(
                 (0..text.codes.len()).map(|row| numbers[text.codes.get(row) as usize]).collect(),
             );
         }
-        if is_key || (column.numbers().is_some() && !is_row_count(column)) {
+        if is_key || (column.numbers().is_some() && !is_row_count(column) && column.name != "index")
+        {
             measures.extend((!is_key).then_some(at));
             if let Some(line) = column.line(receipt) {
                 (line.role, line.holds) = if is_key {
