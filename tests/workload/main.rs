@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod awkward;
+mod command;
 mod contrast;
 mod made;
 mod modes;

@@ -208,6 +208,19 @@ fn a_caller_is_slower_than_its_callee_by_nature_unless_that_costs_much() {
 }
 
 #[test]
+fn a_scanner_is_named_although_nobody_else_asks_for_its_paths() {
+    let result = subsets_of(&log(19, |request, dice| {
+        if (7.0..7.06).contains(&request.hour) {
+            (request.user, request.route, request.bytes, request.ms) =
+                (5000, 100 + dice.below(9000), 638.0, dice.around(17_000.0, 0.4));
+        } else if dice.chance(0.005) {
+            request.route = 100 + dice.below(9000);
+        }
+    }));
+    assert_eq!(causes(&result), ["user=u5000"]);
+}
+
+#[test]
 fn timeouts_are_effects_and_not_causes() {
     let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
     assert_eq!(causes(&subsets_of(&table)), [""; 0]);

@@ -1,7 +1,7 @@
 //! What the rows of each mode have in common.
 
 use super::ModeDescriptor;
-use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, conditions_of};
+use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, conditions_of, rows_of};
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::voice::Voice;
 use crate::analysis::workload::{DescriptorMethod, PaperOptions, scatter};
@@ -159,11 +159,7 @@ impl<'a> Sample<'a> {
     fn both(&self, a: &Cover, b: &Cover, mode: usize) -> Cover {
         let (clauses, mut by_mode) =
             ([a.clauses.clone(), b.clauses.clone()].concat(), vec![0.0; self.totals.len()]);
-        for row in crate::analysis::workload::dimensions::rows_of(
-            &self.dimensions,
-            &clauses,
-            self.rows.len(),
-        ) {
+        for row in rows_of(&self.dimensions, &clauses, self.rows.len()) {
             by_mode[self.rows[row as usize].0] += self.rows[row as usize].1;
         }
         self.cover(clauses, &by_mode, mode)

@@ -20,6 +20,8 @@ use valleys::Bins;
 
 /// With fewer rows a histogram has no shape.
 const FEWEST_ROWS: usize = 40;
+/// A spike's deviation is at most this share of its median. Bins alone can be wider than that.
+const SPIKE_WIDTH: f64 = 0.01;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -158,7 +160,8 @@ pub fn modes(
             figures,
             share: measure.share_of_rows(figures.rows),
             impact: measure.share_of_total(figures.total),
-            spike: partition.spikes[index],
+            spike: partition.spikes[index]
+                && figures.deviation <= SPIKE_WIDTH * figures.median.abs() + measure.scale.step,
             conditions: descriptors::best_conditions(&descriptors),
             descriptors,
             growth: growths[index],

@@ -107,6 +107,7 @@ pub fn summary(modes: &[Mode], enough_rows: bool, voice: &Voice) -> String {
             }
             text + &highest
                 .growth
+                .filter(|growth| growth.onset.is_some())
                 .map_or(String::new(), |growth| format!(" {}", of_growth(growth, voice)))
         }
     }

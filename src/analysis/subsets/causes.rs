@@ -5,15 +5,23 @@ use crate::analysis::workload::Figures;
 use crate::analysis::workload::dimensions::conditions_of;
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::search::levels::Shift;
-use crate::analysis::workload::search::{Comparison, Effort, Found, Space, least_factor};
+use crate::analysis::workload::search::{
+    Comparison, Effort, FEWEST_ROWS, Found, Space, least_factor,
+};
 use crate::analysis::workload::tally::Effect;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
-use crate::table::{Meaning, Where};
+use crate::table::{Condition, Meaning, Test, Where};
 
-/// A cause must cost this share of all time, or slow down this share of the rows by as much again.
+/// A cause with a clear factor must cost this share of all time, or slow down this share of the rows
+/// by as much again. A milder one must cost more, the milder it is.
 const LEAST_COST: f64 = 0.0002;
-/// A blip, or a constant difference between servers with different jobs, must cost this share.
+const CLEAR_FACTOR: f64 = 2.0;
+const LEAST_MILD_COST: f64 = 0.0025;
+/// Any server pauses now and then, which lengthens its tail.
+const LEAST_TAIL_COST: f64 = 0.01;
+/// A blip, a handful of rows, a range with an upper end, or a constant difference between servers with different jobs
+/// must have a clear factor and cost this share.
 const LEAST_DOUBTFUL_COST: f64 = 0.1;
 
 pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
@@ -150,18 +158,28 @@ pub fn if_fixed(
     }
 }
 
-/// Whether the subset is worth the operator's time.
+/// Whether the subset is worth the operator's time. In a real log nearly everything differs a little.
 fn matters(subset: &Subset, measure: &Measure, space: &Space, found: &Found<Shift>) -> bool {
-    let factor = subset.factor.filter(|_| measure.scale.is_logarithmic()).unwrap_or(2.0);
-    let felt = subset.share * (factor - 1.0).abs();
+    let factor = subset
+        .factor
+        .filter(|_| measure.scale.is_logarithmic())
+        .map_or(CLEAR_FACTOR, |factor| factor.max(1.0 / factor));
     let is_constant = !found.own_past && found.onset.or(found.end).is_none();
+    // A small answer that is slow is most often the effect of a timeout.
+    let is_capped =
+        |condition: &Condition| matches!(condition.test, Test::Range { to: Some(_), .. });
+    let is_doubtful = || {
+        subset.selection.conditions.0.iter().any(is_capped)
+            || found.rows.len() < FEWEST_ROWS
+            || space.is_blip(&found.rows)
+            || (is_constant && space.names_unlike_servers(&found.clauses, &found.rows))
+    };
     match subset.cost_share {
-        LEAST_DOUBTFUL_COST.. => true,
-        _ if space.is_blip(&found.rows)
-            || (is_constant && space.names_unlike_servers(&found.clauses, &found.rows)) =>
-        {
-            false
-        }
-        cost => cost.max(felt) >= LEAST_COST,
+        LEAST_DOUBTFUL_COST.. if factor >= CLEAR_FACTOR => true,
+        _ if is_doubtful() => false,
+        cost if subset.class == SubsetClass::Tail => cost >= LEAST_TAIL_COST,
+        cost if factor >= CLEAR_FACTOR => cost.max(subset.share * (factor - 1.0)) >= LEAST_COST,
+        // From a 0.25% share just under the clear factor to 4% at the least one.
+        cost => cost * (factor - 1.0).powi(2) >= LEAST_MILD_COST,
     }
 }

@@ -135,8 +135,7 @@ fn describe(
     let (rate, like_rate, p_value) = (lift.own.rate(), lift.like_rate(), effort.p_value(z));
     let cost_share = ((lift.own.events - lift.expected) / all).clamp(0.0, 1.0);
     let (subject, plural) = voice.subject(&selection.conditions.0);
-    let like = super::sentences::like(&selection, voice);
-    let like = if like.ends_with("requests") { format!("for {like}") } else { like };
+    let like = super::sentences::like_of_quantity(&selection, voice);
     let sentence = format!(
         "{subject} {} {} of the time, against {} {like} ({} of {}, {} of all failures).",
         verb(["fails", "fail", "failed"], plural, selection.end.is_some()),

@@ -19,6 +19,11 @@ const STANDS_OUT: f64 = 3.0;
 /// A slow kind must take this share of all time, and a fast one hold this share of the rows.
 const LEAST_IMPACT: f64 = 0.01;
 const LEAST_FAST_SHARE: f64 = 0.05;
+/// A long tail has a p95 of this many medians, and matters in a kind with this share of all time.
+const LONG_TAIL: f64 = 10.0;
+const LONG_TAIL_IMPACT: f64 = 0.1;
+/// A kind with this share of all time is judged on all its rows, whatever causes lie inside it.
+const DOMINANT_IMPACT: f64 = 0.5;
 /// Kinds are few and differ widely, so a lower z than a search's will do.
 const LEAST_Z: f64 = 3.5;
 
@@ -54,7 +59,8 @@ pub fn find(
             && kind.impact > kind.share
             && (is_large(kind)
                 || kind.figures.median >= 2.0 * median
-                || kind.impact >= 1.5 * kind.share)
+                || kind.impact >= 1.5 * kind.share
+                || has_long_tail(kind.figures, kind.impact))
     });
     let mut fast: Vec<&KindFigures> = table
         .iter()
@@ -76,6 +82,11 @@ pub fn find(
     [slow.into_iter().take(MOST_SLOW).collect(), fast.into_iter().take(MOST_FAST).collect()]
 }
 
+/// Whether a kind with an ordinary median still takes much time, in its slowest rows.
+fn has_long_tail(figures: Figures, impact: f64) -> bool {
+    impact >= LONG_TAIL_IMPACT && figures.median > 0.0 && figures.p95 >= LONG_TAIL * figures.median
+}
+
 struct Judge<'a> {
     measure: &'a Measure<'a>,
     slowed: &'a RowSet,
@@ -88,8 +99,11 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// The rows of each kind that take part and that no cause slowed.
     fn rows<'k>(&self, kinds: impl Iterator<Item = &'k KindFigures>) -> Vec<Vec<u32>> {
-        let values: Vec<Option<&String>> =
-            kinds.map(|kind| kind.conditions.as_ref()?.0.first()?.test.texts().first()).collect();
+        let kinds: Vec<&KindFigures> = kinds.collect();
+        let values: Vec<Option<&String>> = kinds
+            .iter()
+            .map(|kind| kind.conditions.as_ref()?.0.first()?.test.texts().first())
+            .collect();
         let mut rows = vec![Vec::new(); values.len()];
         let Some(text) = self
             .voice
@@ -109,8 +123,9 @@ impl Judge<'_> {
         }
         text.codes.for_each_block(|first, codes| {
             for (row, &code) in (first..).zip(codes) {
-                if let Some(rows) = rows.get_mut(place_of_code[code as usize] as usize)
-                    && !self.slowed.0[row]
+                let place = place_of_code[code as usize] as usize;
+                if let Some(rows) = rows.get_mut(place)
+                    && (!self.slowed.0[row] || kinds[place].impact >= DOMINANT_IMPACT)
                     && self.measure.takes_part(row)
                 {
                     rows.push(row as u32);
@@ -124,7 +139,9 @@ impl Judge<'_> {
         let (measure, scale, conditions) =
             (self.measure, self.measure.scale, kind.conditions.clone()?);
         let (own, mut rest) = (measure.histogram_of(rows), self.usual.clone());
-        rest.add(&own, -1.0);
+        let unslowed: Vec<u32> =
+            rows.iter().copied().filter(|&row| !self.slowed.0[row as usize]).collect();
+        rest.add(&measure.histogram_of(&unslowed), -1.0);
         if rows.len() < FEWEST_ROWS as usize || rest.total() < f64::from(FEWEST_ROWS) {
             return None;
         }
@@ -136,22 +153,25 @@ impl Judge<'_> {
         let at = |share: f64| ratio(&|histogram| scale.value(histogram.quantile(share)));
         let mean = |histogram: &Histogram| histogram.mean_of(|level| scale.value(level));
         let z = own.rank_z(&rest, rows.len() as f64, (measure.seen - rows.len()) as f64);
+        let figures = if own.total() > 0.99 * kind.figures.rows {
+            kind.figures
+        } else {
+            Figures::of(measure, rows)
+        };
+        let impact = measure.share_of_total(figures.total);
         let stands_out = match direction {
+            // The others' median jumps about when a common kind is taken out, so their mean must agree.
+            Direction::High if z >= LEAST_Z && ratio(&mean) >= 2.0 => at(0.5).max(at(0.9)) >= 2.0,
             Direction::High => {
                 z >= LEAST_Z
-                    && (at(0.5) >= STANDS_OUT
-                        || (ratio(&mean) >= 2.0 && at(0.5).max(at(0.9)) >= 2.0))
+                    && ((at(0.5) >= STANDS_OUT && kind.share < 0.25)
+                        || has_long_tail(figures, impact))
             }
             Direction::Low => z <= -LEAST_Z && at(0.5) <= 1.0 / STANDS_OUT,
         };
         if !stands_out {
             return None;
         }
-        let figures = if own.total() > 0.99 * kind.figures.rows {
-            kind.figures
-        } else {
-            Figures::of(measure, rows)
-        };
         let (like, effort) = (like_figures(measure, &rest), Effort { subsets: self.kinds });
         let cost = figures.total - figures.rows * mean(&rest);
         rest.add(&rest.clone(), own.total() / rest.total() - 1.0);
@@ -179,7 +199,7 @@ impl Judge<'_> {
             why: String::new(),
         };
         subset.text =
-            sentences::of_kind(&subset, measure.share_of_total(figures.total), self.voice);
+            sentences::of_kind(&subset, impact, 10 * unslowed.len() > 9 * rows.len(), self.voice);
         subset.why = sentences::why_kind(&subset, self.voice);
         Some(subset)
     }

@@ -21,11 +21,11 @@ use super::workload::search::levels::Levels;
 use super::workload::search::{Effort, FEWEST_ROWS, Space, Timing, search};
 use super::workload::voice::Voice;
 use super::workload::{WorkloadError, WorkloadMethod, WorkloadOptions, measured_table};
-use crate::table::{Clock, RowSet, Table};
+use crate::table::{Clock, Meaning, RowSet, Table};
 
 /// The longest lists that an operator will read.
-const MOST_CAUSES: usize = 10;
-const MOST_FAST: usize = 5;
+const MOST_CAUSES: usize = 8;
+const MOST_FAST: usize = 3;
 
 /// Finds the subsets whose measure is high or low, and those that fail.
 pub fn subsets(
@@ -66,16 +66,16 @@ pub fn subsets(
     let dimensions = Space::dimensions(table, voice.measure, timing);
     let space = Space::new(table, &dimensions, &columns, timing);
     let mut effort = Effort::default();
-    if let Some(measure) = measure.as_ref().filter(|measure| measure.seen >= 2 * FEWEST_ROWS) {
-        (result.subsets, effort) = of_measure(measure, &kinds, &result.kinds, &space, &voice);
+    let seen = measure.as_ref().map(|measure| measure.seen);
+    if let Some(measure) = measure.filter(|measure| measure.seen >= 2 * FEWEST_ROWS) {
+        (result.subsets, effort) = of_measure(&measure, &kinds, &result.kinds, &space, &voice);
     }
     if let Some(failed) = failures::failed_rows(table) {
         let tried;
         (result.failures, tried) = failures::find(&failed, &kinds, &dimensions, timing, &voice);
         effort.subsets = effort.subsets.max(tried.subsets);
     }
-    result.searched =
-        sentences::searched(&result, measure.as_ref(), &space.columns(), effort, &voice);
+    result.searched = sentences::searched(&result, seen, &space.columns(), effort, &voice);
     Ok(result)
 }
 
@@ -108,5 +108,5 @@ fn of_measure(
 
 /// Whether the dimension says something about a row other than its time.
 fn is_plain(dimension: &&Dimension) -> bool {
-    dimension.column.is_some_and(|column| column.meaning != crate::table::Meaning::Calendar)
+    dimension.column.is_some_and(|column| column.meaning != Meaning::Calendar)
 }

@@ -6,7 +6,7 @@ use crate::analysis::workload::episode::Course;
 use crate::analysis::workload::measure::{Measure, holds_requests};
 use crate::analysis::workload::search::levels::{Levels, Shift};
 use crate::analysis::workload::search::{
-    Comparison, Effort, Found, Space, Target, Timing, least_factor,
+    Comparison, Effort, FEWEST_ROWS, Found, Space, Target, Timing, least_factor,
 };
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
@@ -141,7 +141,7 @@ impl Overall<'_> {
         let is_steady =
             episode.is_steady(LEAST_STEADY_Z, if holds_requests(table) { factor } else { 1.0 });
         self.sample.drain(episode.positions);
-        (is_steady && factor >= LEAST_FACTOR).then_some(Found {
+        (is_steady && factor >= LEAST_FACTOR && found.rows.len() >= FEWEST_ROWS).then_some(Found {
             onset,
             end,
             own_past: true,

@@ -1,14 +1,20 @@
 //! Subsets in words.
 
 use super::{Direction, LikeFigures, Selection, Subset, SubsetClass, Subsets};
-use crate::analysis::workload::measure::Measure;
+
 use crate::analysis::workload::search::{Effort, FEWEST_ROWS};
 use crate::analysis::workload::voice::{Voice, verb};
 use crate::finding::words;
 
 const TAKE: [&str; 3] = ["takes", "take", "took"];
 
-pub fn like(selection: &Selection, voice: &Voice) -> String {
+/// What a finding is set against, as it follows "than" in a sentence about a quantity.
+pub fn like_of_quantity(selection: &Selection, voice: &Voice) -> String {
+    let like = like(selection, voice);
+    if like.ends_with(&format!(" {}s", voice.noun())) { format!("for {like}") } else { like }
+}
+
+fn like(selection: &Selection, voice: &Voice) -> String {
     voice.like(
         if selection.own_past { &[] } else { &selection.conditions.0 },
         selection.onset,
@@ -26,18 +32,9 @@ pub fn worst_tail(own: LikeFigures, like: LikeFigures) -> (&'static str, (f64, f
 
 /// `own` holds the figures of the rows that have a like.
 pub fn of_cause(subset: &Subset, own: LikeFigures, logarithmic: bool, voice: &Voice) -> String {
-    let selection = &subset.selection;
-    let ((subject, plural), like) =
-        (voice.subject(&selection.conditions.0), like(selection, voice));
-    let (is_over, is_high, is_tail) = (
-        selection.end.is_some(),
-        subset.direction == Direction::High,
-        subset.class == SubsetClass::Tail,
-    );
-    let (statistic, (mine, theirs)) = if is_tail {
-        worst_tail(own, subset.like)
-    } else {
-        ("median", (own.median, subset.like.median))
+    let (statistic, (mine, theirs)) = match subset.class {
+        SubsetClass::Tail => worst_tail(own, subset.like),
+        _ => ("median", (own.median, subset.like.median)),
     };
     let mut facts = format!(
         "{statistic} {} against {}, {}",
@@ -45,57 +42,53 @@ pub fn of_cause(subset: &Subset, own: LikeFigures, logarithmic: bool, voice: &Vo
         voice.amount(theirs),
         voice.rows(subset.figures.rows)
     );
-    let factor = subset.factor.filter(|factor| logarithmic && *factor > 0.0);
-    let claim = if voice.is_latency() {
-        if is_high {
-            facts += &format!(", {} of all waiting time", words::percent(subset.cost_share));
-        }
-        let longer = factor
-            .map_or("longer than".into(), |factor| format!("{} as long as", words::times(factor)));
-        match (is_high, is_tail) {
-            (true, false) => format!("{subject} {} {longer} {like}", verb(TAKE, plural, is_over)),
-            (true, true) => format!(
-                "the slowest of {subject} {} {longer} {}",
-                verb(TAKE, true, is_over),
-                if like.ends_with("requests") { format!("the slowest of {like}") } else { like }
-            ),
-            (false, _) => {
-                let by = factor
-                    .map_or(String::new(), |factor| format!("{} ", words::times(1.0 / factor)));
-                format!(
-                    "{subject} {} {by}faster than {like}",
-                    verb(["is", "are", "was"], plural, false)
-                )
-            }
-        }
-    } else {
-        let of = match &selection.conditions.0[..] {
-            [] => String::new(),
-            conditions => format!(" with {}", voice.conditions(conditions)),
-        };
-        let like = if like.ends_with('s')
-            && !like.starts_with("on ")
-            && !like.starts_with("at ")
-            && like != "afterwards"
-        {
-            format!("for {like}")
-        } else {
-            like
-        };
-        let side = if is_tail {
-            "higher at its peaks"
-        } else if is_high {
-            "higher"
-        } else {
-            "lower"
-        };
-        format!(
-            "{}{of} {} {side} than {like}",
-            voice.name(),
-            verb(["is", "is", "was"], false, is_over)
-        )
+    if voice.is_latency() && subset.direction == Direction::High {
+        facts += &format!(", {} of all waiting time", words::percent(subset.cost_share));
+    }
+    let claim = match voice.is_latency() {
+        true => latency_claim(
+            subset,
+            subset.factor.filter(|factor| logarithmic && *factor > 0.0),
+            voice,
+        ),
+        false => quantity_claim(subset, voice),
     };
-    voice.dated(selection.onset, selection.end, &format!("{claim} ({facts})."))
+    voice.dated(subset.selection.onset, subset.selection.end, &format!("{claim} ({facts})."))
+}
+
+fn latency_claim(subset: &Subset, factor: Option<f64>, voice: &Voice) -> String {
+    let selection = &subset.selection;
+    let ((subject, plural), like) =
+        (voice.subject(&selection.conditions.0), like(selection, voice));
+    let (takes, longer) = (
+        verb(TAKE, plural, selection.end.is_some()),
+        factor
+            .map_or("longer than".into(), |factor| format!("{} as long as", words::times(factor))),
+    );
+    match subset.class {
+        SubsetClass::Tail => format!("in the slowest cases, {subject} {takes} {longer} {like}"),
+        SubsetClass::Fast => {
+            let by =
+                factor.map_or(String::new(), |factor| format!("{} ", words::times(1.0 / factor)));
+            format!("{subject} {} {by}faster than {like}", if plural { "are" } else { "is" })
+        }
+        _ => format!("{subject} {takes} {longer} {like}"),
+    }
+}
+
+fn quantity_claim(subset: &Subset, voice: &Voice) -> String {
+    let selection = &subset.selection;
+    let of = match &selection.conditions.0[..] {
+        [] => String::new(),
+        conditions => format!(" with {}", voice.conditions(conditions)),
+    };
+    let side = match subset.class {
+        SubsetClass::Tail => "higher at its peaks",
+        SubsetClass::Fast => "lower",
+        _ => "higher",
+    };
+    let is = if selection.end.is_some() { "was" } else { "is" };
+    format!("{}{of} {is} {side} than {}", voice.name(), like_of_quantity(selection, voice))
 }
 
 fn if_fixed(subset: &Subset, voice: &Voice) -> String {
@@ -133,17 +126,17 @@ pub fn why_cause(subset: &Subset, effort: Effort, voice: &Voice) -> String {
     )
 }
 
-pub fn of_kind(subset: &Subset, impact: f64, voice: &Voice) -> String {
+pub fn of_kind(subset: &Subset, impact: f64, is_always: bool, voice: &Voice) -> String {
     let (figures, like, conditions) = (subset.figures, subset.like, &subset.selection.conditions.0);
     let is_high = subset.direction == Direction::High;
     let by_tail = is_high && voice.is_latency() && figures.median < 2.0 * like.median;
-    let (statistic, own, theirs) = if by_tail {
-        ("p95", figures.p95, like.p95)
+    let [median, p95, others] =
+        [figures.median, figures.p95, like.median].map(|value| voice.amount(value));
+    let facts = if by_tail {
+        format!("median {median}, but p95 {p95}")
     } else {
-        ("median", figures.median, like.median)
+        format!("median {median} against {others} for the rest")
     };
-    let facts =
-        format!("{statistic} {} against {} for the rest", voice.amount(own), voice.amount(theirs));
     let size = format!("{} ({})", voice.rows(figures.rows), words::percent(subset.share));
     if !voice.is_latency() {
         let side = if is_high { "high" } else { "low" };
@@ -156,12 +149,14 @@ pub fn of_kind(subset: &Subset, impact: f64, voice: &Voice) -> String {
     let (subject, plural) = voice.subject(conditions);
     let speed = if by_tail {
         "often slow"
-    } else if is_high {
+    } else if is_high && is_always {
         "always slow"
+    } else if is_high {
+        "mostly slow"
     } else {
         "always fast"
     };
-    let be = verb(["is", "are", "was"], plural, false);
+    let be = if plural { "are" } else { "is" };
     voice.dated(
         None,
         None,
@@ -182,14 +177,14 @@ pub fn why_kind(subset: &Subset, voice: &Voice) -> String {
 
 pub fn searched(
     result: &Subsets,
-    measure: Option<&Measure>,
+    measured_rows: Option<usize>,
     columns: &[String],
     effort: Effort,
     voice: &Voice,
 ) -> String {
     let (rows, has_failures) =
-        (measure.map_or(voice.table.rows, |measure| measure.seen), voice.table.failure.is_some());
-    if measure.is_none() && !has_failures {
+        (measured_rows.unwrap_or(voice.table.rows), voice.table.failure.is_some());
+    if measured_rows.is_none() && !has_failures {
         return "The rows have no duration and no status, so there is nothing to search. Choose a numeric column, or requests per period.".into();
     }
     if rows < 2 * FEWEST_ROWS {
@@ -207,7 +202,7 @@ pub fn searched(
         format!("has a higher {}", voice.name())
     };
     let missing: Vec<&str> = [
-        (measure.is_some() && !has_cause, measured.as_str()),
+        (measured_rows.is_some() && !has_cause, measured.as_str()),
         (has_failures && result.failures.is_empty(), "fails more"),
     ]
     .into_iter()

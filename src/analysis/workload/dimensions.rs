@@ -254,8 +254,10 @@ fn range_cuts(mut sample: Vec<f64>) -> Option<Vec<f64>> {
     let round =
         (-6..18).flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}").parse()));
     let mut cuts: Vec<f64> = round.flatten().filter(|&cut| low < cut && cut <= highest).collect();
-    // A cut that no value lies below, since the last one, adds nothing.
-    cuts.dedup_by(|cut, last| !sample.iter().any(|value| (*last..*cut).contains(value)));
+    // Of cuts with no value between them, the highest is the one that a person would name.
+    cuts.reverse();
+    cuts.dedup_by(|cut, above| !sample.iter().any(|value| (*cut..*above).contains(value)));
+    cuts.reverse();
     cuts.drain(..cuts.len().saturating_sub(MOST_CUTS));
     if cuts.len() < RANGE_CUTS.len() || lowest < 0.0 {
         let quantiles = RANGE_CUTS.iter().filter_map(|&share| quantile(&mut sample, share));

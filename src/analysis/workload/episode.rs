@@ -11,7 +11,8 @@ const FEWEST_ROWS: usize = 10;
 /// An episode reaches the end of the log unless the rows there differ from it by this z.
 const END_Z: f64 = 3.5;
 
-const DRASTIC_Z: f64 = 12.0;
+/// An effect is drastic at this factor and z; at a larger factor, a lower z will do.
+const DRASTIC_Z: f64 = 10.0;
 const DRASTIC_FACTOR: f64 = 3.0;
 
 /// Running sums over rows in time order.
@@ -111,7 +112,16 @@ impl Course {
             let (signal, base) = self.over(&(step..step + 1)).signal(effect);
             signal - base * levels[usize::from(steps.contains(&step))]
         });
-        variance_inflation(residuals.collect()).sqrt()
+        let residuals: Vec<f64> = residuals.collect();
+        // A z of scores assumes that they vary as their like's do. Rows that are all high vary less.
+        let spread = match effect {
+            Effect::Higher | Effect::Lower => {
+                residuals.iter().map(|residual| residual * residual).sum::<f64>()
+                    / self.total().noise
+            }
+            Effect::Tail | Effect::Rate => 1.0,
+        };
+        (spread * variance_inflation(residuals)).max(1.0).sqrt()
     }
 
     /// The strength of all the rows, counting a burst as less than its rows.
@@ -131,11 +141,16 @@ pub struct Episode {
 }
 
 impl Episode {
-    /// Whether the episode is more than the rows' usual ups and downs. A drastic one always is: a second
-    /// outage makes the rest look unsteady, and must not hide the first.
+    /// Whether the episode is more than the rows' usual ups and downs.
     pub fn is_steady(&self, least_z: f64, factor: f64) -> bool {
-        self.steady_z >= least_z || (self.z >= DRASTIC_Z && factor >= DRASTIC_FACTOR)
+        self.steady_z >= least_z || is_drastic(self.z, factor)
     }
+}
+
+/// Whether an effect counts however unsteady it is. A second outage makes a course look unsteady, and
+/// must not hide the first.
+pub fn is_drastic(z: f64, factor: f64) -> bool {
+    factor >= DRASTIC_FACTOR && z * factor.ln() >= DRASTIC_Z * DRASTIC_FACTOR.ln()
 }
 
 #[cfg(test)]

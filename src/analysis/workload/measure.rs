@@ -5,7 +5,7 @@ use super::{WorkloadError, block_of, blocks, spread_rows};
 use crate::finding::words;
 use crate::parallel;
 use crate::stats::{histogram::Histogram, moments::Moments};
-use crate::table::{CHUNK, Chunked, Column, Meaning, Role, Table, Unit};
+use crate::table::{CHUNK, Chunked, Column, Condition, Meaning, Role, Table, Unit};
 use serde::Serialize;
 
 /// Enough values to tell the scale and the clock's step.
@@ -155,8 +155,7 @@ impl<'a> Measure<'a> {
             if column.text().and_then(|text| text.dictionary.find(value)).is_none() {
                 continue;
             }
-            let mut rows =
-                self.table.matching(&[crate::table::Condition::is(&column.name, value)]).list();
+            let mut rows = self.table.matching(&[Condition::is(&column.name, value)]).list();
             rows.retain(|&row| self.takes_part(row as usize));
             rows.iter().for_each(|&row| self.levels[row as usize] = LEFT_OUT);
             let rows: f64 = rows.iter().map(|&row| self.table.weight(row as usize)).sum();

@@ -81,7 +81,15 @@ impl Voice<'_> {
                 |condition: &&Condition| condition.test.texts().iter().any(|text| !text.is_empty());
             conditions.iter().filter(has_text).find(|condition| self.meaning(condition) == meaning)
         };
-        let (kind, server) = (named(Meaning::Kind), named(Meaning::Server));
+        // A route speaks for itself, but a part of one needs its column's name.
+        let is_whole = |kind: &&Condition| {
+            self.is_kind(kind)
+                || self
+                    .table
+                    .column(&kind.column)
+                    .is_some_and(|column| column.derived_from.is_none())
+        };
+        let (kind, server) = (named(Meaning::Kind).filter(is_whole), named(Meaning::Server));
         let method = named(Meaning::Method).filter(|method| method.test.texts().len() == 1);
         let mut parts: Vec<String> = [method, kind]
             .into_iter()
@@ -147,10 +155,8 @@ impl Voice<'_> {
             (Some(onset), None) => format!("Since {onset}, {sentence}"),
             (None, Some(end)) => format!("Until {end}, {sentence}"),
             // A value or a column's name keeps its own spelling.
-            _ if ["requests ", "samples ", "counts ", "the "]
-                .iter()
-                .any(|word| sentence.starts_with(word))
-                && !sentence.starts_with(self.name()) =>
+            _ if ["requests ", "in the slowest "].iter().any(|own| sentence.starts_with(own))
+                && !sentence.starts_with("requests per ") =>
             {
                 sentence[..1].to_uppercase() + &sentence[1..]
             }

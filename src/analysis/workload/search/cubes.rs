@@ -3,106 +3,18 @@
 //! One pass fills a cube: a cell for each combination of several columns' values. Every set of those
 //! columns is then summed from the cube, so a handful of cubes covers all sets.
 
-use super::space::{DEPTH, Space, Timing};
+use super::plan::{Pass, Set, cells, members};
+use super::space::{Space, Timing};
 use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
 use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::{block_of, blocks};
 use crate::parallel;
-use crate::table::Meaning;
-use std::collections::BTreeSet;
 use wide::f32x4;
 
-/// A cube of this many cells still fits a processor's second cache.
-const CACHED_CELLS: usize = 1 << 16;
-/// A set of columns with more combinations than this has too few rows in each.
-const MOST_CELLS: usize = 1 << 19;
-/// Three conditions are searched among this many of the most promising columns. Beyond them a third
-/// condition is found by narrowing a pair.
-const TRIPLED: usize = 10;
 /// No search's limit is lower than this.
 const LEAST_Z: f64 = 4.0;
 const MOST_PER_SET: usize = 40;
-
-/// A bit for each dimension.
-type Set = u64;
-
-fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
-    (0..Set::BITS as usize).filter(move |bit| set >> bit & 1 == 1)
-}
-
-/// The dimensions of one cube, and the sets that are judged from it.
-pub struct Pass {
-    dimensions: Set,
-    sets: Vec<Set>,
-}
-
-/// The sets of dimensions that are worth counting.
-fn sets(space: &Space) -> BTreeSet<Set> {
-    let is_outcome = |dimension: usize| space.dimensions[dimension].meaning() == Meaning::Outcome;
-    let mut level: Vec<Set> = (0..space.dimensions.len().min(Set::BITS as usize))
-        .map(|dimension| 1 << dimension)
-        .collect();
-    let mut all: BTreeSet<Set> = level.iter().copied().collect();
-    for size in 2..=DEPTH {
-        let larger = level.iter().flat_map(|&set| {
-            let partners =
-                members(set).fold(Set::MAX, |bits, member| bits & space.partners[member]);
-            members(partners)
-                .filter(move |&added| set >> added == 0)
-                .map(move |added| set | 1 << added)
-        });
-        let promising = |set: &Set| {
-            size < DEPTH || members(*set).all(|member| member < TRIPLED && !is_outcome(member))
-        };
-        level = larger.filter(|&set| cells(space, set) <= MOST_CELLS).filter(promising).collect();
-        all.extend(&level);
-    }
-    // Kinds differ by definition; the calendar alone is a matter of all rows; a window is about its time.
-    all.retain(|&set| {
-        let dimensions = || members(set).map(|member| space.dimensions[member]);
-        let (timed, calendar) = (
-            dimensions().any(|one| one.column.is_none()),
-            dimensions().filter(|one| one.meaning() == Meaning::Calendar).count(),
-        );
-        let background = dimensions().all(|one| space.is_kind(one))
-            || calendar == dimensions().count()
-            || (timed && calendar > 0);
-        !background && (timed || !matches!(space.timing, Timing::Window(_)))
-    });
-    all
-}
-
-fn cells(space: &Space, set: Set) -> usize {
-    members(set).fold(1, |cells, member| cells.saturating_mul(space.dimensions[member].width))
-}
-
-/// Covers the sets with cubes, greedily: each starts from the largest set left, and grows by the
-/// dimension that brings the most other sets.
-pub fn plan(space: &Space) -> Vec<Pass> {
-    let most_cells = (space.table.rows / 2).clamp(2048, CACHED_CELLS);
-    let mut left: Vec<Set> = sets(space).into_iter().collect();
-    left.sort_by_key(|&set| std::cmp::Reverse((set.count_ones(), cells(space, set))));
-    let mut passes = Vec::new();
-    while let Some(&(mut dimensions)) = left.first() {
-        loop {
-            let covered = |cube: Set| left.iter().filter(|&&set| set & !cube == 0).count();
-            let larger = members(left.iter().fold(0, |all, set| all | set) & !dimensions)
-                .map(|added| dimensions | 1 << added);
-            let fitting = larger.filter(|&cube| cells(space, cube) <= most_cells);
-            match fitting.max_by_key(|&cube| (covered(cube), std::cmp::Reverse(cells(space, cube))))
-            {
-                Some(cube) if covered(cube) > covered(dimensions) => dimensions = cube,
-                _ => break,
-            }
-        }
-        passes.push(Pass {
-            dimensions,
-            sets: left.extract_if(.., |set| *set & !dimensions == 0).collect(),
-        });
-    }
-    passes
-}
 
 /// The subsets that stand out and beat their parents, each with its z, and the number that were tried.
 pub fn nominate(

@@ -54,11 +54,7 @@ impl Drift {
                 residual: measure.levels[row].into(),
             })
             .collect();
-        // Large groups count for less than their rows, so that one busy route is not "everything".
-        let mut sizes = vec![0.0; groups.count()];
-        points.iter().for_each(|point| sizes[point.group] += point.weight);
-        let small = sizes.iter().sum::<f32>() / 50.0;
-        points.iter_mut().for_each(|point| point.weight /= sizes[point.group].max(small).sqrt());
+        points.chunk_by_mut(|a, b| a.slot == b.slot).for_each(|slot| balance(slot, groups.count()));
 
         take_out(&mut points, groups.count(), f32::INFINITY, |point| point.group);
         let mut levels = vec![0.0; slots];
@@ -73,6 +69,15 @@ impl Drift {
         });
         drift
     }
+}
+
+/// Makes a slot's large groups count for less than their rows, so that neither one busy route nor one
+/// client's burst passes for everything.
+fn balance(slot: &mut [Point], groups: usize) {
+    let mut sizes = vec![0.0; groups];
+    slot.iter().for_each(|point| sizes[point.group] += point.weight);
+    let small = slot.iter().map(|point| point.weight).sum::<f32>() / 30.0;
+    slot.iter_mut().for_each(|point| point.weight /= sizes[point.group].max(small).sqrt());
 }
 
 /// Subtracts each part's mean clipped residual from its points, and returns those means.

@@ -4,11 +4,13 @@
 //! checked on its own rows, strongest first. An accepted one is explained away: its rows are from then
 //! on compared only with each other, so that its echoes and proxies show nothing.
 
+mod check;
 mod cubes;
 mod drift;
 mod groups;
 pub mod levels;
 mod marks;
+mod plan;
 pub mod rates;
 mod refine;
 mod space;
@@ -17,7 +19,7 @@ pub use marks::Marks;
 pub use space::{Space, Timing};
 
 use super::dimensions::Clause;
-use super::episode::{Course, Episode};
+
 use super::tally::Effect;
 use crate::table::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,10 +34,6 @@ pub const SHORTEST_EPISODE: i64 = 10 * Timestamp::SECOND;
 const PARENT_Z: f64 = 3.5;
 /// The chance of any false nominee in a search.
 const ALPHA: f64 = 0.01;
-/// The z that narrows a subset to an episode, and how much stronger the effect must then be.
-const ONSET_Z: f64 = 5.0;
-const STEADY_ONSET_Z: f64 = 4.0;
-const ONSET_FACTOR: f64 = 1.5;
 /// Bounds on the work, whatever the log holds.
 const MOST_ROUNDS: usize = 4;
 const MOST_CHECKS: usize = 300;
@@ -130,7 +128,7 @@ pub fn search<T: Target>(
 ) -> Effort {
     let (queue, refined, explained) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     let mut search = Search { space, target, limit: 0.0, queue, refined, explained, checks: 0 };
-    let (plan, mut effort) = (cubes::plan(space), Effort::default());
+    let (plan, mut effort) = (plan::plan(space), Effort::default());
     for _ in 0..MOST_ROUNDS {
         let (nominees, subsets) = cubes::nominate(space, &plan, search.target.marks(), T::EFFECTS);
         effort.subsets = effort.subsets.max(subsets);
@@ -228,121 +226,5 @@ impl<T: Target> Search<'_, T> {
             self.enqueue(Nominee { clauses: found.clauses.clone(), effect: found.effect }, found.z);
         }
         found
-    }
-
-    /// The nominee as a finding, if its own rows bear it out. A slight but certain effect passes too,
-    /// since its parts would otherwise be blamed for it.
-    fn check(&self, Nominee { clauses, effect }: &Nominee) -> Option<Found<T::Comparison>> {
-        let rows = self.space.rows(clauses, self.target.marks());
-        let course =
-            Course::new(rows.len(), |positions| self.target.marks().tally(&rows[positions]));
-        let check = |effect| self.check_rows(clauses, effect, &rows, &course);
-        let is_clear = |found: &Found<T::Comparison>| {
-            found.comparison.factor(found.effect) >= least_factor(found.effect)
-        };
-        let found = match effect {
-            Effect::Higher | Effect::Tail => match check(Effect::Higher) {
-                Some(found) if is_clear(&found) => Some(found),
-                slight => check(Effect::Tail).filter(is_clear).or(slight),
-            },
-            _ => check(*effect),
-        };
-        found.filter(|found| {
-            found.comparison.factor(found.effect) >= least_factor(found.effect).powf(0.4)
-        })
-    }
-
-    fn check_rows(
-        &self,
-        clauses: &[Clause],
-        effect: Effect,
-        rows: &[u32],
-        course: &Course,
-    ) -> Option<Found<T::Comparison>> {
-        let found = |rows: &[u32], z, comparison| Found {
-            clauses: clauses.to_vec(),
-            effect,
-            rows: rows.to_vec(),
-            onset: None,
-            end: None,
-            own_past: false,
-            z,
-            comparison,
-        };
-        if let Some((episode, against_past)) = self.episode(effect, rows, course) {
-            let (during, strength) =
-                (&rows[episode.positions.clone()], episode.inside.strength(effect));
-            let own_past = matches!(self.space.timing, Timing::Window(_))
-                || self.target.against_like(rows).is_none();
-            let (z, comparison) = match own_past {
-                // Many stretches of time were tried, so the limit is higher.
-                true if episode.z >= self.limit + self.space.timing.surcharge()
-                    && self.is_beyond_drift(during, effect) =>
-                {
-                    (strength.max(0.8 * episode.z), against_past)
-                }
-                false if strength >= self.limit => (strength, self.target.against_like(during)?),
-                _ => return None,
-            };
-            let onset = (episode.positions.start > 0).then_some(during[0] as usize);
-            let end =
-                (episode.positions.end < rows.len()).then_some(during[during.len() - 1] as usize);
-            return Some(Found { onset, end, own_past, ..found(during, z, comparison) });
-        }
-        // In a window, only a subset that is new there can be set against its like.
-        if let Timing::Window(start) = self.space.timing
-            && rows.partition_point(|&row| (row as usize) < start)
-                >= FEWEST_ROWS.min(rows.len() / 2)
-        {
-            return None;
-        }
-        let z = course.total().strength(effect);
-        // A few pauses make a long tail, so a tail must be steadier than a shift.
-        let least_steady = if effect == Effect::Tail { self.limit } else { LEAST_STEADY_Z };
-        let is_steady = || {
-            self.space.timing == Timing::Unordered || course.steady_strength(effect) >= least_steady
-        };
-        if z < self.limit || !is_steady() {
-            return None;
-        }
-        Some(found(rows, z, self.target.against_like(rows)?))
-    }
-
-    /// Whether the rows changed by more than all rows did at their time.
-    fn is_beyond_drift(&self, rows: &[u32], effect: Effect) -> bool {
-        self.space.timing != Timing::Any
-            || self
-                .target
-                .against_like(rows)
-                .is_some_and(|comparison| comparison.factor(effect) >= least_factor(effect))
-    }
-
-    /// The time in which the rows show the effect clearly more than their own other rows do.
-    fn episode(
-        &self,
-        effect: Effect,
-        rows: &[u32],
-        course: &Course,
-    ) -> Option<(Episode, T::Comparison)> {
-        let (episode, least) = match self.space.timing {
-            Timing::Unordered | Timing::None => return None,
-            Timing::Any if effect == Effect::Lower => return None,
-            Timing::Any => {
-                (course.episode(effect).filter(|episode| episode.z >= ONSET_Z)?, ONSET_FACTOR)
-            }
-            Timing::Window(start) => {
-                let first = rows.partition_point(|&row| (row as usize) < start);
-                (
-                    course.from(first, effect).filter(|episode| episode.z >= PARENT_Z)?,
-                    least_factor(effect).powf(0.4),
-                )
-            }
-        };
-
-        let others = [&rows[..episode.positions.start], &rows[episode.positions.end..]];
-        let comparison = self.target.against(&rows[episode.positions.clone()], &others)?;
-        let factor = comparison.factor(effect);
-        (factor >= least && episode.is_steady(STEADY_ONSET_Z, factor))
-            .then_some((episode, comparison))
     }
 }

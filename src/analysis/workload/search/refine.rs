@@ -4,6 +4,7 @@ use super::{
     Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, Timing, least_factor,
 };
 use crate::analysis::workload::dimensions::{Clause, OTHER};
+use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
 
 /// A part holds a cause when the rest shows less than this share of its effect.
@@ -13,6 +14,10 @@ const MOST_NARROWING: usize = 8;
 const MOST_SIBLINGS: usize = 24;
 /// Values have the same effect when their factors are within this of each other.
 const SAME_EFFECT: f64 = 1.4;
+/// Two descriptions name the same rows when each covers this share of the other. The plainer one
+/// takes over if it is this much more plausible; between equals, the evidence decides.
+const SAME_ROWS: f64 = 0.8;
+const PLAINER: f64 = 1.1;
 /// A kind of request that suffers this many times as much as the rest of a cause is its own finding.
 const MUCH_WORSE: f64 = 2.5;
 
@@ -34,10 +39,34 @@ fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
 impl<T: Target> Search<'_, T> {
     pub(super) fn better_than(&self, found: &Found<T::Comparison>) -> Option<Nominee> {
         let clauses = self
-            .without_needless(found)
+            .renamed(found)
+            .or_else(|| self.without_needless(found))
             .or_else(|| self.narrowed(found))
             .or_else(|| self.worst_kind(found))?;
         Some(Nominee { clauses, effect: found.effect })
+    }
+
+    /// One plainer condition that names nearly the same rows, such as the client behind a burst.
+    fn renamed(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let plausibility = |clauses: &[Clause]| self.space.plausibility(clauses, found.effect);
+        let names = self.space.dimensions.iter().enumerate().filter_map(|(dimension, values)| {
+            let sample =
+                spread_rows(found.rows.len(), 200).map(|at| values.index(found.rows[at] as usize));
+            let mut indices: Vec<usize> = sample.collect();
+            indices.sort_unstable();
+            let index = *indices.get(indices.len() / 2)?;
+            let share = indices.iter().filter(|&&other| other == index).count() as f64
+                / indices.len() as f64;
+            let is_same = share >= SAME_ROWS
+                && share * found.rows.len() as f64
+                    >= SAME_ROWS * f64::from(*values.sizes.get(index)?);
+            (is_same
+                && !self.space.is_kind(values)
+                && self.space.admits(dimension, index, found.effect))
+            .then(|| vec![Clause::new(dimension, index)])
+        });
+        let best = names.max_by(|a, b| plausibility(a).total_cmp(&plausibility(b)))?;
+        (plausibility(&best) > PLAINER * plausibility(&found.clauses)).then_some(best)
     }
 
     /// The rows that meet all but one of the clauses, in the time of the finding.
@@ -178,6 +207,15 @@ impl<T: Target> Search<'_, T> {
                     .take_while(|index| siblings.contains(index))
                     .count();
                 indices.end += (indices.end..).take_while(|index| siblings.contains(index)).count();
+                // The highest ranges hold few rows. Unless they are clearly spared, the range is left open.
+                let (values, marks) =
+                    (self.space.dimensions[clause.dimension], self.target.marks());
+                let tallies = marks.by_index(values, &self.parent_rows(&found, place).1);
+                let above =
+                    tallies[indices.end..].iter().fold(Tally::default(), |sum, &tally| sum + tally);
+                if marks.tally(&found.rows).beyond(above, found.effect) < PARENT_Z {
+                    indices.end = values.width;
+                }
                 clause.indices = indices.collect();
             } else {
                 clause.indices.extend(siblings);

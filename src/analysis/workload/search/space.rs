@@ -184,7 +184,11 @@ impl<'a> Space<'a> {
             Some(test) => test.texts().iter().any(|failed| failed == text),
             None => false,
         };
+        // That a URL has no second segment or no extension describes nothing.
+        let is_absent_part =
+            || values.is_derived() && !values.is_ranges() && values.text(index).is_empty();
         index != OTHER
+            && !is_absent_part()
             && (values.meaning() != Meaning::Outcome
                 || effect == Effect::Rate
                 || (effect == Effect::Lower && index != COMMONEST)
@@ -206,7 +210,7 @@ impl<'a> Space<'a> {
             }
             values if values.is_ranges() => 0.75,
             values if self.is_kind(values) || values.meaning() == Meaning::Server => 0.99,
-            values if values.is_derived() => 0.93,
+            values if values.is_derived() => 0.9,
             _ => 0.97,
         };
         clauses.iter().map(of_clause).product::<f64>()
