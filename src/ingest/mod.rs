@@ -34,5 +34,5 @@ pub use receipt::{
     SkippedLines, TableKind,
 };
 pub use shape::calendar;
-pub use summary::{SUMMARY_ROWS, write_summary};
+pub use summary::write_summary;
 pub use unpack::is_packed;

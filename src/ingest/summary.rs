@@ -5,9 +5,6 @@ use super::sample::{MOST_KINDS, Population};
 use crate::table::{Column, Role, Table, Unit, Values};
 use std::io::{self, Write};
 
-/// Enough to show a slow subset of one request in a thousand.
-pub const SUMMARY_ROWS: usize = 300_000;
-
 /// Writes a weighted sample of about `size` rows, and returns their number. Ids, query strings
 /// and literals are left out: routes and statements' shapes stand in for their sources.
 pub fn write_summary(table: &Table, size: usize, out: impl Write) -> io::Result<usize> {

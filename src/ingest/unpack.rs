@@ -98,7 +98,8 @@ impl Unpacker<'_> {
                 depth + 1,
             ),
             Some(Packing::Tar) => self.tar(name, &mut source, depth),
-            Some(Packing::Zip | Packing::OldExcel) => {
+            Some(Packing::OldExcel) => Err(workbook::other_kind(name)),
+            Some(Packing::Zip) => {
                 let mut held = Vec::new();
                 source
                     .take(LARGEST_HELD)
@@ -109,10 +110,8 @@ impl Unpacker<'_> {
                         name,
                         "it is too large to read from a pipe or an archive; open it as a file",
                     ))
-                } else if packing == Some(Packing::Zip) {
-                    self.zip(name, &mut Cursor::new(held), depth)
                 } else {
-                    workbook::read_xls(name, Cursor::new(held), self.store)
+                    self.zip(name, &mut Cursor::new(held), depth)
                 }
             }
         }
@@ -176,8 +175,8 @@ impl Unpacker<'_> {
     ) -> Result<(), ReadError> {
         let mut archive = zip::ZipArchive::new(BufReader::with_capacity(CHUNK, source))
             .map_err(|error| damaged(name, error))?;
-        if let Some(kind) = workbook::kind_in(&mut archive, name)? {
-            return workbook::read(name, kind, archive.into_inner(), self.store);
+        if workbook::is_workbook(&archive, name)? {
+            return workbook::read(name, archive.into_inner(), self.store);
         }
         let mut results = Vec::new();
         for index in 0..archive.len() {

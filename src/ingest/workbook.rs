@@ -5,7 +5,7 @@ use super::ReadError;
 use super::draft::Store;
 use super::stream::Stream;
 use crate::table::Timestamp;
-use calamine::{Data, Reader};
+use calamine::{Data, Reader, Xlsx, XlsxError};
 use std::io::{Read, Seek};
 
 /// A sheet is held whole while it is read.
@@ -13,85 +13,43 @@ const MOST_UNPACKED: u128 = 1 << 30;
 /// The most rows times columns from a sheet's first cell to its last.
 const MOST_CELLS: u64 = 200_000_000;
 
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Xlsx,
-    Ods,
+/// Each cell's row and column, and its text.
+type SheetCells = Vec<((u32, u32), String)>;
+
+/// Whether a zip archive is a workbook. One that cannot be read is an error.
+pub fn is_workbook(
+    archive: &zip::ZipArchive<impl Read + Seek>,
+    name: &str,
+) -> Result<bool, ReadError> {
+    let has = |member| archive.index_for_name(member).is_some();
+    if has("xl/workbook.bin") || (has("content.xml") && has("mimetype")) {
+        return Err(other_kind(name));
+    }
+    let is_workbook = has("xl/workbook.xml");
+    if is_workbook && archive.decompressed_size().is_some_and(|size| size > MOST_UNPACKED) {
+        return Err(unreadable(name, "it unpacks to more than 1 GB"));
+    }
+    Ok(is_workbook)
 }
 
-/// The kind of workbook that a zip archive is, if it is one.
-pub fn kind_in(
-    archive: &mut zip::ZipArchive<impl Read + Seek>,
-    name: &str,
-) -> Result<Option<Kind>, ReadError> {
-    let signs = [("xl/workbook.xml", Kind::Xlsx), ("content.xml", Kind::Ods)];
-    let kind = signs
-        .into_iter()
-        .find(|(sign, _)| archive.index_for_name(sign).is_some())
-        .map(|(_, kind)| kind);
-    if kind.is_some() && archive.decompressed_size().is_some_and(|size| size > MOST_UNPACKED) {
-        return Err(ReadError::in_file(
-            name,
-            "the workbook unpacks to more than 1 GB; save it as CSV",
-        ));
-    }
-    Ok(kind)
+pub fn other_kind(name: &str) -> ReadError {
+    ReadError::in_file(
+        name,
+        "xls, xlsb, ods and locked workbooks are not read; save it as xlsx or CSV",
+    )
 }
 
 fn unreadable(name: &str, error: impl std::fmt::Display) -> ReadError {
     ReadError::in_file(name, format!("the workbook cannot be read ({error}); save it as CSV"))
 }
 
-pub fn read(
-    name: &str,
-    kind: Kind,
-    source: impl Read + Seek,
-    store: &mut Store,
-) -> Result<(), ReadError> {
-    match kind {
-        Kind::Ods => read_sheets(name, calamine::Ods::new(source), store, whole_sheet),
-        Kind::Xlsx => read_sheets(name, calamine::Xlsx::new(source), store, |book, sheet| {
-            // Cell by cell, since one stray cell far away would make a dense range huge.
-            let (mut reader, mut cells) = (book.worksheet_cells_reader(sheet)?, Vec::new());
-            while let Some(cell) = reader.next_cell()? {
-                cells.push((cell.get_position(), text(&cell.get_value().clone().into())));
-            }
-            Ok(cells)
-        }),
-    }
-}
-
-pub fn read_xls(name: &str, source: impl Read + Seek, store: &mut Store) -> Result<(), ReadError> {
-    read_sheets(name, calamine::Xls::new(source), store, whole_sheet)
-}
-
-/// Each cell's row and column, and its text.
-type SheetCells = Vec<((u32, u32), String)>;
-
-fn whole_sheet<S: Read + Seek, B: Reader<S>>(
-    book: &mut B,
-    sheet: &str,
-) -> Result<SheetCells, B::Error> {
-    let range = book.worksheet_range(sheet)?;
-    let (top, left) = range.start().unwrap_or_default();
-    Ok(range
-        .used_cells()
-        .map(|(row, column, value)| ((top + row as u32, left + column as u32), text(value)))
-        .collect())
-}
-
-fn read_sheets<S: Read + Seek, B: Reader<S, Error: std::fmt::Display>>(
-    name: &str,
-    book: Result<B, B::Error>,
-    store: &mut Store,
-    cells_of: impl Fn(&mut B, &str) -> Result<SheetCells, B::Error>,
-) -> Result<(), ReadError> {
-    let mut book = book.map_err(|error| unreadable(name, error))?;
+pub fn read(name: &str, source: impl Read + Seek, store: &mut Store) -> Result<(), ReadError> {
+    let mut book = Xlsx::new(source).map_err(|error| unreadable(name, error))?;
     let (sheets, mut results) = (book.sheet_names(), Vec::new());
     for sheet in &sheets {
         let name = if sheets.len() > 1 { format!("{name}/{sheet}") } else { name.into() };
         match cells_of(&mut book, sheet) {
-            Ok(cells) if cells.iter().all(|(_, text)| text.is_empty()) => {}
+            Ok(cells) if cells.is_empty() => {}
             Ok(cells) => results.push(read_cells(&name, cells, store)),
             Err(error) => results.push(Err(unreadable(&name, error))),
         }
@@ -99,9 +57,21 @@ fn read_sheets<S: Read + Seek, B: Reader<S, Error: std::fmt::Display>>(
     store.gather(name, results)
 }
 
-fn read_cells(name: &str, mut cells: SheetCells, store: &mut Store) -> Result<(), ReadError> {
-    cells.retain(|(_, text)| !text.is_empty());
-    cells.sort_by_key(|(place, _)| *place);
+/// Cell by cell, since one stray cell far away would make a dense range huge.
+fn cells_of(book: &mut Xlsx<impl Read + Seek>, sheet: &str) -> Result<SheetCells, XlsxError> {
+    let (mut reader, mut cells) = (book.worksheet_cells_reader(sheet)?, SheetCells::new());
+    while let Some(cell) = reader.next_cell()? {
+        let text = text(&cell.get_value().clone().into());
+        cells.extend((!text.is_empty()).then(|| (cell.get_position(), text)));
+    }
+    if cells.iter().is_sorted_by_key(|((row, _), _)| row) {
+        Ok(cells)
+    } else {
+        Err(XlsxError::Unexpected("rows out of order"))
+    }
+}
+
+fn read_cells(name: &str, cells: SheetCells, store: &mut Store) -> Result<(), ReadError> {
     let mut columns: Vec<u32> = cells.iter().map(|((_, column), _)| *column).collect();
     columns.sort_unstable();
     columns.dedup();

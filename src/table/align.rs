@@ -8,9 +8,13 @@ use std::sync::Arc;
 const MAX_VALUES: usize = 80_000_000;
 /// A grid may have this many times the samples of its longest series, for gaps' sake.
 const MAX_STRETCH: usize = 20;
+/// Any grid may have this many samples, and any gap this many steps.
+const SHORT_GRID: usize = 10_000;
 /// Series that are this many times coarser than the rest would cost them too much detail, and get
 /// a grid of their own.
 const MAX_COARSENING: i64 = 10;
+/// More long gaps than this are the rhythm of the series, and not breaks in it.
+const MAX_SESSIONS: usize = 10;
 /// Fewer steps than this cannot show that a series only ever grows.
 const COUNTER_STEPS: usize = 12;
 
@@ -33,7 +37,10 @@ pub struct Samples {
 /// Counters become rates, samples since boot are set aside, names are made unique, and samples
 /// that share a step are averaged. Nothing is interpolated: a gap stays a gap.
 pub fn align(all: Vec<Samples>) -> Vec<Grid> {
-    let mut all: Vec<Samples> = crate::parallel::map(all, prepared);
+    let mut all: Vec<Samples> = crate::parallel::map(all, |samples| sessions(prepared(samples)))
+        .into_iter()
+        .flatten()
+        .collect();
     all.retain(|samples| samples.values.iter().any(|value| !value.is_nan()));
     make_unique(all.iter_mut().map(|samples| &mut samples.name));
     let (mut timed, mut untimed) = (Vec::<Timed>::new(), Vec::<Grid>::new());
@@ -53,7 +60,7 @@ pub fn align(all: Vec<Samples>) -> Vec<Grid> {
     }
     let mut grids: Vec<Grid> =
         overlapping(timed).into_iter().flat_map(by_step).map(grid).chain(untimed).collect();
-    grids.sort_by_key(|grid| std::cmp::Reverse(grid.samples() * grid.series.len()));
+    grids.sort_by_cached_key(|grid| -((grid.samples() * grid.series.len()) as i64));
     grids
 }
 
@@ -93,6 +100,30 @@ fn prepared(mut samples: Samples) -> Samples {
         *first = f64::NAN;
     }
     if is_counter(&samples) { rate(samples) } else { samples }
+}
+
+/// Cuts a series at gaps so long that one grid over them would have to be coarse: between two
+/// test runs, or before a stray time.
+fn sessions(samples: Samples) -> Vec<Samples> {
+    let Some(times) = samples.times.as_ref().filter(|times| times.len() > 2) else {
+        return vec![samples];
+    };
+    let most = (times.len() * MAX_STRETCH).max(SHORT_GRID) as i64;
+    let step = usual_step(&times[..times.len().min(200)]).max(1);
+    let parts: Vec<&[Timestamp]> =
+        times.chunk_by(|one, next| (next.0 - one.0) / step < most).collect();
+    if parts.len() == 1 || parts.len() > MAX_SESSIONS {
+        return vec![samples];
+    }
+    let mut values = samples.values.iter().copied();
+    let session = |times: &[Timestamp]| Samples {
+        name: samples.name.clone(),
+        unit: samples.unit.clone(),
+        times: Some(times.into()),
+        values: values.by_ref().take(times.len()).collect(),
+        starts_since_boot: false,
+    };
+    parts.into_iter().map(session).collect()
 }
 
 /// A counter never falls, except to near zero when its process restarts. A gauge can do the same
@@ -177,7 +208,7 @@ impl Timed {
 }
 
 fn overlapping(mut all: Vec<Timed>) -> Vec<Vec<Timed>> {
-    all.sort_by_key(Timed::first);
+    all.sort_by_cached_key(Timed::first);
     let (mut groups, mut end) = (Vec::<Vec<Timed>>::new(), i64::MIN);
     for timed in all {
         let overlaps = timed.first() <= end;
@@ -192,7 +223,7 @@ fn overlapping(mut all: Vec<Timed>) -> Vec<Vec<Timed>> {
 
 /// Splits off series that are far coarser than the typical one, if they are a small minority.
 fn by_step(mut group: Vec<Timed>) -> Vec<Vec<Timed>> {
-    group.sort_by_key(|timed| timed.step);
+    group.sort_by_cached_key(|timed| timed.step);
     let typical = group[(group.len() - 1) * 4 / 5].step.max(1);
     let fine = group.partition_point(|timed| timed.step <= typical * MAX_COARSENING);
     let coarse = group.split_off(if fine < 4 { group.len() } else { fine });
@@ -208,14 +239,14 @@ fn rounded(step: i64) -> i64 {
 }
 
 fn grid(mut group: Vec<Timed>) -> Grid {
-    group.sort_by_key(|timed| timed.place);
+    group.sort_by_cached_key(|timed| timed.place as i64);
     let longest = group.iter().map(|timed| timed.times.len()).max().unwrap_or(0);
     // A few stray samples say little about their step.
     let telling = group.iter().filter(|timed| timed.times.len() >= longest.min(COUNTER_STEPS));
     let own_step = rounded(telling.map(|timed| timed.step).max().unwrap_or(0));
     let start = group.iter().map(Timed::first).min().unwrap_or(0);
     let length = group.iter().map(Timed::last).max().unwrap_or(0) - start;
-    let most = (longest * MAX_STRETCH).max(10_000).min(MAX_VALUES / group.len()).max(2) as i64;
+    let most = (longest * MAX_STRETCH).max(SHORT_GRID).min(MAX_VALUES / group.len()).max(2) as i64;
     let step = own_step * (length / own_step / most + 1);
     let slot = |time: Timestamp| ((time.0 - start + step / 2) / step) as usize;
     let samples = slot(Timestamp(start + length)) + 1;

@@ -8,6 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use undertone::engine::{Disclosure, Export};
+use undertone::finding::words;
+use undertone::ingest::{Dataset, TableKind, write_summary};
 use undertone::report::sql::{Dialect, SUMMARY_ROWS};
 use undertone::report::text;
 use undertone::stories::Story;
@@ -29,6 +31,9 @@ pub enum Command {
         after_help = "Examples:\n  undertone sql sample.csv --engine clickhouse --table logs.requests"
     )]
     Sql(Sql),
+    /// Write a weighted sample of a large log, as CSV that every command reads
+    #[command(after_help = "Examples:\n  undertone summarize logs/ --output summary.csv")]
+    Summarize(Summarize),
     /// Write the made-up files of an example
     #[command(
         after_help = "Examples:\n  undertone example bad-deploy demo && undertone analyze demo"
@@ -68,6 +73,18 @@ pub struct Sql {
     input: Input,
 }
 
+#[derive(clap::Args)]
+pub struct Summarize {
+    /// The file to write
+    #[arg(long, value_name = "OUT.csv")]
+    output: PathBuf,
+    /// About the most rows that the summary may have
+    #[arg(long, value_name = "N", default_value_t = SUMMARY_ROWS, value_parser = clap::value_parser!(u32).range(1000..))]
+    rows: u32,
+    #[command(flatten)]
+    input: Input,
+}
+
 fn write(path: &Path, text: &str) -> Result<()> {
     fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
@@ -79,13 +96,16 @@ impl Command {
             Self::Read(input) => {
                 let tables: Vec<_> =
                     input.datasets()?.into_iter().map(|dataset| dataset.receipt).collect();
-                input.print(&tables, &json!({ "tables": tables }), || format!("{tables:#?}"))
+                input.print(&tables, &json!({ "tables": tables }), || {
+                    text::receipt::receipts(&tables)
+                })
             }
             Self::Sql(Sql { engine: dialect, table, rows, input }) => {
                 let engine = input.engine()?;
                 let query = engine.summary_query(dialect, &table, rows)?;
                 input.print(engine.receipts(), &json!({ "query": query }), || query.clone())
             }
+            Self::Summarize(summarize) => summarize.run(),
             Self::Example { story, folder } => {
                 fs::create_dir_all(&folder)
                     .with_context(|| format!("cannot make {}", folder.display()))?;
@@ -102,6 +122,28 @@ impl Command {
                 Ok(ExitCode::SUCCESS)
             }
         }
+    }
+}
+
+impl Summarize {
+    fn run(self) -> Result<ExitCode> {
+        let Self { output, rows, input } = self;
+        input.ensure_is_no_input(&output)?;
+        let datasets = input.datasets()?;
+        let tables: Vec<_> =
+            datasets.iter().filter(|dataset| dataset.receipt.kind == TableKind::Requests).collect();
+        let [Dataset { rows: Some(table), receipt, .. }] = tables[..] else {
+            anyhow::bail!(
+                "a summary is of one table of requests, and these files hold {}",
+                tables.len()
+            );
+        };
+        let written = fs::File::create(&output)
+            .and_then(|file| write_summary(table, rows as usize, file))
+            .with_context(|| format!("cannot write {}", output.display()))?;
+        let text =
+            || format!("Wrote {} to {}.", words::counted(written as f64, "row"), output.display());
+        input.print(std::slice::from_ref(receipt), &json!({ "rows": written }), text)
     }
 }
 

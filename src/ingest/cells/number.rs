@@ -209,6 +209,12 @@ fn duration(first: f64, suffix: &str, mark: DecimalMark) -> Option<f64> {
     if let Some(unit) = DurationUnit::named(suffix) {
         return Some(unit.to_millis(first));
     }
+    if let Some(hours) = [("day", 24.0), ("week", 168.0)]
+        .iter()
+        .find(|(word, _)| suffix.trim_end_matches('s') == *word)
+    {
+        return Some(DurationUnit::H.to_millis(first * hours.1));
+    }
     if let Some(clock) = suffix.strip_prefix(':') {
         let sixtieths = |part: &str| {
             let has_two_digits = part.bytes().take_while(u8::is_ascii_digit).count() == 2;

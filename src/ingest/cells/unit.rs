@@ -89,13 +89,12 @@ const PREFIXES: [(&str, f64); 14] = [
 
 /// How many of the unit `to` are in one `from`, where they differ by no more than a prefix.
 pub(in crate::ingest) fn conversion(from: &str, to: &str) -> Option<f64> {
-    let scale = |long: &str, short| {
-        PREFIXES
-            .iter()
-            .find(|(prefix, _)| long.strip_prefix(prefix) == Some(short))
-            .map(|(_, scale)| *scale)
+    let readings = |unit| {
+        let prefixes = [("", 1.0)].into_iter().chain(PREFIXES);
+        prefixes.filter_map(move |(prefix, scale)| Some((str::strip_prefix(unit, prefix)?, scale)))
     };
-    if from == to { Some(1.0) } else { scale(from, to).or_else(|| Some(1.0 / scale(to, from)?)) }
+    readings(from)
+        .find_map(|(base, scale)| Some(scale / readings(to).find(|(other, _)| *other == base)?.1))
 }
 
 /// What a number is multiplied by, and its unit then: `GiB` gives 2³⁰ and `B`, `K req/s` 1000 and

@@ -63,7 +63,7 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
     }
     let sample = Batch::of(sheet, field).sample(40);
     let mut kinds: Vec<Holds> = sample.iter().filter_map(|cell| holds(cell)).collect();
-    kinds.sort();
+    kinds.sort_by_cached_key(|&kind| kind as i64);
     let usual = *kinds.get(kinds.len() / 2).filter(|_| kinds.len() * 3 >= sample.len() * 2)?;
     let numbers: Vec<f64> =
         sample.iter().filter_map(|cell| cells::number(cell.trim_ascii())).collect();
@@ -82,7 +82,7 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
                 && !name.has("memory mem")
         }
         Holds::Clock => name.duration_score() < 3 && (name.time_score() > 0 || field < 2),
-        Holds::Date => !name.is_code() || name.time_score() > 0,
+        Holds::Date => !name.ends_with("version release build id"),
         Holds::Both => true,
     };
     is_plausible.then_some(usual)

@@ -140,13 +140,13 @@ impl DraftColumn {
     pub fn settle(&mut self, batch: Batch, clock: &TimeReader, options: &ReadOptions) {
         let mut sample = batch.sample(if batch.lines.len() > 300 { 200 } else { 24 });
         if sample.is_empty() {
-            // To a column of numbers `NA` and `none` are nothing; to one of text they are values.
+            // To a column of numbers these are nothing; to one of text they are values.
             sample.extend(
                 batch
                     .spans
                     .iter()
                     .map(|&span| batch.cell(span))
-                    .find(|cell| cell.first().is_some_and(u8::is_ascii_alphabetic)),
+                    .find(|cell| cell.eq_ignore_ascii_case(b"none") || *cell == b"NA"),
             );
         }
         if sample.is_empty() {
@@ -207,7 +207,7 @@ impl DraftColumn {
     }
 
     /// Appends a batch to the `rows` that the table had before it.
-    pub fn append(&mut self, batch: Batch, rows: usize) {
+    pub fn append(&mut self, batch: Batch, rows: usize, options: &ReadOptions) {
         self.pad(rows);
         match &mut self.cells {
             Cells::Numbers(numbers) => {
@@ -229,7 +229,10 @@ impl DraftColumn {
                     || distinct > MOST_DISTINCT
                     || text.interner.bytes_held() > MOST_TEXT_BYTES
                 {
-                    self.cells = Cells::Dropped("too many different values");
+                    self.reconsider_text(options);
+                    if let Cells::Text(_) = self.cells {
+                        self.cells = Cells::Dropped("too many different values");
+                    }
                 }
             }
             Cells::Ends(ends, reader) => {
@@ -298,7 +301,10 @@ impl DraftColumn {
     /// Turns text into numbers if most of it is, unless those are codes.
     pub fn reconsider_text(&mut self, options: &ReadOptions) {
         let Cells::Text(text) = &self.cells else { return };
-        if self.type_is_fixed || !text.interner.iter().take(1000).any(is_amount) {
+        if self.type_is_fixed
+            || Name::new(&self.name).is_code()
+            || !text.interner.iter().take(1000).any(is_amount)
+        {
             return;
         }
         let cells: Vec<&[u8]> = text.interner.iter().collect();

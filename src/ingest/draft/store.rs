@@ -210,7 +210,7 @@ impl Store {
             if let Cells::Empty = column.cells {
                 column.settle(batch, &draft.clock, options);
             }
-            column.append(batch, draft.rows);
+            column.append(batch, draft.rows, options);
         }
         let added = sheet.lines.len();
         draft.rows += added;

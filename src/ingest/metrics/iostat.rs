@@ -14,12 +14,21 @@ fn is_header(words: &[&str]) -> bool {
             && words.iter().any(|word| word.ends_with("/s")))
 }
 
+/// The date and clock that a collecting script put in front of a line, and the line itself.
+fn unstamped(line: &str) -> (Option<&str>, &str) {
+    let split = line.match_indices([' ', '\t']).nth(1).map(|(at, _)| line.split_at(at));
+    let is_stamp = |(stamp, rest): &(&str, &str)| {
+        rest.trim().len() > 2
+            && stamp.starts_with(|c: char| c.is_ascii_digit())
+            && stamp.contains(':')
+            && spelled(stamp.as_bytes()).is_some()
+    };
+    split.filter(is_stamp).map_or((None, line), |(stamp, rest)| (Some(stamp), rest))
+}
+
 pub fn recognize(head: &Head) -> Recognized {
-    let is_iostat = first_lines(head, 8).any(|line| {
-        !line.contains(',')
-            && !line.starts_with(|c: char| c.is_ascii_digit())
-            && is_header(&words(line))
-    });
+    let is_iostat = first_lines(head, 8)
+        .any(|line| !line.contains(',') && is_header(&words(unstamped(line).1)));
     is_iostat.then(|| {
         by_line(Iostat { sections: Sections::new("iostat"), day: None, time: None, wrapped: None })
     })
@@ -35,6 +44,9 @@ struct Iostat {
 
 impl LineFormat for Iostat {
     fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
+        let (stamp, text) =
+            if spelled(text.as_bytes()).is_some() { (None, text) } else { unstamped(text) };
+        self.time = stamp.map(String::from).or(self.time.take());
         let (mut words, wrapped) = (words(text), self.wrapped.take());
         let time = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
         if let Some(date) = sar::banner(text) {

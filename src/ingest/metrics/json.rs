@@ -16,13 +16,14 @@ const LARGEST_TREE: usize = 1 << 20;
 const DEEPEST: usize = 16;
 
 /// Each format, and what its documents hold once blanks are taken out.
-const SIGNS: [(&str, [&str; 2]); 9] = [
+const SIGNS: [(&str, [&str; 2]); 10] = [
     ("Prometheus JSON", ["\"metric\":{", "\"values\":["]),
     ("Prometheus JSON", ["\"resultType\":", "\"result\":["]),
     ("CloudWatch JSON", ["\"Datapoints\":[", ""]),
     ("CloudWatch JSON", ["\"MetricDataResults\":[", ""]),
     ("CloudWatch JSON", ["\"Timestamps\":[", "\"Label\":"]),
     ("Datadog JSON", ["\"pointlist\":[", ""]),
+    ("Datadog JSON", ["\"group_tags\":[", "\"times\":["]),
     ("Graphite JSON", ["\"datapoints\":[[", ""]),
     ("InfluxDB JSON", ["\"columns\":[\"time\"", "\"values\":[["]),
     ("Netdata JSON", ["\"labels\":[\"time\"", "\"data\":[["]),
@@ -200,6 +201,29 @@ fn series_in(object: &Map<String, Value>) -> Option<Vec<Found>> {
             .collect()
     } else if let Some(times) = list(&["Timestamps", "timestamps"]) {
         vec![series("", None, points(times.iter().zip(list(&["Values", "values"])?)))]
+    } else if let Some(times) = list(&["times"]).filter(|times| !times.is_empty()) {
+        let tags = |series: &Value| {
+            series["group_tags"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        let named = list(&["series"])?
+            .iter()
+            .map(|series| format!("query {} {}", series["query_index"], tags(series)));
+        named
+            .zip(list(&["values"])?)
+            .map(|(part, values)| {
+                series(
+                    &part,
+                    None,
+                    points(times.iter().zip(values.as_array().into_iter().flatten())),
+                )
+            })
+            .collect()
     } else if let Some(names) = list(&["columns", "labels"]) {
         let rows = list(&["values", "data"])?;
         names

@@ -91,11 +91,8 @@ impl Typed {
     }
 
     fn add(&mut self, mut column: DraftColumn, context: &Context, receipt: &mut Receipt) {
-        let name = Name::new(&column.name);
         column.reconsider_numbers();
-        if !name.is_code() {
-            column.reconsider_text(context.options);
-        }
+        column.reconsider_text(context.options);
         let mut line = ColumnReceipt {
             name: column.name.clone(),
             original_name: column.is_named_by_file.then(|| column.name.clone()),
@@ -185,7 +182,7 @@ fn time_order(times: &Chunked<Timestamp>) -> Option<Vec<u32>> {
     let (first, row_bits) = (times.iter().min()?.0, times.len().ilog2() + 1);
     if (times.iter().max()?.0 - first).leading_zeros() < row_bits {
         let mut order: Vec<u32> = (0..times.len() as u32).collect();
-        order.sort_by_key(|&row| times.get(row as usize));
+        order.sort_by_cached_key(|&row| times.get(row as usize).0);
         return Some(order);
     }
     // The time and the row in one word sort several times as fast.

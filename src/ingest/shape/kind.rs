@@ -12,6 +12,9 @@ const ROWS_SEEN: usize = 50_000;
 /// Names under which whole numbers may tell series apart.
 const KEY_NAMES: &str = "index idx cpu gpu core id device disk node instance host server shard partition worker sensor channel port pid code status";
 
+/// Names of what is sampled, and never a property of one request.
+const GAUGE_NAMES: &str = "cpu mem memory load util utilization usage throughput rps qps tps iops";
+
 /// The group of each of the first `rows` rows, numbered in order of first sight, and their number.
 pub fn groups(typed: &Typed, keys: &[usize], rows: usize) -> (Vec<u32>, usize) {
     let (mut groups, mut count) = (vec![0; rows], 1);
@@ -89,19 +92,22 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
     });
     optional.retain(|key| !declared.contains(key));
     optional.truncate(16);
+    if typed.times.is_none() {
+        // Without times only a tool's own column of device numbers can be trusted to part series.
+        optional.retain(|&key| typed.kind.is_some() && typed.columns[key].name == "index");
+    }
     if typed.times.is_none() || optional.is_empty() {
-        return declared;
+        return [declared, optional].concat();
     }
     let fault = |optional: &[usize]| {
         let Rhythm { regular, repeated, .. } = rhythm(typed, &[&declared, optional].concat());
         repeated + (1.0 - regular)
     };
     // Numbers go first, then what has most values: a key that names is better than one that counts.
-    optional.sort_by_key(|&key| {
-        typed.columns[key]
-            .text()
-            .map(|text| (Name::new(&typed.columns[key].name).is_code(), text.dictionary.size()))
-            .map_or((0, 0), |(is_code, size)| (2 - usize::from(is_code), usize::MAX - size))
+    optional.sort_by_cached_key(|&key| match typed.columns[key].text() {
+        Some(_) if super::series::holds_numbers(&typed.columns[key]) => i64::MIN,
+        Some(text) => -(text.dictionary.size() as i64),
+        None => i64::MIN,
     });
     let mut least = fault(&optional);
     for key in optional.clone() {
@@ -159,7 +165,7 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
     let has_timer =
         numbers.iter().filter(is_timer).any(|column| !super::series::is_row_count(column))
             || typed.lengths.is_some();
-    let mut texts = typed
+    let texts = typed
         .columns
         .iter()
         .filter(|column| column.text().is_some() && column.listed.is_some() && varies(column));
@@ -172,16 +178,24 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
         return (!has_text && (!has_timer || (numbers.len() > 2 && !has_outcome)))
             .then(|| best_keys(typed));
     }
-    // Steps of a fraction of a second, as even as they may be, are a load generator's requests.
-    let describes_requests = texts.any(|column| {
-        matches!(
-            column.hint,
-            Hint::Url
-                | Hint::Statement
-                | Hint::Agent
-                | Hint::Text(Meaning::Kind | Meaning::Method | Meaning::Outcome)
-        )
-    });
+    // A load generator's or a health check's requests can come at steps as even as samples.
+    let is_probe = numbers.len() <= 4
+        && typed.columns.iter().any(|column| {
+            matches!(
+                column.hint,
+                Hint::Url | Hint::Statement | Hint::Text(Meaning::Method | Meaning::Outcome)
+            )
+        });
+    let describes_requests = is_probe
+        || texts.clone().any(|column| {
+            matches!(
+                column.hint,
+                Hint::Url
+                    | Hint::Statement
+                    | Hint::Agent
+                    | Hint::Text(Meaning::Kind | Meaning::Method | Meaning::Outcome)
+            )
+        });
     if has_timer && describes_requests && rhythm(typed, &[]).repeated < 0.3 {
         return None;
     }
@@ -191,9 +205,13 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
         (true, true) => {
             regular > 0.7 && step >= Timestamp::SECOND && (groups > 1 || numbers.len() > 2)
         }
-        (true, false) => (regular > 0.7 && step >= Timestamp::SECOND) || numbers.len() > 4,
+        (true, false) => {
+            (regular > 0.7 && step >= Timestamp::SECOND)
+                || numbers.len() > 4
+                || numbers.iter().any(|column| Name::new(&column.name).has(GAUGE_NAMES))
+        }
         (false, true) => {
-            regular > 0.5 || (!describes_requests && (is_long_form(typed) || numbers.len() > 4))
+            regular > 0.5 || is_long_form(typed) || (!describes_requests && numbers.len() > 4)
         }
         (false, false) => true,
     };

@@ -51,7 +51,7 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
             dataset.receipt.skipped_lines.iter().map(|lines| lines.count).sum();
         series::describe(dataset);
     }
-    datasets.sort_by_key(|Dataset { receipt, .. }| std::cmp::Reverse(receipt.rows));
+    datasets.sort_by_cached_key(|dataset| -(dataset.receipt.rows as i64));
     let first =
         datasets.first_mut().ok_or_else(|| ReadError::Option("no file gave any records".into()))?;
     first.receipt.notes.extend(store.left_out.iter().map(|error| format!("Left out {error}.")));

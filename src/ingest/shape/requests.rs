@@ -165,7 +165,7 @@ fn failure(columns: &[Column]) -> Option<Condition> {
             .filter(|value| is_failure(&name, value))
             .map(String::from)
             .collect();
-        values.sort();
+        values.sort_unstable();
         let rank = if name.has("success successful") {
             0
         } else {

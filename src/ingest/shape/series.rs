@@ -215,10 +215,12 @@ pub fn describe(Dataset { receipt, series, .. }: &mut Dataset) {
     let mut axes: Vec<&Arc<[Timestamp]>> =
         series.iter().filter_map(|samples| samples.times.as_ref()).collect();
     axes.dedup_by(|one, other| Arc::ptr_eq(one, other) || one == other);
-    let mut times: Vec<Timestamp> = axes.iter().flat_map(|times| times.iter().copied()).collect();
+    let mut times: Vec<i64> =
+        axes.iter().flat_map(|times| times.iter().map(|time| time.0)).collect();
     times.sort_unstable();
     times.dedup();
-    (receipt.first_time, receipt.last_time) = (times.first().copied(), times.last().copied());
+    (receipt.first_time, receipt.last_time) =
+        (times.first().copied().map(Timestamp), times.last().copied().map(Timestamp));
     let untimed =
         series.iter().filter(|samples| samples.times.is_none()).map(|samples| samples.values.len());
     receipt.rows = untimed.fold(times.len(), usize::max) as u64;

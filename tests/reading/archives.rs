@@ -1,0 +1,127 @@
+use crate::{first_time, lines, read, refusal};
+use std::io::{Cursor, Write};
+use undertone::ingest::{Intake, ReadOptions, is_packed};
+
+fn log(rows: usize) -> Vec<u8> {
+    lines("route,duration_ms", rows, |row| format!("/r{},{}", row % 3, row * 7919 % 1000))
+        .into_bytes()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
+}
+
+fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, name, *bytes).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+#[test]
+fn every_packing_gives_the_plain_files_rows() {
+    let plain = log(500);
+    let (start, end) = plain.split_at(1001);
+    let in_tar = tar(&[("a.csv.gz", &gzip(&plain))]);
+    for packed in [
+        [gzip(start), gzip(end)].concat(),
+        [zstd(start), zstd(end)].concat(),
+        gzip(&in_tar),
+        gzip(&zip(&[("a.csv", &plain)])),
+        zip(&[("a.tar", &in_tar)]),
+    ] {
+        assert!(is_packed(&packed) && !is_packed(&plain));
+        assert_eq!(read(packed).receipt.duration, read(&plain).receipt.duration);
+    }
+}
+
+#[test]
+fn damage_costs_only_the_part_that_has_it() {
+    let receipt =
+        read(zip(&[("README", b"Our logs."), ("a.csv", &log(10)), ("b.csv", &log(20))])).receipt;
+    assert_eq!(receipt.rows, 30);
+    assert!(receipt.notes.iter().any(|note| note.starts_with("Left out file/README")));
+    let packed = gzip(&log(200_000));
+    let receipt = read(&packed[..packed.len() / 2]).receipt;
+    assert!(
+        receipt.rows > 50_000 && receipt.notes.iter().any(|note| note.contains("cut off")),
+        "{receipt:?}"
+    );
+    assert!(refusal((0..7).fold(log(5), |bytes, _| gzip(&bytes))).contains("packed more than"));
+}
+
+#[test]
+fn a_refused_file_leaves_no_rows_behind() {
+    let mut intake = Intake::new(&ReadOptions::default()).unwrap();
+    intake.read_stream("good", &log(10)[..], &mut |_| {}).unwrap();
+    let bad = [log(300), b"no\n".repeat(400)].concat();
+    assert!(
+        intake
+            .read_stream("bad", &bad[..], &mut |_| {})
+            .unwrap_err()
+            .to_string()
+            .contains("too few cells")
+    );
+    assert_eq!(intake.finish().unwrap()[0].receipt.duration, read(log(10)).receipt.duration);
+}
+
+#[test]
+fn a_workbook_is_read_below_its_title() {
+    let word = |place: &str, text: &str| {
+        format!(r#"<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>"#)
+    };
+    let sample = |row: u32, days: f64| {
+        format!(
+            r#"<row r="{row}"><c r="B{row}" s="1"><v>{days}</v></c><c r="C{row}"><v>{row}.125</v></c></row>"#
+        )
+    };
+    let sheet = format!(
+        r#"<worksheet><sheetData><row r="1">{}</row><row r="3">{}{}</row>{}{}</sheetData></worksheet>"#,
+        word("B1", "Load, by hour"),
+        word("B3", "When"),
+        word("C3", "Load"),
+        sample(4, 46099.375),
+        sample(5, 46099.5)
+    );
+    let link = |kind: &str, target: &str| {
+        format!(
+            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let dataset = read(zip(&[
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").as_bytes()),
+        (
+            "xl/workbook.xml",
+            br#"<workbook><sheets><sheet name="One" sheetId="1" r:id="r1"/></sheets></workbook>"#,
+        ),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml").as_bytes()),
+        (
+            "xl/styles.xml",
+            br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>"#,
+        ),
+        ("xl/worksheets/sheet1.xml", sheet.as_bytes()),
+    ]));
+    assert_eq!(first_time(&dataset), "2026-03-18T09:00:00Z");
+    assert_eq!(
+        (dataset.series[0].name.as_str(), &dataset.series[0].values[..]),
+        ("Load", &[4.125, 5.125][..])
+    );
+}

@@ -1,0 +1,50 @@
+use crate::{lines, read, read_with, texts};
+use undertone::ingest::{Dataset, ReadOptions, write_summary};
+
+const ROWS: usize = 100_000;
+
+fn millis(row: usize) -> usize {
+    if row % 20_000 == 7 { 60_000 } else { 10 + row * 7919 % 50 }
+}
+
+fn log() -> String {
+    lines("time,route,status,duration_s", ROWS, |row| {
+        let (route, status) = (
+            if row % 10_000 == 3 { "/rare" } else { "/home" },
+            if row % 12_500 == 5 { 500 } else { 200 },
+        );
+        format!("{},{route},{status},{}", 1_773_824_400_000 + row * 13, millis(row) as f64 / 1000.0)
+    })
+}
+
+fn assert_stands_for_the_log(dataset: Dataset) {
+    let (table, duration) = (dataset.rows.unwrap(), dataset.receipt.duration.unwrap());
+    assert!((3000..=10_000).contains(&table.rows), "{}", table.rows);
+    assert!((duration.count as f64 / ROWS as f64 - 1.0).abs() < 0.04, "{duration:?}");
+    assert!(
+        (duration.sum_ms / (0..ROWS).map(millis).sum::<usize>() as f64 - 1.0).abs() < 0.04,
+        "{duration:?}"
+    );
+    let count =
+        |column, value| texts(&table, column).into_iter().filter(|text| *text == value).count();
+    let slowest = crate::numbers(&table, "duration_s")
+        .into_iter()
+        .filter(|&millis| millis == 60_000.0)
+        .count();
+    assert_eq!((count("route", "/rare"), count("status", "500"), slowest), (10, 8, 5));
+}
+
+#[test]
+fn past_the_limit_a_weighted_sample_keeps_the_rare_the_failed_and_the_slow() {
+    let dataset =
+        read_with(log(), &ReadOptions { max_rows: Some(10_000), ..ReadOptions::default() });
+    assert!(dataset.receipt.notes.iter().any(|note| note.contains("weighted sample")));
+    assert_stands_for_the_log(dataset);
+}
+
+#[test]
+fn a_summary_reads_back_as_the_log_it_stands_for() {
+    let mut summary = Vec::new();
+    write_summary(&read(log()).rows.unwrap(), 8000, &mut summary).unwrap();
+    assert_stands_for_the_log(read(summary));
+}
