@@ -241,8 +241,10 @@ impl TimeReader {
         let at = |offset: Offset| wall - i64::from(offset.seconds()) * 1000;
         self.last_instant = match self.zone.to_ambiguous_timestamp(civil(wall)).offset() {
             AmbiguousOffset::Fold { before, after }
-                if at(before) + 20 * Timestamp::MINUTE < self.last_instant
-                    && self.last_instant < at(after) + Timestamp::HOUR =>
+                if self.last_instant.abs_diff(at(after)) <= Timestamp::HOUR as u64
+                    && (at(before) + 20 * Timestamp::MINUTE < self.last_instant
+                        || self.zone.to_offset(Timestamp(self.last_instant).instant())
+                            == after) =>
             {
                 at(after)
             }
