@@ -3,6 +3,7 @@
 //! The values come in bins, each with its moments, so a fit costs the same for any number of rows.
 
 use super::moments::Moments;
+use super::ranking::ascending;
 
 const MOST_STEPS: usize = 200;
 /// The gain in log-likelihood per value at which a fit has converged.
@@ -41,7 +42,7 @@ pub fn best_mixture(bins: &[Moments], most: usize, narrowest: f64) -> Vec<Gaussi
     });
     let best = fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
     let mut mixture = best.map(|fit| fit.1).unwrap_or_default();
-    mixture.sort_by(|a, b| a.mean.total_cmp(&b.mean));
+    ascending(&mut mixture, |gaussian| gaussian.mean);
     mixture
 }
 

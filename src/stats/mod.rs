@@ -10,6 +10,7 @@ pub mod made;
 pub mod mixture;
 pub mod moments;
 pub mod order;
+pub mod ranking;
 pub mod serial;
 pub mod spikes;
 pub mod subspace;

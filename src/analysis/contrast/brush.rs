@@ -10,6 +10,7 @@ use crate::analysis::workload::search::{Space, Timing, search};
 use crate::analysis::workload::voice::Voice;
 use crate::analysis::workload::{WorkloadError, WorkloadOptions};
 use crate::finding::words;
+use crate::stats::ranking::descending;
 use crate::table::{Clock, RowSet, Table, Where};
 use serde::Serialize;
 
@@ -175,7 +176,7 @@ fn over_represented(
             }
         },
     );
-    found.sort_by(|a, b| (b.inside - b.outside).total_cmp(&(a.inside - a.outside)));
+    descending(&mut found, |subset| subset.inside - subset.outside);
     found.truncate(MOST_LISTED);
     found
 }

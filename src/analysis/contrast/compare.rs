@@ -10,6 +10,7 @@ use crate::analysis::workload::search::{Effort, Space, Timing};
 use crate::analysis::workload::voice::Voice;
 use crate::analysis::workload::{Figures, Measured, WorkloadError, WorkloadOptions};
 use crate::finding::{Finding, Kind, words};
+use crate::stats::ranking::{ascending, descending};
 use crate::table::{Clock, Where};
 use serde::{Deserialize, Serialize};
 
@@ -71,7 +72,7 @@ pub struct MeanChange {
     pub within_kinds: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum KindVerdict {
@@ -239,7 +240,8 @@ fn kind_changes(
         }
         (before, after) => after.or(before).map_or(0.0, |figures| figures.total.abs()),
     };
-    changes.sort_by(|a, b| a.verdict.cmp(&b.verdict).then(at_stake(b).total_cmp(&at_stake(a))));
+    descending(&mut changes, at_stake);
+    ascending(&mut changes, |kind| (kind.verdict as u8).into());
     changes
 }
 

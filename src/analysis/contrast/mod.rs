@@ -15,6 +15,7 @@ use super::workload::measure::Measure;
 use super::workload::search::levels::Levels;
 use super::workload::search::{Space, Timing, search};
 use super::workload::voice::Voice;
+use crate::stats::ranking::descending;
 
 const MOST_EACH_WAY: usize = 8;
 
@@ -33,7 +34,7 @@ fn changes(
             found.extend(causes::describe(measure, &space, &cause, effort, voice));
         });
     }
-    found.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));
+    descending(&mut found, |subset| subset.cost_share);
     let (mut high, low): (Vec<Subset>, Vec<Subset>) =
         found.into_iter().partition(|subset| subset.direction == Direction::High);
     high.truncate(MOST_EACH_WAY);

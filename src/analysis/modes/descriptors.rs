@@ -6,6 +6,7 @@ use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::voice::Voice;
 use crate::analysis::workload::{DescriptorMethod, PaperOptions, scatter};
 use crate::finding::words;
+use crate::stats::ranking::descending;
 use crate::table::{Condition, Meaning, Where};
 
 /// Rows taken from each mode: enough for shares within a percent.
@@ -180,7 +181,7 @@ impl<'a> Sample<'a> {
             cover.gap() * if is_result { 0.8 } else { 1.0 }
                 - 0.03 * f64::from(dimension.is_derived())
         };
-        singles.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        descending(&mut singles, merit);
         let source = |cover: &Cover| {
             dimension_of(cover)
                 .column
@@ -234,7 +235,7 @@ impl<'a> Sample<'a> {
         };
         let mut ranked: Vec<(f64, usize)> =
             (0..self.dimensions.len()).map(|dimension| (merit(dimension), dimension)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        descending(&mut ranked, |(merit, _)| *merit);
         ranked.into_iter().take(paper.dimensions).map(|(_, dimension)| dimension).collect()
     }
 
@@ -254,7 +255,7 @@ impl<'a> Sample<'a> {
         let mut best = 0.0;
         for mode in 0..self.totals.len() {
             let share = |value: &[f64]| value[mode] / value.iter().sum::<f64>();
-            values.sort_by(|a, b| share(b).total_cmp(&share(a)));
+            descending(&mut values, |value| share(value));
             let (mut left, mut right) = (vec![0.0; self.totals.len()], self.totals.clone());
             for value in &values {
                 for ((left, right), weight) in left.iter_mut().zip(&mut right).zip(*value) {

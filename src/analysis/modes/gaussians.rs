@@ -4,6 +4,7 @@ use super::{Bins, Partition};
 use crate::analysis::workload::measure::Measure;
 use crate::stats::mixture::{Gaussian, best_mixture};
 use crate::stats::moments::Moments;
+use crate::stats::ranking::ascending;
 
 const MOST_GAUSSIANS: usize = 10;
 /// An excess kurtosis nearer zero than this looks like one Gaussian.
@@ -45,7 +46,7 @@ pub fn partition(measure: &Measure, bins: &Bins) -> Partition {
         .zip(0..)
         .flat_map(|(mode, index)| mode.bins.iter().map(move |bin| (mean(bin), index)))
         .collect();
-    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ascending(&mut placed, |(mean, _)| *mean);
     let changes = placed.windows(2).filter(|pair| pair[0].1 != pair[1].1);
     Partition {
         cuts: changes.clone().map(|pair| pair[0].0.midpoint(pair[1].0)).collect(),

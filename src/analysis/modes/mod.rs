@@ -14,6 +14,7 @@ use super::workload::{
     measured_table,
 };
 use crate::finding::{Finding, Kind, Subject};
+use crate::stats::ranking::ascending;
 use crate::table::{Clock, Table, Timestamp, Where};
 use serde::Serialize;
 use valleys::Bins;
@@ -153,13 +154,14 @@ pub fn modes(
     let growths = timing::growths(&measure, &mode_of_row, count);
 
     let mut order: Vec<usize> = (0..count).filter(|&mode| figures[mode].rows > 0.0).collect();
-    order.sort_by(|&a, &b| figures[a].median.total_cmp(&figures[b].median));
+    ascending(&mut order, |&mode| figures[mode].median);
+    let sum_of_totals: f64 = figures.iter().map(|figures| figures.total.abs()).sum();
     for &index in &order {
         let (figures, descriptors) = (figures[index], std::mem::take(&mut descriptors[index]));
         let mut mode = Mode {
             figures,
             share: measure.share_of_rows(figures.rows),
-            impact: measure.share_of_total(figures.total),
+            impact: figures.total.abs() / sum_of_totals.max(f64::MIN_POSITIVE),
             spike: partition.spikes[index]
                 && figures.deviation <= SPIKE_WIDTH * figures.median.abs() + measure.scale.step,
             conditions: descriptors::best_conditions(&descriptors),

@@ -3,6 +3,7 @@
 use super::{ModeHistogram, Partition};
 use crate::analysis::workload::measure::{Measure, holds_requests};
 use crate::analysis::workload::scale::LEVELS_PER_UNIT;
+use crate::stats::ranking::{ascending, descending};
 use crate::stats::{blocking::variance_inflation, histogram::Histogram};
 use std::ops::Range;
 
@@ -79,7 +80,7 @@ impl Bins {
             (self.level(own.quantile(0.5)) / LEVELS_PER_UNIT, own.total())
         };
         loop {
-            parts.sort_by(|a, b| measured(a).0.total_cmp(&measured(b).0));
+            ascending(parts, |part| measured(part).0);
             let sizes: Vec<(f64, f64)> = parts.iter().map(measured).collect();
             let gap = |low: usize| sizes[low + 1].0 - sizes[low].0;
             let joinable = (0..parts.len() - 1).filter(|&low| {
@@ -158,7 +159,7 @@ fn rows_per_observation(measure: &Measure) -> f64 {
 /// Pairs of bins that tower over both sides. Each is levelled, so that it leaves no valley beside it.
 fn take_spikes(counts: &mut [f64], least: f64) -> Vec<Range<usize>> {
     let mut fullest: Vec<usize> = (0..counts.len()).collect();
-    fullest.sort_by(|&a, &b| counts[b].total_cmp(&counts[a]));
+    descending(&mut fullest, |&bin| counts[bin]);
     let mut spikes: Vec<Range<usize>> = Vec::new();
     for bin in fullest {
         let at = |bin: isize| {

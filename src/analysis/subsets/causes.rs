@@ -16,7 +16,7 @@ use crate::table::{Condition, Meaning, Test, Where};
 /// A cause with a clear factor must cost this share of all time, or slow down this share of the rows
 /// by as much again. A milder one must cost more, the milder it is.
 const LEAST_COST: f64 = 0.0002;
-const CLEAR_FACTOR: f64 = 2.0;
+pub const CLEAR_FACTOR: f64 = 2.0;
 const LEAST_MILD_COST: f64 = 0.0025;
 /// Any server pauses now and then, which lengthens its tail.
 const LEAST_TAIL_COST: f64 = 0.01;

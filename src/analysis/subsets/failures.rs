@@ -8,6 +8,7 @@ use crate::analysis::workload::search::{Comparison, Effort, Space, Timing, searc
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::voice::{Voice, verb};
 use crate::finding::words;
+use crate::stats::ranking::descending;
 use crate::table::{Meaning, RowSet, Table, Where};
 
 const MOST_CAUSES: usize = 8;
@@ -60,7 +61,7 @@ pub fn find(
         }
     });
     let by_cost = |subsets: &mut Vec<FailingSubset>, most: usize| {
-        subsets.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));
+        descending(subsets, |subset| subset.cost_share);
         subsets.truncate(most);
     };
     by_cost(&mut found, MOST_CAUSES);

@@ -10,6 +10,7 @@ use crate::analysis::workload::scale::LEVELS_PER_UNIT;
 use crate::analysis::workload::search::Effort;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
+use crate::stats::ranking::descending;
 use crate::table::{RowSet, Where};
 
 const MOST_SLOW: usize = 5;
@@ -37,7 +38,7 @@ pub fn kind_table(measure: &Measure, kinds: &Kinds) -> Vec<KindFigures> {
             impact: measure.share_of_total(figures.total),
         });
     let mut table: Vec<KindFigures> = rows.collect();
-    table.sort_by(|a, b| b.impact.total_cmp(&a.impact));
+    descending(&mut table, |kind| kind.impact);
     table
 }
 
@@ -70,7 +71,7 @@ pub fn find(
                 && (is_large(kind) || kind.figures.median <= median / 2.0)
         })
         .collect();
-    fast.sort_by(|a, b| b.share.total_cmp(&a.share));
+    descending(&mut fast, |kind| kind.share);
     let slow = slow.take(2 * MOST_SLOW).map(|kind| (kind, Direction::High));
     let likely: Vec<_> = slow.chain(fast.into_iter().map(|kind| (kind, Direction::Low))).collect();
     let rows = judge.rows(likely.iter().map(|(kind, _)| *kind));

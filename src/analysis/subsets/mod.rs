@@ -21,6 +21,7 @@ use super::workload::search::levels::Levels;
 use super::workload::search::{Effort, FEWEST_ROWS, Space, Timing, search};
 use super::workload::voice::Voice;
 use super::workload::{WorkloadError, WorkloadMethod, WorkloadOptions, measured_table};
+use crate::stats::ranking::descending;
 use crate::table::{Clock, Meaning, RowSet, Table};
 
 /// The longest lists that an operator will read.
@@ -90,7 +91,16 @@ fn of_measure(
     let mut levels = Levels::new(measure, kinds, space.dimensions.iter().any(is_plain));
     let (mut found, mut slowed) = (Vec::new(), RowSet(vec![false; measure.table.rows]));
     let effort = search(space, &mut levels, |cause, effort| {
-        let subset = causes::describe(measure, space, &cause, effort, voice);
+        // Rows that an earlier finding holds need a clear and plain reason to be named again.
+        let is_repeat =
+            2 * cause.rows.iter().filter(|&&row| slowed.0[row as usize]).count() > cause.rows.len();
+        let has_range =
+            cause.clauses.iter().any(|clause| space.dimensions[clause.dimension].is_ranges());
+        let is_new = |subset: &Subset| {
+            !is_repeat
+                || (!has_range && subset.factor.is_none_or(|factor| factor >= causes::CLEAR_FACTOR))
+        };
+        let subset = causes::describe(measure, space, &cause, effort, voice).filter(is_new);
         if subset.as_ref().is_some_and(|subset| subset.direction == Direction::High) {
             cause.rows.iter().for_each(|&row| slowed.0[row as usize] = true);
         }
@@ -98,7 +108,7 @@ fn of_measure(
     });
     found.extend(overall::find(measure, &levels, space, effort, voice));
     drop(levels);
-    found.sort_by(|a, b| b.cost_share.total_cmp(&a.cost_share));
+    descending(&mut found, |subset| subset.cost_share);
     let (high, low): (Vec<Subset>, Vec<Subset>) =
         found.into_iter().partition(|subset| subset.direction == Direction::High);
     let [slow_kinds, fast_kinds] = inherent::find(measure, table, &slowed, voice);

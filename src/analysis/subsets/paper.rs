@@ -8,6 +8,7 @@ use crate::analysis::workload::voice::Voice;
 use crate::analysis::workload::{Figures, PaperOptions};
 use crate::finding::words;
 use crate::parallel;
+use crate::stats::ranking::{ascending, descending};
 use crate::stats::{moments::Moments, welch::Welch};
 use crate::table::Where;
 use rand::{SeedableRng, seq::index};
@@ -35,7 +36,7 @@ pub fn subsets(
     let all = Run::new(measure, &dimensions, options, None);
     let voting = options.samples > 0 && options.sample_rows < table.rows;
     let mut found: Vec<Tested> = if voting { all.voted() } else { all.interesting() };
-    found.sort_by(|a, b| b.test.t.total_cmp(&a.test.t));
+    descending(&mut found, |subset| subset.test.t);
     let (count, high) = (found.len(), found.partition_point(|subset| subset.test.t > 0.0));
     found.drain(high.min(MOST_LISTED)..high.max(count.saturating_sub(MOST_LISTED)));
 
@@ -191,7 +192,7 @@ impl<'a> Run<'a> {
         level.retain(|subset| {
             sign * subset.test.t > 0.0 || subset.test.p_value() >= self.options.goodness
         });
-        level.sort_by(|a, b| (sign * b.test.t).total_cmp(&(sign * a.test.t)));
+        descending(&mut level, |subset| sign * subset.test.t);
         level.truncate(self.options.beam);
         let mut built = BTreeSet::new();
         let joins = level.iter().enumerate().map(|(place, parent)| {
@@ -223,7 +224,9 @@ impl<'a> Run<'a> {
         let joins: Vec<_> = joins.filter(|(_, added)| !added.is_empty()).collect();
         let mut children =
             parallel::map(joins, |(parent, added)| self.children(&parent.clauses, added)).concat();
-        children.iter_mut().for_each(|child| child.clauses.sort());
+        children
+            .iter_mut()
+            .for_each(|child| ascending(&mut child.clauses, |clause| clause.dimension as f64));
         children
     }
 

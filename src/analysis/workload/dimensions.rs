@@ -3,6 +3,7 @@
 use super::{block_of, blocks, part_start, spread_rows};
 use crate::parallel;
 use crate::stats::order::quantile;
+use crate::stats::ranking::{ascending, descending};
 use crate::table::{Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values};
 use std::borrow::Borrow;
 use std::ops::Range;
@@ -67,7 +68,7 @@ impl<'a> Dimension<'a> {
         if codes.is_empty() {
             return None;
         }
-        codes.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
+        descending(&mut codes, |&code| counts[code as usize].into());
         let mut sizes: Vec<u32> =
             std::iter::once(0).chain(codes.iter().map(|&code| counts[code as usize])).collect();
         sizes[OTHER] = rows as u32 - sizes.iter().sum::<u32>();
@@ -262,7 +263,7 @@ fn range_cuts(mut sample: Vec<f64>) -> Option<Vec<f64>> {
     if cuts.len() < RANGE_CUTS.len() || lowest < 0.0 {
         let quantiles = RANGE_CUTS.iter().filter_map(|&share| quantile(&mut sample, share));
         cuts = quantiles.map(|cut| rounded(cut, high - low)).filter(|&cut| cut > lowest).collect();
-        cuts.sort_by(f64::total_cmp);
+        ascending(&mut cuts, |cut| *cut);
         cuts.dedup();
     }
     Some(cuts)

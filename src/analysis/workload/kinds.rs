@@ -3,6 +3,7 @@
 use super::measure::Measure;
 use super::scale::LEVELS_PER_UNIT;
 use super::{WorkloadError, blocks, spread_rows};
+use crate::stats::ranking::descending;
 use crate::stats::{moments::Moments, order::median};
 use crate::table::{Column, Condition, Meaning, Role, Table, Text};
 use std::collections::BTreeMap;
@@ -102,7 +103,7 @@ fn pair_up(kinds: &[u16], value_of_code: &[u16], values: u32, codes: &mut [u32])
 fn commonest(sizes: &[u32]) -> (Vec<u16>, usize) {
     let mut common: Vec<usize> =
         (0..sizes.len()).filter(|&entry| sizes[entry] >= FEWEST_ROWS).collect();
-    common.sort_by_key(|&entry| std::cmp::Reverse(sizes[entry]));
+    descending(&mut common, |&entry| sizes[entry].into());
     common.truncate(MOST_KINDS);
     let mut numbers = vec![RARE; sizes.len()];
     common.iter().zip(1..).for_each(|(&entry, number)| numbers[entry] = number);

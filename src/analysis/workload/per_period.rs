@@ -1,6 +1,7 @@
 //! The number of requests per period as a measure, as in the paper's second case study.
 
 use super::{WorkloadError, WorkloadOptions};
+use crate::stats::ranking::ascending;
 use crate::table::{Column, Meaning, Role, Table, Timestamp, Unit};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -85,7 +86,9 @@ fn series(table: &Table, periods: usize) -> (Vec<&Column>, Vec<u32>, Vec<u32>) {
         ))
     });
     let mut candidates: Vec<_> = sized.collect();
-    candidates.sort_by_key(|&(not_kind, values, ..)| (not_kind, values));
+    ascending(&mut candidates, |&(not_kind, values, ..)| {
+        (values + MOST_VALUES * usize::from(not_kind)) as f64
+    });
     let requests = table.weights.as_ref().map_or(table.rows as f64, |weights| weights.iter().sum());
     let most = ((requests / REQUESTS_PER_CELL) as usize).min(MOST_CELLS) / periods;
     let (mut columns, mut series_of_row, mut examples) = (Vec::new(), vec![0; table.rows], vec![0]);

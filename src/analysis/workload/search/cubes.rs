@@ -10,6 +10,7 @@ use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::{block_of, blocks};
 use crate::parallel;
+use crate::stats::ranking::descending;
 use wide::f32x4;
 
 /// No search's limit is lower than this.
@@ -39,7 +40,7 @@ pub fn nominate(
     });
     let (mut nominees, mut tried) = (Vec::new(), 0);
     for (mut found, subsets) in from_cubes.into_iter().flatten().chain(from_columns) {
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        descending(&mut found, |(_, z)| *z);
         nominees.extend(found.into_iter().take(MOST_PER_SET));
         tried += subsets;
     }

@@ -1,6 +1,7 @@
 //! Which sets of columns are counted, and in which passes over the rows.
 
 use super::space::{DEPTH, Space, Timing};
+use crate::stats::ranking::descending;
 use crate::table::Meaning;
 use std::collections::BTreeSet;
 
@@ -70,7 +71,8 @@ pub fn cells(space: &Space, set: Set) -> usize {
 pub fn plan(space: &Space) -> Vec<Pass> {
     let most_cells = (space.table.rows / 2).clamp(2048, CACHED_CELLS);
     let mut left: Vec<Set> = sets(space).into_iter().collect();
-    left.sort_by_key(|&set| std::cmp::Reverse((set.count_ones(), cells(space, set))));
+    descending(&mut left, |&set| cells(space, set) as f64);
+    descending(&mut left, |set| set.count_ones().into());
     let mut passes = Vec::new();
     while let Some(&(mut dimensions)) = left.first() {
         loop {

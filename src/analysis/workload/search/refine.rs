@@ -6,6 +6,7 @@ use super::{
 use crate::analysis::workload::dimensions::{Clause, OTHER};
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
+use crate::stats::ranking::{ascending, descending};
 
 /// A part holds a cause when the rest shows less than this share of its effect.
 const LEFT_OVER: f64 = 0.25;
@@ -32,7 +33,7 @@ fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
     let mut clauses: Vec<Clause> =
         clauses.iter().filter(|clause| clause.dimension != added.dimension).cloned().collect();
     clauses.push(added);
-    clauses.sort();
+    ascending(&mut clauses, |clause| clause.dimension as f64);
     clauses
 }
 
@@ -179,8 +180,7 @@ impl<T: Target> Search<'_, T> {
                     && tallies[index].strength(effect) >= least_z
             })
             .collect();
-        strong
-            .sort_by(|&a, &b| tallies[b].strength(effect).total_cmp(&tallies[a].strength(effect)));
+        descending(&mut strong, |&index| tallies[index].strength(effect));
         strong.truncate(MOST_SIBLINGS);
         let (mut place, mut parts) = (vec![usize::MAX; tallies.len()], Vec::new());
         for index in strong {

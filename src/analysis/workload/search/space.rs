@@ -4,6 +4,7 @@ use super::{Marks, SHORTEST_EPISODE};
 use crate::analysis::workload::dimensions::{COMMONEST, Clause, Dimension, OTHER, rows_of};
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::Effect;
+use crate::stats::ranking::ascending;
 use crate::table::{Column, Meaning, Table, Test};
 use std::ops::Range;
 
@@ -98,9 +99,8 @@ impl<'a> Space<'a> {
     ) -> Self {
         let mut space = Self { table, dimensions: Vec::new(), timing, kinds, partners: Vec::new() };
         let mut ranked: Vec<&Dimension> = all.into_iter().collect();
-        ranked.sort_by_key(|dimension| {
-            (space.rank(dimension), dimension.indices() > dimension.width)
-        });
+        ascending(&mut ranked, |dimension| (dimension.indices() > dimension.width).into());
+        ascending(&mut ranked, |dimension| space.rank(dimension).into());
         for dimension in ranked {
             let repeats = |other: &&Dimension| {
                 other.column.is_some()
