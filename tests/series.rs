@@ -184,7 +184,7 @@ fn one_server_starved_for_two_days_is_named_once_each_way() {
 
 #[test]
 fn quiet_grids_give_no_findings() {
-    for (length, memory) in [(100, 0.0), (600, 0.9), (600, 0.999), (7 * DAY, 0.97)] {
+    for (length, memory) in [(30, 0.9), (100, 0.0), (600, 0.9), (600, 0.999), (7 * DAY, 0.97)] {
         let noisy = count(20, |maker| {
             let mut grid = grid((0..20).map(|_| maker.drifting(length, memory, 1.0)));
             grid.series.iter_mut().for_each(|series| series.unit = Unit::Percent);
@@ -328,7 +328,7 @@ fn an_outside_series_finds_its_companion() {
 #[test]
 fn awkward_series_give_an_answer_or_a_reason() {
     let clock = Clock::default();
-    for length in [0, 1, 2, 5, 12, 13, 20, 21, 47, 48, 65, 97, 300, 900] {
+    for length in [0, 1, 2, 5, 12, 13, 20, 21, 24, 25, 48, 65, 97, 300, 900] {
         let mut maker = Maker::new(12);
         let noise = maker.white(length);
         let only = |kept: &dyn Fn(usize) -> bool| {

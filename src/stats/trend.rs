@@ -14,7 +14,7 @@ const CUT_OFF_RATIO: f32 = 1.19;
 /// How steeply the modelled spectrum falls after its cut-off.
 const STEEPNESS: i32 = 12;
 /// White noise rarely gains this much log-likelihood from any cut-off.
-const TREND_EVIDENCE: f32 = 3.5;
+const TREND_EVIDENCE: f32 = 4.5;
 /// A line stands this far above ln(waves), in units of the noise: once in 200 white series.
 const LINE_MARGIN: f32 = 5.0;
 /// How far a wave's own power, as against the model's, decides its weight.
@@ -51,8 +51,8 @@ impl Spectrum {
 }
 
 pub struct Trend {
-    /// The series itself where no trend was found.
     pub values: Vec<f32>,
+    /// Whether it is more than white noise would leave.
     pub found: bool,
     /// The share of the trend's variance that is not noise left over.
     pub reliability: f32,
@@ -78,10 +78,7 @@ impl Trend {
 
         let local = local_powers(&waves, noise);
         let line = (length as f32).ln() + LINE_MARGIN;
-        if evidence < TREND_EVIDENCE && vector::largest(&local) < line {
-            let (values, spectrum) = (values.to_vec(), spectrum_with_noise.clone());
-            return Self { values, found: false, reliability: 1.0, spectrum, spectrum_with_noise };
-        }
+        let found = evidence > TREND_EVIDENCE || vector::largest(&local) > line;
         let gains = gains(local, &bands, &signal, line);
         waves.iter_mut().zip(&gains).skip(1).for_each(|(wave, gain)| *wave *= gain);
         let powers = powers_of(&waves);
@@ -89,7 +86,7 @@ impl Trend {
         let mut smooth = fourier::from_cosines(waves);
         smooth.truncate(values.len());
         let spectrum = Spectrum::new(powers, &bands, filled);
-        Self { values: smooth, found: true, reliability, spectrum, spectrum_with_noise }
+        Self { values: smooth, found, reliability, spectrum, spectrum_with_noise }
     }
 }
 

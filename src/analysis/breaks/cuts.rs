@@ -1,9 +1,9 @@
 //! Where the line through two series' block means, or the scatter around it, changes.
 
 use super::BreakKind;
-use crate::stats::association::correlation_p_value;
+use crate::stats::association::{correlation_p_value, in_common, spearman};
 use crate::stats::line::{PairSums, multiple_correlation};
-use crate::stats::{distributions::normal_p_value, order, serial::persistence};
+use crate::stats::{distributions::normal_p_value, moments::Moments, order, serial::persistence};
 use std::ops::Range;
 
 /// A line and its scatter need this many blocks.
@@ -29,6 +29,9 @@ const PULL_BY_CHANCE: f64 = 2.0;
 /// The chance of a false relation that is allowed for one side of one cut, before the number of
 /// pairs. It is small because the side was chosen for its fit.
 const BY_CHANCE: f64 = 2e-4;
+
+/// Steps vouch for a relation only if their agreement is worth this many equal ones.
+const FEWEST_JOINT_STEPS: f64 = 5.0;
 
 pub struct Cut {
     pub before: Range<usize>,
@@ -125,7 +128,11 @@ impl<'a> Regression<'a> {
 
     fn side(&self, blocks: &Range<usize>) -> Side {
         let sums = self.over(blocks);
-        let strength = sums.correlation().map_or(0.0, f64::abs);
+        // By ranks too, since one shared burst or step gives a high correlation and no relation.
+        let (x, y) = in_common(&self.x[blocks.clone()], &self.y[blocks.clone()]);
+        let [of_values, of_ranks] =
+            [sums.correlation(), spearman(&x, &y)].map(|r| r.map_or(0.0, f64::abs));
+        let strength = of_values.min(of_ranks);
         // A fit takes some persistence out of its own residuals, the more the shorter it is.
         let unbiased = |values: &[f64]| {
             let measured = persistence(values).max(0.0);
@@ -138,11 +145,18 @@ impl<'a> Regression<'a> {
         // line must also hold its blocks close (Engle and Granger 1987), or their steps must agree.
         let pull = (sums.count * (1.0 - memory) / (1.0 + memory)).sqrt();
         let by_pull = normal_p_value((pull - PULL_BY_CHANCE).max(0.0));
-        let step = |at: usize| (self.x[at] - self.x[at - 1], self.y[at] - self.y[at - 1]);
-        let steps = PairSums::of(blocks.clone().skip(1).map(step));
-        let by_steps = correlation_p_value(steps.correlation().unwrap_or(0.0), steps.count);
-        let p_value = by_levels.max(by_pull).min(by_steps);
+        let p_value = by_levels.max(by_pull).min(self.p_value_of_steps(blocks));
         Side { blocks: blocks.clone(), strength, memory, p_value, scatter: sums.scatter().sqrt() }
+    }
+
+    /// The chance of steps from block to block that agree this well; 1 if a few make the agreement.
+    fn p_value_of_steps(&self, blocks: &Range<usize>) -> f64 {
+        let step = |at: usize| (self.x[at] - self.x[at - 1], self.y[at] - self.y[at - 1]);
+        let steps = blocks.clone().skip(1).map(step);
+        let products = Moments::of(steps.clone().map(|(x, y)| x * y));
+        let sums = PairSums::of(steps);
+        let are_many = products.sum.powi(2) > FEWEST_JOINT_STEPS * products.squares;
+        correlation_p_value(sums.correlation().filter(|_| are_many).unwrap_or(0.0), sums.count)
     }
 
     fn judge(&self, before: Range<usize>, after: Range<usize>, pairs: f64) -> Option<Cut> {

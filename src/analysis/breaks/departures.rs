@@ -3,7 +3,7 @@
 use super::cuts::{self, Cut};
 use super::{Blocked, Break, BreakKind};
 use crate::finding::{Finding, Kind, Subject, words};
-use crate::table::{Clock, Grid};
+use crate::table::{Clock, Grid, Unit};
 use crate::{parallel, stats::vector::Direction};
 use serde::Serialize;
 
@@ -89,8 +89,16 @@ pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departu
             event,
         });
     }
+    departures.retain(|one| !is_negligible(grid, &one.change));
     departures.sort_by(|a, b| b.importance.total_cmp(&a.importance));
     departures
+}
+
+/// A percentage that stays under a tenth of one matters to nobody.
+fn is_negligible(grid: &Grid, change: &Break) -> bool {
+    let in_percent = |at: usize| grid.series[at].unit == Unit::Percent;
+    change.before.level.abs().max(change.after.level.abs()) < 0.1
+        && grid.position(&change.series).is_some_and(in_percent)
 }
 
 /// A pair that broke may be unrelated over the whole grid, but not at both its ends.

@@ -12,7 +12,7 @@ use std::ops::Range;
 use usual::{Layout, Step, Usual};
 
 /// A usual pattern cannot be told from fewer samples.
-const FEWEST_SAMPLES: usize = 48;
+const FEWEST_SAMPLES: usize = 24;
 /// A series adds to the score what it is off beyond this many standard deviations.
 const ORDINARY: f32 = 2.0;
 /// Peaks this many samples apart or less, or a fortieth of a short grid, are one incident.

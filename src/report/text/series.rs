@@ -18,7 +18,7 @@ fn section(title: &str, lines: impl ExactSizeIterator<Item = String>, most: usiz
 }
 
 fn two_places(value: Option<f64>) -> String {
-    value.map_or("–".into(), |value| format!("{value:.2}"))
+    value.map_or("–".into(), |value| format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0))
 }
 
 /// Evenly spread places in a list of `length`, with its first and last.
