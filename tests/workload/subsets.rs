@@ -221,6 +221,17 @@ fn a_scanner_is_named_although_nobody_else_asks_for_its_paths() {
 }
 
 #[test]
+fn a_short_warm_up_names_no_condition_that_every_row_meets() {
+    for seed in 0..12 {
+        let result = subsets_of(&table(&requests(seed, 700, |request, _| {
+            request.slow(request.hour < 6.0, 4.0)
+        })));
+        assert_eq!(causes(&result), [""], "seed {seed}");
+        assert_near(result.subsets[0].selection.end, 6.0, 30);
+    }
+}
+
+#[test]
 fn timeouts_are_effects_and_not_causes() {
     let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
     assert_eq!(causes(&subsets_of(&table)), [""; 0]);

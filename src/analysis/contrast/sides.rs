@@ -9,6 +9,9 @@ use std::sync::Arc;
 /// Enough rows to tell which columns give the kind of request.
 const PILOT_ROWS: usize = 10_000;
 
+/// Takes a block's first row, its kinds' codes, and which of its rows belong to the side.
+type Visitor<'a> = dyn FnMut(usize, &[u32], &[bool]) + 'a;
+
 /// Some rows of a table.
 pub struct Side<'a> {
     pub table: &'a Table,
@@ -35,7 +38,7 @@ impl<'a> Side<'a> {
     fn sample(&self, kind: Option<&Text>, most: usize) -> (Vec<u32>, Vec<f64>) {
         let (mut sizes, mut codes) =
             (vec![0; kind.map_or(1, |text| text.dictionary.size())], Vec::new());
-        let mut each_block = |visit: &mut dyn FnMut(usize, &[u32], &[bool])| {
+        let mut each_block = |visit: &mut Visitor| {
             for block in
                 blocks(self.table.rows).filter(|block| self.rows.0[block.clone()].contains(&true))
             {

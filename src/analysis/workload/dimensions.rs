@@ -204,6 +204,11 @@ impl<'a> Dimension<'a> {
         rows
     }
 
+    /// Whether every value that the column holds has one of the indices.
+    pub fn is_covered_by(&self, indices: &[usize]) -> bool {
+        indices.len() + 1 == self.indices() && self.sizes.first().is_none_or(|&rare| rare == 0)
+    }
+
     pub fn passing(&self, indices: &[usize]) -> Vec<bool> {
         let mut passes = vec![false; self.indices()];
         indices.iter().for_each(|&index| passes[index] = true);

@@ -22,6 +22,9 @@ const PLAIN_BONUS: f64 = 0.01;
 /// in log units. One slow host among equals does not do that.
 const TYPICAL_DIFFERENCE: f64 = 0.25;
 
+/// Takes a block's first row, its pairs of a kind and a value, and its kinds.
+type Visitor<'a> = dyn FnMut(usize, &[u32], &mut [u16]) + 'a;
+
 /// The kind of every row.
 pub struct Kinds<'a> {
     pub columns: Vec<&'a Column>,
@@ -64,7 +67,7 @@ impl<'a> Kinds<'a> {
     fn divide(&mut self, text: &Text) {
         let (value_of_code, values) = commonest(&text.counts());
         let mut sizes = vec![0; self.count() * values];
-        let each_block = |kinds: &mut [u16], visit: &mut dyn FnMut(usize, &[u32], &mut [u16])| {
+        let each_block = |kinds: &mut [u16], visit: &mut Visitor| {
             let mut pairs = Vec::new();
             for block in blocks(kinds.len()) {
                 pairs.resize(block.len(), 0);

@@ -166,7 +166,7 @@ impl Voice<'_> {
 }
 
 /// `takes`, `take` or `took`.
-pub fn verb<'a>([singular, plural, past]: [&'a str; 3], is_plural: bool, is_over: bool) -> &'a str {
+pub fn verb([singular, plural, past]: [&str; 3], is_plural: bool, is_over: bool) -> &str {
     match (is_over, is_plural) {
         (true, _) => past,
         (false, true) => plural,

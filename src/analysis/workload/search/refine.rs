@@ -117,7 +117,7 @@ impl<T: Target> Search<'_, T> {
         let (effect, all) = (found.effect, self.target.marks().tally(&found.rows));
         let parts = crate::parallel::map(self.space.further(&found.clauses), |dimension| {
             let tallies =
-                self.target.marks().by_index(&self.space.dimensions[dimension], &found.rows);
+                self.target.marks().by_index(self.space.dimensions[dimension], &found.rows);
             let affected = |index: &usize| {
                 let tally = tallies[*index];
                 self.space.admits(dimension, *index, effect)
@@ -233,6 +233,10 @@ impl<T: Target> Search<'_, T> {
                 found = joined.filter(same_time).unwrap_or(found);
             }
         }
+        // A clause that has grown to every value says nothing.
+        found.clauses.retain(|clause| {
+            !self.space.dimensions[clause.dimension].is_covered_by(&clause.indices)
+        });
         found
     }
 
