@@ -155,3 +155,8 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
             .contains("longer than 16 MB")
     );
 }
+
+#[test]
+fn blank_lines_in_a_single_column_are_no_rows() {
+    assert_eq!(read("sep=,\nlatency_ms\n1\n\n\r\n2\n").receipt.rows, 2);
+}

@@ -95,8 +95,10 @@ impl Delimited {
             .map(|word| word.as_bytes()[0].to_ascii_uppercase())
             .chain(*b"t")
             .filter(|_| !layout.has_times);
-        for byte in
-            [b'#', b'"', 0xef, layout.separator].into_iter().chain(header_start).chain(totals)
+        for byte in [b'#', b'"', b'\r', b'\n', 0xef, layout.separator]
+            .into_iter()
+            .chain(header_start)
+            .chain(totals)
         {
             suspect[usize::from(byte)] = true;
         }
