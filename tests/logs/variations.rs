@@ -190,3 +190,21 @@ fn a_banner_with_a_comma_is_not_a_header() {
         assert_eq!(read(&format!("Starting up, please wait\n{}", sample(file))).receipt.rows, 24);
     }
 }
+
+#[test]
+fn a_document_may_follow_a_comment_or_a_code_fence() {
+    for start in ["// exported\n", "```json\n"] {
+        assert_eq!(
+            totals(&read(&format!("{start}{}```\n", sample("records.json"))).receipt),
+            (6, 711.0)
+        );
+    }
+}
+
+#[test]
+fn half_a_surrogate_pair_costs_no_record() {
+    for (file, rows) in [("browser.har", 6), ("nginx.jsonl", 24)] {
+        let text = sample(file).replace("sid=abc", r"\ud83d\ude00 \ud83d cut \ude00 here");
+        assert_eq!(read(&text).receipt.rows, rows);
+    }
+}

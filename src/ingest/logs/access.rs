@@ -1,11 +1,12 @@
 //! Access logs in any layout: Apache's and nginx's with whatever fields a site has added, and
 //! those of application servers. Each layout is worked out once, from its lines, by `layout`.
 
+use super::anchors::{Anchors, Sample};
 use super::clock::TimeFinder;
 use super::column::Column;
 use super::envelope::{Line, Source};
 use super::keys::{Binding, Keys};
-use super::layout::{Anchors, Sample, name_fields};
+use super::layout::name_fields;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::timers::Total;
 use super::tokens::{Token, Wrap, tokens};
@@ -66,21 +67,8 @@ impl AccessLog {
 
     fn learn(&mut self, first: &[u8], others: &[Vec<u8>], sink: &mut Sink) {
         self.cut(first);
-        let mut samples = vec![self.sample(first)];
-        let Some(mut anchors) = Anchors::find(&samples[0], &mut self.times) else { return };
-        let is_bare = |token: &Token| token.wrap == Wrap::Bare;
-        let own = self.values.clone();
-        for text in others {
-            let is_whole = !self.cut(text);
-            let is_alike = own.iter().zip(&self.values).all(|(one, other)| {
-                is_bare(one) == is_bare(other)
-                    || text[other.value.clone()] == *b"-"
-                    || (is_bare(one) && first[one.value.clone()] == *b"-")
-            });
-            if is_whole && is_alike && anchors.fit(text, &self.values) {
-                samples.push(self.sample(text));
-            }
-        }
+        let Some(mut anchors) = Anchors::find(&self.sample(first), &mut self.times) else { return };
+        let samples = self.lines_like(first, others, &anchors);
         let table = self.table.get_or_insert_with(|| {
             let sheet = sink.open("access log", Some(TableKind::Requests));
             let (time, total, pairs, source) = Default::default();
@@ -94,11 +82,11 @@ impl AccessLog {
         let model = (self.layouts.iter().filter(|_| samples.len() < FEW_LINES)).find(|known| {
             known.anchors.tail() == tail
                 && known.anchors.is_like(&anchors)
-                && known.anchors.ends_alike(first, &own)
+                && known.anchors.ends_alike(first, &self.values)
         });
         let (fields, total) = name_fields(&samples, &anchors);
         anchors.settle(&samples, &fields);
-        let pairs = tokens(first).filter(|token| !token.key.is_empty()).count();
+
         let own = fields.len() - model.map_or(0, |_| tail);
         let mut columns: Vec<_> =
             fields[..own].iter().map(|(name, kind)| kind.declare(name, sheet)).collect();
@@ -110,7 +98,7 @@ impl AccessLog {
             || model.is_some_and(|model| model.is_timed)
             || samples[0].names_total();
         self.layouts.truncate(MOST_LAYOUTS);
-        self.layouts.push(Layout { anchors, columns, pairs, is_timed });
+        self.layouts.push(Layout { anchors, columns, pairs: self.pairs.len(), is_timed });
     }
 
     #[inline]
@@ -120,13 +108,72 @@ impl AccessLog {
         })
     }
 
+    /// Those of `others` that are laid out like `first`, which has just been cut, after it.
+    fn lines_like<'a>(
+        &mut self,
+        first: &'a [u8],
+        others: &'a [Vec<u8>],
+        anchors: &Anchors,
+    ) -> Vec<Sample<'a>> {
+        let (own, mut samples) = (self.values.clone(), vec![self.sample(first)]);
+        let is_bare = |token: &Token| token.wrap == Wrap::Bare;
+        for text in others {
+            let is_whole = !self.cut(text);
+            let is_alike = own.iter().zip(&self.values).all(|(one, other)| {
+                is_bare(one) == is_bare(other)
+                    || text[other.value.clone()] == *b"-"
+                    || (is_bare(one) && first[one.value.clone()] == *b"-")
+            });
+            if is_whole && is_alike && anchors.fit(text, &self.values) {
+                samples.push(self.sample(text));
+            }
+        }
+        self.cut(first);
+        samples
+    }
+
+    /// Hands over the line that has just been cut, in the layout at `at`.
+    #[inline]
+    fn put(&mut self, at: usize, line: &Line, sink: &mut Sink) -> Verdict {
+        let (text, Some(table)) = (line.text, &mut self.table) else { return Verdict::Foreign };
+        let (layout, sheet) = (&self.layouts[at], sink.sheet(table.sheet));
+        let time = match layout.anchors.time {
+            Some(at) => &text[self.values[at].value.clone()],
+            None if layout.anchors.has_time => {
+                self.times.find(text).map_or(&[][..], |at| &text[at])
+            }
+            None => line.time,
+        };
+        if !time.is_empty() {
+            let field = *table.time.get_or_insert_with(|| sheet.field("time", Hint::Time));
+            sheet.set(field, time);
+        }
+        self.keys.restart();
+        for Token { key, value, .. } in &self.pairs {
+            let value = &text[value.clone()];
+            if let Some(key) = self.keys.find(None, &text[key.clone()]) {
+                let declare = || self.keys[key].beside_request(value);
+                table.pairs.column(key, sheet, declare).set(value, sheet);
+            }
+        }
+        for (column, token) in layout.columns.iter().zip(&self.values) {
+            let cell = &text[token.value.clone()];
+            if cell != b"-" {
+                column.set(cell, sheet);
+            }
+        }
+        table.source.commit(line, sheet);
+        Verdict::Used
+    }
+
     /// Whether a request has fewer fields than the file's others.
     #[cold]
     fn ends_early(&mut self, text: &[u8]) -> bool {
         let Some(anchors) = Anchors::find(&self.sample(text), &mut self.times) else {
             return false;
         };
-        let fields = anchors.tail() + self.pairs.len();
+        let ends_empty = text.ends_with(b"=") || text.ends_with(b"=\"");
+        let fields = anchors.tail() + self.pairs.len() - usize::from(ends_empty);
         match &self.layouts[..] {
             [] => !anchors.is_plain(),
             known => known.iter().all(|known| fields < known.anchors.tail() + known.pairs),
@@ -177,37 +224,8 @@ impl LineFormat for AccessLog {
             }
             found = self.layout(text);
         }
-        let (Some(at), Some(table)) = (found, &mut self.table) else { return Verdict::Foreign };
-        let (layout, sheet) = (&self.layouts[at], sink.sheet(table.sheet));
-        let time = match layout.anchors.time {
-            Some(at) => &text[self.values[at].value.clone()],
-            None if layout.anchors.has_time => {
-                self.times.find(text).map_or(&[][..], |at| &text[at])
-            }
-            None => line.time,
-        };
-        if !time.is_empty() {
-            let field = *table.time.get_or_insert_with(|| sheet.field("time", Hint::Time));
-            sheet.set(field, time);
-        }
-        self.keys.restart();
-        for Token { key, value, .. } in &self.pairs {
-            let value = &text[value.clone()];
-            if let Some(key) = self.keys.find(None, &text[key.clone()]) {
-                let declare = || self.keys[key].beside_request(value);
-                table.pairs.column(key, sheet, declare).set(value, sheet);
-            }
-        }
-        for (column, token) in layout.columns.iter().zip(&self.values) {
-            let cell = &text[token.value.clone()];
-            if cell != b"-" {
-                column.set(cell, sheet);
-            }
-        }
-        table.source.commit(line, sheet);
-        Verdict::Used
+        found.map_or(Verdict::Foreign, |at| self.put(at, line, sink))
     }
-
     fn study(&mut self, lines: &[Vec<u8>], sink: &mut Sink) {
         if let [first, others @ ..] = lines {
             self.learn(first, others, sink);

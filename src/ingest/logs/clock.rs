@@ -5,6 +5,8 @@ use std::ops::Range;
 
 /// How far a time can reach to either side of the colon after its hour.
 const REACH: usize = 34;
+/// A time further into a line is part of a message.
+const FARTHEST: usize = 2000;
 
 /// Remembers how the last time was spelled, so that the next is found without reading it.
 #[derive(Default)]
@@ -18,7 +20,7 @@ impl TimeFinder {
     /// The first time in `text` that has seconds, and a date unless it starts the line.
     #[inline]
     pub fn find(&mut self, text: &[u8]) -> Option<Range<usize>> {
-        memchr::memchr_iter(b':', text).find_map(|colon| {
+        memchr::memchr_iter(b':', &text[..text.len().min(FARTHEST)]).find_map(|colon| {
             let [
                 b'0'..=b'9',
                 _,

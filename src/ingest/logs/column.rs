@@ -88,15 +88,24 @@ pub enum Column {
 }
 
 impl Column {
-    #[inline]
-    pub fn set(self, cell: &[u8], sheet: &mut Sheet) {
+    #[inline(always)]
+    pub fn set(&self, cell: &[u8], sheet: &mut Sheet) {
+        match *self {
+            Self::Skip => {}
+            Self::Plain(field) => sheet.set(field, cell),
+            column => column.convert(cell, sheet),
+        }
+    }
+
+    fn convert(self, cell: &[u8], sheet: &mut Sheet) {
         const LONGEST_WORD: usize = 30;
         match self {
             Self::Skip => {}
             Self::Plain(field) => sheet.set(field, cell),
             Self::Request(fields) => {
-                let parts = request_parts(cell).into_iter().flatten();
-                fields.into_iter().zip(parts).for_each(|(field, part)| sheet.set(field, part));
+                if let Some(parts) = request_parts(cell) {
+                    (0..3).for_each(|at| sheet.set(fields[at], parts[at]));
+                }
             }
             Self::Client(field) => sheet.set(field, address(cell)),
             Self::Sum(field) if cell.iter().any(|byte| matches!(byte, b',' | b':')) => {
@@ -142,7 +151,7 @@ pub fn request_parts(request: &[u8]) -> Option<[&[u8]; 3]> {
 /// The first address of a list, without its port.
 #[inline]
 pub fn address(cell: &[u8]) -> &[u8] {
-    let Some(stop) = memchr::memchr2(b',', b':', cell) else { return cell };
+    let Some(stop) = cell.iter().position(|byte| matches!(byte, b',' | b':')) else { return cell };
     if cell[stop] == b',' || cell[..stop].contains(&b'.') {
         return &cell[..stop];
     }

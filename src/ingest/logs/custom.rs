@@ -1,8 +1,9 @@
 //! The user's own format: an nginx `log_format`, an Apache `LogFormat` or a regular expression.
 
 use super::column::Kind;
+use super::fixed::{Fixed, Scanner};
 use super::lines::Lines;
-use super::template::{Fixed, Scanner, Template};
+use super::template::Template;
 use super::vocabulary::kind_of;
 use crate::ingest::DurationUnit::{self, S, Us};
 use crate::ingest::ReadError;
@@ -185,6 +186,10 @@ impl Groups {
 }
 
 impl Scanner for Groups {
+    fn may_start_with_time(&self) -> bool {
+        true
+    }
+
     fn fields(&self) -> Vec<(&str, Kind)> {
         self.regex.capture_names().flatten().map(|name| (name, kind_of(name))).collect()
     }

@@ -1,7 +1,8 @@
 //! The formats whose fields come in a fixed order. To add one, add an entry: the tests try every
 //! format on every other's sample. All samples are made up.
 
-use super::template::{Fixed, Template};
+use super::fixed::Fixed;
+use super::template::Template;
 
 pub struct Declared {
     name: &'static str,
@@ -115,6 +116,12 @@ formats! {
     r#"[2026-03-02T09:00:00.120Z] "GET /cart HTTP/2" 200 - 0 512 26 24 "192.0.2.7" "curl/8.5.0" "5f1c" "shop.example" "10.1.0.5:80""#
     => 26.0;
 
+    // As Emissary writes it.
+    "Envoy" is_chatty:
+    ["ACCESS ", ENVOY, ENVOY_END],
+    r#"ACCESS [2026-03-02T09:00:00.120Z] "GET /cart HTTP/2" 404 NR 0 0 1 - "-" "curl/8.5.0" "5f1c" "shop.example" "-""#
+    => 1.0;
+
     // Releases differ in the fields that follow the flags.
     "Istio" is_chatty:
     [ENVOY, "{_}\" ", ENVOY_END, ISTIO_END],
@@ -122,8 +129,8 @@ formats! {
     => 9.0;
 
     "Squid":
-    ["{time} {duration:total_ms} {client} {result:text}/{status} {bytes} {method} {url} {user} ",
-        "{hierarchy:text}/{peer:server}{?} {content_type:text}"],
+    ["{time} {duration:total_ms} {client} {result:text}/{status} {bytes} {method} {url}{?} {user} ",
+        "{hierarchy:text}/{peer:server} {content_type:text}"],
     "1772442000.120    344 192.0.2.7 TCP_MISS/200 512 GET http://shop.example/cart - HIER_DIRECT/198.51.100.4 text/html"
     => 344.0;
 

@@ -2,7 +2,7 @@
 //! HAR does, or objects one after another. Records are read as they arrive.
 
 use super::envelope::Line;
-use super::json::{Fault, flatten};
+use super::json::{Fault, flatten, mend_surrogates};
 use super::lines::{Lines, Verdict};
 use super::records::{Records, Wanted};
 use crate::ingest::ReadError;
@@ -17,6 +17,8 @@ const LONGEST_RECORD: usize = 256 << 20;
 const DEEPEST: usize = 3;
 
 pub struct Document {
+    /// The bytes before the JSON.
+    preamble: usize,
     /// The key of the array of records, in its quotes, if they are under one.
     key: Option<Vec<u8>>,
     is_among_records: bool,
@@ -38,7 +40,12 @@ enum Reader {
 
 impl Document {
     pub fn recognize(head: &Head) -> Option<Self> {
-        let text = head.text.trim_ascii_start();
+        // A comment or a code fence may come first.
+        let is_remark =
+            |line: &&[u8]| [&b"//"[..], b"#", b"```"].iter().any(|mark| line.starts_with(mark));
+        let preamble =
+            head.text.lines_with_terminator().take_while(is_remark).map(<[u8]>::len).sum();
+        let text = head.text[preamble..].trim_ascii_start();
         let inner = text.get(1..)?.trim_ascii_start();
         let key = match (text[0], inner.first()?) {
             (b'[', b'{') => None,
@@ -66,6 +73,7 @@ impl Document {
             _ => return None,
         };
         let document = |reader| Self {
+            preamble,
             key: key.clone(),
             is_among_records: key.is_none(),
             opening: Vec::new(),
@@ -93,7 +101,8 @@ impl Document {
     /// Reads the whole records that have arrived, and gives the number that were used.
     #[inline(never)]
     fn drain(&mut self, is_last: bool, sink: &mut Sink) -> usize {
-        let unread = std::mem::take(&mut self.unread);
+        let mut unread = std::mem::take(&mut self.unread);
+        mend_surrogates(&mut unread);
         let (mut rest, mut used) = (&unread[..], 0);
         while let Some(length) = self.step(rest, is_last, sink, &mut used) {
             self.line += memchr::memchr_iter(b'\n', &rest[..length]).count() as u64;
@@ -116,6 +125,10 @@ impl Document {
         /// Kept while seeking, because what is sought may have come only in part.
         const OVERLAP: usize = 512;
         let most = text.len().checked_sub(OVERLAP).filter(|&length| length > 0);
+        if self.preamble > 0 {
+            sink.pass_over(self.line, "a header line", text.get(..self.preamble)?);
+            return Some(std::mem::take(&mut self.preamble));
+        }
         if self.is_lost {
             let found = text.find(&self.opening);
             self.is_lost = found.is_none();
@@ -208,7 +221,7 @@ fn opening(record: &[u8]) -> &[u8] {
 fn array_key(document: &[u8], is_followed: bool) -> Option<Vec<u8>> {
     let inner = document[1..].trim_ascii_start();
     if inner.starts_with(b"\"log\"")
-        && inner[5..].trim_start_with(|c| ": \r\n".contains(c)).starts_with(b"{")
+        && inner[5..].trim_start_with(|c| c == ':' || c.is_whitespace()).starts_with(b"{")
     {
         return Some(b"\"entries\"".into());
     }

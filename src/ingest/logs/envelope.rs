@@ -1,5 +1,6 @@
 //! What syslog, container runtimes and log shippers put around a program's line.
 
+use super::search::next_byte;
 use crate::ingest::sink::{FieldId, Hint, Sheet};
 use crate::table::Meaning;
 use bstr::ByteSlice;
@@ -161,7 +162,7 @@ fn without_colours<'a>(text: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
 /// The first word, and what follows the space after it.
 #[inline]
 fn word(text: &[u8]) -> (&[u8], &[u8]) {
-    memchr(b' ', text).map_or((text, &[]), |at| (&text[..at], &text[at + 1..]))
+    next_byte(b' ', text, 0).map_or((text, &[]), |at| (&text[..at], &text[at + 1..]))
 }
 
 /// Moves prefixes from the line's text to its other fields. True for a piece of a longer line.

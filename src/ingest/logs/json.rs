@@ -155,7 +155,7 @@ impl LineFormat for JsonLines {
 }
 
 /// Mends what an nginx or Apache format that only imitates JSON writes: `\x22` for a quote, and
-/// `-`, `000`, a list of tries or nothing for a number. False if there is none of that.
+/// `-`, `000`, a list of tries or nothing for a number, and a last comma. False if there is none.
 #[cold]
 fn repair(text: &[u8], repaired: &mut Vec<u8>) -> bool {
     static FAULTS: std::sync::LazyLock<Option<regex::bytes::Regex>> =
@@ -164,6 +164,29 @@ fn repair(text: &[u8], repaired: &mut Vec<u8>) -> bool {
             regex::bytes::Regex::new(&format!("(?-u){number}")).ok()
         });
     let Some(faults) = &*FAULTS else { return false };
-    *repaired = faults.replace_all(text, &br#"":"$1"$2"#[..]).replace("\\x", "\\u00");
+    *repaired =
+        faults.replace_all(text, &br#"":"$1"$2"#[..]).replace("\\x", "\\u00").replace(",}", "}");
+    mend_surrogates(repaired);
     repaired != text
+}
+
+/// Browsers write half of a surrogate pair where text was cut or is binary. It becomes U+FFFD.
+pub fn mend_surrogates(text: &mut [u8]) {
+    let half = |escape: &[u8]| match escape {
+        [b'\\', b'u', b'd' | b'D', digit, ..] => {
+            char::from(*digit).to_digit(16).map(|digit| digit / 4)
+        }
+        _ => None,
+    };
+    let (escapes, mut from) = (memchr::memmem::Finder::new(b"\\u"), 0);
+    while let Some(at) = escapes.find(&text[from..]).map(|at| from + at) {
+        // The other half may be still to come.
+        let Some(pair) = text.get_mut(at..at + 12) else { return };
+        from = at + 2;
+        match (half(pair), half(&pair[6..])) {
+            (Some(2), Some(3)) => from = at + 12,
+            (Some(2 | 3), _) => pair[2..6].copy_from_slice(b"fffd"),
+            _ => {}
+        }
+    }
 }

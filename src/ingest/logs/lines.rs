@@ -48,7 +48,7 @@ pub trait LineFormat: Send {
 pub struct Tally {
     pub lines: usize,
     pub used: usize,
-    /// Lines that a format knew for its own, but that gave no record.
+    /// Lines that gave no record, but are surely those of a log.
     pub claimed: usize,
     pub failed: usize,
     /// One of the formats is of a program that writes much else.
@@ -191,6 +191,7 @@ impl Formats {
             }
             Verdict::Broken(reason) => reason,
             _ if self.is_message(line) => {
+                self.tally.claimed += usize::from(!line.program.is_empty());
                 return sink.pass_over(line.number, MESSAGE, shown(line.text));
             }
             _ if line.may_be_cut => CUT_OFF,

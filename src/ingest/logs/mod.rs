@@ -6,6 +6,7 @@
 //! from its lines (`access`). JSON that is not one record a line is a `document`.
 
 mod access;
+mod anchors;
 mod clock;
 mod column;
 mod custom;
@@ -13,6 +14,7 @@ mod declared;
 mod dialects;
 mod document;
 mod envelope;
+mod fixed;
 mod free_text;
 mod held;
 mod json;
@@ -24,6 +26,7 @@ mod pairs;
 mod postgres;
 mod rails;
 mod records;
+mod search;
 mod template;
 mod timers;
 mod tokens;

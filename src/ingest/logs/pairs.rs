@@ -6,7 +6,7 @@ use super::envelope::Line;
 use super::keys::Signs;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::records::{Records, Wanted};
-use super::template::position;
+use super::search::next_byte;
 use super::tokens::{Token, Wrap, tokens};
 use super::vocabulary::is_method;
 use crate::ingest::sink::Sink;
@@ -63,7 +63,7 @@ impl LineFormat for Logfmt {
         }
         self.records.signs.message = true;
         let time = self.times.find(prefix).map_or(line.time, |time| &prefix[time]);
-        self.records.finish(&Line { time, ..*line }, sink)
+        self.records.finish_unless_cut(&Line { time, ..*line }, sink)
     }
 }
 
@@ -84,7 +84,7 @@ impl LineFormat for Ltsv {
         let (mut start, mut labelled, mut strays) = (0, 0, 0);
         records.start();
         while start < text.len() {
-            let length = position(b'\t', &text[start..]).unwrap_or(text.len() - start);
+            let length = next_byte(b'\t', text, start).unwrap_or(text.len()) - start;
             let field = &text[start..start + length];
             let is_label = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
             let (label, rest) = field.split_at(field.iter().take_while(is_label).count());
@@ -102,6 +102,6 @@ impl LineFormat for Ltsv {
             }
             start += length + 1;
         }
-        if labelled < 2 + strays { Verdict::Foreign } else { records.finish(line, sink) }
+        if labelled < 2 + strays { Verdict::Foreign } else { records.finish_unless_cut(line, sink) }
     }
 }

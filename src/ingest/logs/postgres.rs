@@ -148,6 +148,19 @@ impl Postgres {
         Verdict::Used
     }
 
+    /// The prefix and the message, if `text` starts an entry.
+    #[inline]
+    fn entry_start<'a>(&self, line: &Line, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+        // Other programs write `ERROR:` too, and may quote PostgreSQL.
+        let is_sure =
+            |(prefix, message): &(&[u8], &[u8])| !message.is_empty() && !prefix.contains(&b'"');
+        let prefixed = split(text).filter(|parts| self.is_reading || is_sure(parts));
+        // In a JSON log the prefix is the envelope.
+        let is_bare =
+            || line.is_wrapped() && text.starts_with(b"duration: ") && text.contains_str(" ms");
+        prefixed.or_else(|| is_bare().then_some((b"", text)))
+    }
+
     /// Takes `user=…,db=…` or `user@database` from the prefix.
     #[inline]
     fn describe(&mut self, prefix: &[u8]) {
@@ -230,23 +243,12 @@ impl LineFormat for Postgres {
         if self.is_reading && (is_later || text.starts_with(b"\t") || text.starts_with(b"#011")) {
             return self.go_on(text);
         }
-        // In a JSON log the prefix is the envelope.
-        let bare = || {
-            Some((&b""[..], text)).filter(|_| {
-                line.is_wrapped() && text.starts_with(b"duration: ") && text.contains_str(" ms")
-            })
-        };
         let verdict = if let Some(verdict) = self.csv_row(line, sink) {
             verdict
         } else if self.is_in_quotes {
             let text = self.until_quote(text);
             self.go_on(text)
-        } else if let Some((prefix, message)) = split(text)
-            .filter(|(prefix, message)| {
-                self.is_reading || !message.is_empty() && !prefix.contains(&b'"')
-            })
-            .or_else(bare)
-        {
+        } else if let Some((prefix, message)) = self.entry_start(line, text) {
             self.close(sink);
             self.open(line, prefix, message)
         } else if self.entry.line.is_some() && text.starts_with(b" ") {

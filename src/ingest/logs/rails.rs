@@ -53,6 +53,7 @@ const LINES: [(Step, &str); 8] = [
 ];
 /// Requests under way. More than this have ended without saying so.
 const MOST_OPEN: usize = 10_000;
+const LONGEST_PREFIX: usize = 240;
 
 pub struct Rails {
     /// Each with the place in `FIELDS` of each of its fields.
@@ -84,24 +85,30 @@ impl Rails {
     /// Where the line's own text starts, after any prefix and tags, and which line it is.
     #[inline]
     fn scan(&mut self, text: &[u8]) -> Option<(usize, usize)> {
-        const LONGEST_PREFIX: usize = 240;
         let mut starts = memchr3_iter(b'S', b'P', b'C', &text[..text.len().min(LONGEST_PREFIX)]);
         starts.find_map(|at| {
-            (at == 0 || text[at - 1] == b' ').then_some(())?;
+            let is_step = matches!(text.get(at..at + 6)?, b"Starte" | b"Proces" | b"Comple");
+            (is_step && (at == 0 || text[at - 1] == b' ')).then_some(())?;
             let mut lines = self.lines.iter();
             Some((at, lines.position(|(_, line, _)| line.scan(&text[at..], &mut self.cells))?))
         })
     }
 }
 
+/// Whether a line is set in, after any prefix and tags, as those about queries and views are.
+fn is_indented(text: &[u8]) -> bool {
+    let mut ends = memchr::memchr2_iter(b']', b':', &text[..text.len().min(LONGEST_PREFIX)]);
+    text.starts_with(b"  ") || ends.any(|end| text[end + 1..].starts_with(b"   "))
+}
+
 /// The process id and the tags, without the logger's time and level.
 fn write_key(key: &mut Vec<u8>, line: &Line, prefix: &[u8]) {
     key.clear();
     key.extend(line.source.iter().chain(line.program));
-    for part in prefix.split_str("[").skip(1) {
-        let tag = part.split_str("]").next().unwrap_or(part);
+    for part in prefix.split(|&byte| byte == b'[').skip(1) {
+        let tag = part.split(|&byte| byte == b']').next().unwrap_or(part);
         let is_time = tag.iter().filter(|&&byte| byte == b':').count() >= 2 && tag.len() > 18;
-        let process = tag.split_once_str("#").map(|(_, process)| process);
+        let process = tag.find_byte(b'#').map(|at| &tag[at + 1..]);
         key.extend(process.unwrap_or(if is_time { b"" } else { tag }));
     }
 }
@@ -110,7 +117,7 @@ impl LineFormat for Rails {
     fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
         let is_reading = !self.last_time.is_empty();
         let Some((start, which)) = self.scan(line.text) else {
-            let is_detail = is_reading && line.text.starts_with(b"  ");
+            let is_detail = is_reading && is_indented(line.text);
             return if is_detail { Verdict::Passed(MESSAGE) } else { Verdict::Foreign };
         };
         let ((prefix, text), (step, _, places)) = (line.text.split_at(start), &self.lines[which]);

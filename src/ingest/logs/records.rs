@@ -3,7 +3,8 @@
 use super::dialects::{self, DIALECTS, Dialect};
 use super::envelope::{Line, Source};
 use super::keys::{Binding, Keys, MOST_KEYS, Signs};
-use super::lines::{MESSAGE, Verdict};
+use super::lines::{CUT_OFF, MESSAGE, Verdict};
+use super::search::next_byte;
 use crate::ingest::TableKind;
 use crate::ingest::sink::{FieldId, Hint, SheetId, Sink};
 use jiter::Jiter;
@@ -38,6 +39,8 @@ pub struct Records {
     pub keys: Keys,
     cells: Vec<Cell>,
     pub signs: Signs,
+    /// The fewest values that a record has had.
+    shortest: Option<usize>,
     /// For each dialect, and last for records of none.
     tables: Vec<Option<Table>>,
 }
@@ -46,7 +49,7 @@ impl Records {
     pub fn new(format: &'static str, wanted: Wanted) -> Self {
         let tables = (0..=DIALECTS.len()).map(|_| None).collect();
         let (keys, cells, signs) = Default::default();
-        Self { format, wanted, keys, cells, signs, tables }
+        Self { format, wanted, keys, cells, signs, shortest: None, tables }
     }
 
     #[inline]
@@ -77,6 +80,20 @@ impl Records {
                 !message || (target && status) || (duration && (target || status))
             }
         }
+    }
+
+    /// For a syntax in which nothing closes a record.
+    pub fn finish_unless_cut(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
+        let ends_empty = self.cells.last().is_some_and(|cell| cell.value.is_empty());
+        let length = self.cells.len() - usize::from(ends_empty);
+        if line.may_be_cut && self.shortest.is_some_and(|shortest| length < shortest) {
+            return Verdict::Broken(CUT_OFF);
+        }
+        let verdict = self.finish(line, sink);
+        if verdict == Verdict::Used {
+            self.shortest = Some(self.shortest.map_or(length, |shortest| shortest.min(length)));
+        }
+        verdict
     }
 
     /// Hands the record over. Its values lie in `line.text`, and `line.time` serves if it has none.
@@ -114,7 +131,7 @@ impl Records {
                 let (path, guess) = (&self.keys[*key].path, self.keys[*key].kind(cell));
                 dialect.map_or_else(|| (path.clone(), guess), |it| it.describe(path, guess))
             });
-            if *is_quoted && memchr::memchr(b'\\', cell).is_some() {
+            if *is_quoted && next_byte(b'\\', &line.text[..value.end], value.start).is_some() {
                 let mut quoted = Jiter::new(&line.text[value.start - 1..]);
                 column.set(quoted.next_str().map_or(cell, str::as_bytes), sheet);
             } else {

@@ -1,14 +1,12 @@
 //! Lines whose fields come in a fixed order, with fixed text between them.
 
-use super::column::{Column, Kind};
-use super::envelope::{Line, Source};
-use super::lines::{LineFormat, Verdict};
+use super::column::Kind;
+use super::search::next_byte;
 use super::timers::has_unit;
 use super::tokens::{is_escaped, list_goes_on};
 use super::vocabulary::{kind_called, kind_of};
-use crate::ingest::sink::{FieldId, Hint, SheetId, Sink};
-use crate::ingest::{DurationUnit, TableKind, cells};
-use crate::table::Meaning;
+use crate::ingest::sink::Hint;
+
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -140,7 +138,7 @@ impl Field {
         let &first = self.until.first()?;
         let mut spaces = self.spaces;
         loop {
-            let at = from + position(first, &text[from..])?;
+            let at = next_byte(first, text, from)?;
             from = at + 1;
             let is_inside = match first {
                 b' ' if spaces > 0 => {
@@ -181,9 +179,7 @@ impl Field {
                 let is_plain = || cell.iter().fold(true, |plain, &byte| plain & (byte != b'['));
                 cell.len() >= 8 && cell.iter().any(u8::is_ascii_digit) && is_plain()
             }
-            Kind::Plain(Hint::Text(Meaning::Method)) => {
-                cell == b"-" || cell.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_')
-            }
+
             _ if !self.is_numeric => self.until[..] != *b"/" || !cell.contains(&b' '),
             // Between quotes, nginx may write nothing for a dash.
             _ if cell.is_empty() => self.until.starts_with(b"\""),
@@ -197,113 +193,4 @@ impl Field {
 #[inline]
 fn is_figure(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+')
-}
-
-/// `memchr`, after a look at the first eight bytes, within which most fields end.
-#[inline]
-pub fn position(byte: u8, text: &[u8]) -> Option<usize> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let Some((word, rest)) = text.split_first_chunk() else {
-        return text.iter().position(|&other| other == byte);
-    };
-    let others = u64::from_le_bytes(*word) ^ (EACH * u64::from(byte));
-    match others.wrapping_sub(EACH) & !others & (EACH * 0x80) {
-        0 => memchr::memchr(byte, rest).map(|at| at + 8),
-        found => Some(found.trailing_zeros() as usize / 8),
-    }
-}
-
-/// What finds the fields of a line: a template or a regular expression.
-pub trait Scanner: Send {
-    fn fields(&self) -> Vec<(&str, Kind)>;
-    fn scan(&mut self, text: &[u8], cells: &mut Vec<Range<usize>>) -> bool;
-}
-
-impl Scanner for Template {
-    fn fields(&self) -> Vec<(&str, Kind)> {
-        self.fields.iter().map(|field| (field.name.as_str(), field.kind)).collect()
-    }
-
-    #[inline]
-    fn scan(&mut self, text: &[u8], cells: &mut Vec<Range<usize>>) -> bool {
-        Template::scan(self, text, cells)
-    }
-}
-
-/// Reads the lines that a scanner fits.
-pub struct Fixed<S> {
-    name: &'static str,
-    scanner: S,
-    /// The total is the sum of the timers.
-    pub adds_timers: bool,
-    pub is_chatty: bool,
-    cells: Vec<Range<usize>>,
-    table: Option<Table>,
-}
-
-struct Table {
-    sheet: SheetId,
-    columns: Vec<Column>,
-    /// The total, and the fields that add up to it.
-    sum: Option<(FieldId, Vec<usize>)>,
-    /// For a format without a time of its own, the envelope's.
-    outer_time: Option<FieldId>,
-    source: Source,
-}
-
-impl<S: Scanner> Fixed<S> {
-    pub fn new(name: &'static str, scanner: S) -> Self {
-        Self { name, scanner, adds_timers: false, is_chatty: false, cells: Vec::new(), table: None }
-    }
-
-    fn open(&self, line: &Line, sink: &mut Sink) -> Table {
-        let id = sink.open(self.name, Some(TableKind::Requests));
-        let (sheet, fields) = (sink.sheet(id), self.scanner.fields());
-        let columns = fields.iter().map(|(name, kind)| kind.declare(name, sheet)).collect();
-        let sum = self.adds_timers.then(|| {
-            let timers =
-                (0..fields.len()).filter(|&at| fields[at].1 == Kind::timer(DurationUnit::S));
-            (sheet.field("duration", Hint::Total(Some(DurationUnit::S))), timers.collect())
-        });
-        let lacks_time = !line.time.is_empty() && fields.iter().all(|field| field.1 != Kind::TIME);
-        let outer_time = lacks_time.then(|| sheet.field("logged_at", Hint::Guess));
-        Table { sheet: id, columns, sum, outer_time, source: Source::default() }
-    }
-}
-
-impl<S: Scanner> LineFormat for Fixed<S> {
-    fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
-        let text = if self.scanner.scan(line.text, &mut self.cells) {
-            line.text
-        } else if line.whole.len() > line.text.len()
-            && self.scanner.scan(line.whole, &mut self.cells)
-        {
-            line.whole
-        } else {
-            return Verdict::Foreign;
-        };
-        let table = match &mut self.table {
-            Some(table) => table,
-            None => self.table.insert(self.open(line, sink)),
-        };
-        let sheet = sink.sheet(table.sheet);
-        for (column, cell) in table.columns.iter().zip(&self.cells) {
-            column.set(&text[cell.clone()], sheet);
-        }
-        if let Some((total, timers)) = &table.sum {
-            // A timer of -1 means that no answer came.
-            let seconds = |&at: &usize| {
-                cells::number(&text[self.cells.get(at)?.clone()]).filter(|&timer| timer >= 0.0)
-            };
-            let sum: Option<f64> = timers.iter().map(seconds).sum();
-            sum.into_iter().for_each(|sum| sheet.set_number(*total, sum));
-        }
-        table.outer_time.into_iter().for_each(|field| sheet.set(field, line.time));
-        table.source.commit(line, sheet);
-        Verdict::Used
-    }
-
-    fn is_chatty(&self) -> bool {
-        self.is_chatty
-    }
 }

@@ -167,9 +167,13 @@ fn beside_its_seconds(columns: &[Values], wholes: &[usize]) -> Option<Total> {
 fn is_size_with_headers(values: &Values, sizes: &Values) -> bool {
     let both = side_by_side(values, sizes);
     let close = both.iter().filter(|(sent, size)| HEADER_BYTES.contains(&(sent - size))).count();
-    let sizes = sorted(sizes);
-    let is_telling = sizes.last().is_some_and(|&largest| largest > HEADER_BYTES.end);
-    is_telling && 10 * close >= 9 * both.len()
+    let spread = |of: fn(&(f64, f64)) -> f64| {
+        both.iter().map(of).fold(f64::MIN, f64::max) - both.iter().map(of).fold(f64::MAX, f64::min)
+    };
+    // Among small sizes, a duration in microseconds could be as close by chance.
+    let is_telling =
+        spread(|pair| pair.1) > HEADER_BYTES.end.min(2.0 * spread(|pair| pair.0 - pair.1));
+    close > 0 && is_telling && 10 * close >= 9 * both.len()
 }
 
 /// A port, a process or a serial number.

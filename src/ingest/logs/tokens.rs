@@ -1,8 +1,8 @@
 //! Cuts a line into words, quoted and bracketed stretches, and `key=value` pairs.
 
-use super::template::position;
+use super::search::{next_byte, next_gap};
 use crate::ingest::DurationUnit;
-use memchr::memchr;
+
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,7 @@ pub fn tokens(text: &[u8]) -> Tokens<'_> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token> {
         while matches!(self.text.get(self.at)?, b' ' | b'\t' | b'|' | b',' | b';') {
             self.at += 1;
@@ -52,7 +52,7 @@ impl Iterator for Tokens<'_> {
 }
 
 impl Tokens<'_> {
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Range<usize> {
         let (start, rest) = (self.at, &self.text[self.at..]);
         if !(rest[0].is_ascii_alphabetic() || matches!(rest[0], b'_' | b'@')) {
@@ -62,7 +62,7 @@ impl Tokens<'_> {
         let marks = match rest[length..] {
             [b'=', ..] => 1,
             [b':', b' ', b'0'..=b'9' | b'"' | b'-', ..]
-                if rest[length - 1].is_ascii_lowercase() =>
+                if start > 0 && rest[length - 1].is_ascii_lowercase() =>
             {
                 2
             }
@@ -78,19 +78,17 @@ impl Tokens<'_> {
     }
 
     /// Only a quote before a gap closes, because not every program escapes the others.
-    #[inline]
+    #[inline(always)]
     fn quoted(&mut self) -> (Range<usize>, Wrap) {
         let start = self.at + 1;
         (self.at, self.is_past_quotes) = (start, true);
-        while let Some(found) = position(b'"', &self.text[self.at..]) {
-            let end = self.at + found;
+        while let Some(end) = next_byte(b'"', self.text, self.at) {
             self.at = end + 1;
-            let closes = |next| matches!(next, b' ' | b'\t' | b',' | b';' | b'|' | b']' | b'"');
-            if self.text.get(self.at).is_none_or(|&next| {
-                closes(next)
-                    && (next != b'"' || self.text.get(self.at + 1).is_some_and(|&byte| byte > b' '))
-            }) && !is_escaped(self.text, end)
-            {
+            let closes = matches!(
+                self.text[self.at..],
+                [] | [b' ' | b'\t' | b',' | b';' | b'|' | b']', ..] | [b'"', b'!'..=0xff, ..]
+            );
+            if closes && !is_escaped(self.text, end) {
                 return (start..end, Wrap::Quotes);
             }
         }
@@ -101,7 +99,7 @@ impl Tokens<'_> {
     #[inline]
     fn bracketed(&mut self) -> (Range<usize>, Wrap) {
         let start = self.at + 1;
-        let end = memchr(b']', &self.text[start..]).map(|length| start + length);
+        let end = next_byte(b']', self.text, start);
         match end.map(|end| (end, &self.text[end + 1..])) {
             // An IPv6 address with its port.
             Some((_, [b':', b'0'..=b'9', ..])) => (self.bare(), Wrap::Bare),
@@ -117,13 +115,13 @@ impl Tokens<'_> {
     }
 
     /// A word, a list such as `0.1, 0.2`, or a number with its unit.
-    #[inline]
+    #[inline(always)]
     fn bare(&mut self) -> Range<usize> {
         let (text, start) = (self.text, self.at);
         loop {
-            self.at += text[self.at..].iter().take_while(|&&byte| byte > b' ').count();
+            self.at = next_gap(text, self.at);
             let goes_on = self.at > start
-                && text.get(self.at) == Some(&b' ')
+                && may_go_on(text, self.at)
                 && (list_goes_on(text, self.at) || unit_follows(text, start, self.at));
             if !goes_on {
                 break;
@@ -153,6 +151,15 @@ const IN_KEY: [bool; 256] = {
     }
     table
 };
+
+/// A quick look at the gap after a word, which rules out nearly all.
+#[inline(always)]
+fn may_go_on(text: &[u8], at: usize) -> bool {
+    matches!(
+        text[at - 1..],
+        [b',' | b':', b' ', ..] | [_, b' ', b':' | b'm' | b's' | b'u' | b'n' | 0xc2 | 0xce, ..]
+    )
+}
 
 /// Whether the space at `at` lies within one of nginx's lists, `a, b` or `a : b`.
 #[inline]

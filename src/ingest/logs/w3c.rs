@@ -4,7 +4,7 @@
 use super::column::{Column, Kind};
 use super::envelope::{Line, Source};
 use super::lines::{CUT_OFF, LineFormat, Verdict};
-use super::template::position;
+use super::search::next_byte;
 use super::vocabulary::kind_of;
 use crate::ingest::DurationUnit::{Ms, S};
 use crate::ingest::TableKind;
@@ -12,14 +12,18 @@ use crate::ingest::sink::{Hint, SheetId, Sink};
 use bstr::ByteSlice;
 use std::ops::Range;
 
+/// A quote that is not closed within this many bytes is part of its field.
+const LONGEST_QUOTED: usize = 8192;
+
 #[derive(Default)]
 pub struct Extended {
+    header: Vec<u8>,
     names: Vec<String>,
     is_microsoft: bool,
     /// For rows that have only a clock.
     date: Option<jiff::civil::Date>,
     cells: Vec<Range<usize>>,
-    /// Declared at the first row after each header.
+    /// Declared at the first row after each new header.
     columns: Vec<Column>,
     sheet: Option<SheetId>,
     source: Source,
@@ -29,8 +33,10 @@ impl Extended {
     fn directive(&mut self, text: &[u8]) -> Verdict {
         let Some((name, value)) = text.split_once_str(":") else { return Verdict::Foreign };
         match name {
+            b"#Fields" if value == self.header => {}
             // With commas it is a CSV table.
             b"#Fields" if !value.contains(&b',') => {
+                value.clone_into(&mut self.header);
                 self.names = value
                     .fields_with(char::is_whitespace)
                     .map(|name| name.to_str_lossy().into())
@@ -54,21 +60,37 @@ impl Extended {
         self.cells.clear();
         let mut start = 0;
         while start < text.len() {
-            let closing = (text[start] == b'"').then(|| {
-                text[start + 1..]
-                    .find([b'"', separator])
-                    .or(text[start + 1..].strip_suffix(b"\"").map(<[u8]>::len))
-            });
-            let (cell, next) = match closing.flatten() {
-                Some(length) => (start + 1..start + 1 + length, start + length + 3),
-                None => {
-                    let end =
-                        position(separator, &text[start..]).map_or(text.len(), |at| start + at);
-                    (start..end, end + 1)
-                }
+            let is_closing = |&at: &usize| {
+                text[at] == b'"' && text.get(at + 1).is_none_or(|&next| next == separator)
             };
+            let closing = (text[start] == b'"')
+                .then(|| (start + 1..text.len()).take(LONGEST_QUOTED).find(is_closing));
+            let end = || next_byte(separator, text, start).unwrap_or(text.len());
+            let cell = closing.flatten().map_or_else(|| start..end(), |end| start + 1..end);
+            let next = cell.end + 1 + usize::from(cell.start > start);
             self.cells.push(cell);
             start = next;
+        }
+    }
+
+    /// Why the row that was cut does not fit the header, if it does not.
+    fn misfit(&self, text: &[u8], may_be_cut: bool) -> Option<Verdict> {
+        let (cells, names) = (self.cells.len(), &self.names);
+        // CloudFront adds fields at the end, and tabs leave no doubt about the others.
+        let has_enough = || {
+            let lacks_total = names.iter().skip(cells).any(|name| name == "time-taken");
+            text.contains(&b'\t') && cells > names.len() / 2 && !may_be_cut && !lacks_total
+        };
+        if cells == names.len() || has_enough() {
+            None
+        } else if names[0] == "date" && text.get(4) != Some(&b'-') {
+            Some(Verdict::Foreign)
+        } else {
+            Some(Verdict::Broken(if cells < names.len() {
+                CUT_OFF
+            } else {
+                "more fields than the header names"
+            }))
         }
     }
 
@@ -99,38 +121,15 @@ impl Extended {
 
 impl LineFormat for Extended {
     fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
+        if line.text.starts_with(b"#") {
+            return self.directive(line.text);
+        }
+        let Some(first) = self.names.first() else { return Verdict::Foreign };
         // A row may start with a time that looks like an envelope's.
-        let text = if line.program.is_empty()
-            && line.source.is_empty()
-            && !line.text.starts_with(b"#")
-            && self.names.first().is_some_and(|name| name != "date")
-        {
-            line.whole
-        } else {
-            line.text
-        };
-        if text.starts_with(b"#") {
-            return self.directive(text);
-        }
-        if self.names.is_empty() {
-            return Verdict::Foreign;
-        }
+        let text = if first == "date" || !line.program.is_empty() { line.text } else { line.whole };
         self.cut(text.trim_ascii_end());
-        // CloudFront adds fields at the end, and tabs leave no doubt about the others.
-        let has_enough = self.cells.len() > self.names.len() / 2
-            && text.contains(&b'\t')
-            && !line.may_be_cut
-            && !self.names.iter().skip(self.cells.len()).any(|name| name == "time-taken");
-        if self.cells.len() != self.names.len() && !has_enough {
-            if self.names[0] == "date" && text.get(4) != Some(&b'-') {
-                return Verdict::Foreign;
-            }
-            let is_short = self.cells.len() < self.names.len();
-            return Verdict::Broken(if is_short {
-                CUT_OFF
-            } else {
-                "more fields than the header names"
-            });
+        if let Some(verdict) = self.misfit(text, line.may_be_cut) {
+            return verdict;
         }
         if self.columns.len() < self.cells.len().min(self.names.len()) {
             self.declare(text, sink);

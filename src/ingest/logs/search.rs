@@ -1,0 +1,63 @@
+//! Searches for the end of a field. Fields are short, so a call to `memchr` would cost more than
+//! the search; these look at sixteen bytes at a time, in line.
+
+use wide::u8x16;
+
+#[inline(always)]
+fn first(
+    text: &[u8],
+    from: usize,
+    test: impl Fn(u8x16) -> u32,
+    is_end: impl Fn(&u8) -> bool,
+) -> Option<usize> {
+    let mut at = from;
+    while let Some(&chunk) = text.get(at..)?.first_chunk() {
+        match test(u8x16::from_array(chunk)) {
+            0 => at += 16,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+    let Some(&last) = text.last_chunk() else {
+        return text[at..].iter().position(is_end).map(|length| at + length);
+    };
+    let found = test(u8x16::from_array(last)) >> (at + 16 - text.len());
+    (found != 0).then(|| at + found.trailing_zeros() as usize)
+}
+
+/// The place of the next `byte`, from `from` on.
+#[inline(always)]
+pub fn next_byte(byte: u8, text: &[u8], from: usize) -> Option<usize> {
+    first(
+        text,
+        from,
+        |bytes| bytes.simd_eq(u8x16::splat(byte)).to_bitmask(),
+        |&other| other == byte,
+    )
+}
+
+/// The place of the next space or control character, or else the end.
+#[inline(always)]
+pub fn next_gap(text: &[u8], from: usize) -> usize {
+    let gaps = |bytes: u8x16| bytes.min(u8x16::splat(b' ')).simd_eq(bytes).to_bitmask();
+    first(text, from, gaps, |&byte| byte <= b' ').unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_plain_search_at_every_place() {
+        for length in 0..40 {
+            for place in 0..=length {
+                let text: Vec<u8> =
+                    (0..length).map(|at| if at == place { b'\t' } else { 0xc2 }).collect();
+                for from in 0..=length {
+                    let expected = Some(place).filter(|place| (from..length).contains(place));
+                    assert_eq!(next_byte(b'\t', &text, from), expected);
+                    assert_eq!(next_gap(&text, from), expected.unwrap_or(length));
+                }
+            }
+        }
+    }
+}
