@@ -41,6 +41,17 @@ fn a_last_line_cut_anywhere_is_reported_or_read_but_disturbs_nothing() {
 }
 
 #[test]
+fn a_line_cut_in_the_middle_of_a_file_makes_no_table_of_its_own() {
+    for file in ["envoy.log", "s3.log", "uwsgi.log"] {
+        let text = sample(file);
+        let line = text.lines().last().unwrap();
+        let cut = &line[..line.find(" 416").unwrap() + 4];
+        let receipt = read(&format!("{text}{cut}\n{text}")).receipt;
+        assert_eq!((totals(&receipt), receipt.skipped), ((12, 1422.0), 1), "{file}");
+    }
+}
+
+#[test]
 fn lines_run_together_are_reported() {
     let text = sample("nginx.log");
     let receipt = read(&format!("{text}{}{text}", &text[..80])).receipt;

@@ -209,7 +209,8 @@ impl LineFormat for AccessLog {
         let text = line.text;
         let is_unclosed = self.cut(text);
         // Where the duration comes last, a line that ends early has lost it.
-        if is_unclosed && self.layouts.first().is_some_and(|layout| layout.is_timed) {
+        let is_timed = || self.layouts.first().is_some_and(|layout| layout.is_timed);
+        if is_unclosed && (line.may_be_cut || is_timed()) {
             let is_request = Anchors::find(&self.sample(text), &mut self.times).is_some();
             return if is_request { Verdict::Broken(CUT_OFF) } else { Verdict::Foreign };
         }
@@ -230,6 +231,10 @@ impl LineFormat for AccessLog {
         if let [first, others @ ..] = lines {
             self.learn(first, others, sink);
         }
+    }
+
+    fn is_lenient(&self) -> bool {
+        true
     }
 
     /// Application servers write their requests among their messages.

@@ -217,7 +217,7 @@ impl Anchors {
 
     /// Whether it is the common or the combined format, with nothing after it.
     pub fn is_plain(&self) -> bool {
-        self.is_common_log && matches!(self.tail(), 3 | 5)
+        self.is_common_log && self.is_quoted && matches!(self.tail(), 3 | 5)
     }
 
     pub fn is_like(&self, other: &Self) -> bool {

@@ -26,7 +26,7 @@ pub struct Line<'a> {
     pub source: &'a [u8],
     /// Syslog's tag, such as `postgres[812]`.
     pub program: &'a [u8],
-    /// It ends the file without a line feed, after records.
+    /// It ends the file without a line feed, or begins like the records before it.
     pub may_be_cut: bool,
     /// How many more times it stands for.
     pub repeats: u8,

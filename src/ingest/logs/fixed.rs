@@ -39,6 +39,7 @@ pub struct Fixed<S> {
     pub adds_timers: bool,
     pub is_chatty: bool,
     cells: Vec<Range<usize>>,
+    last_length: usize,
     table: Option<Table>,
 }
 
@@ -54,7 +55,15 @@ struct Table {
 
 impl<S: Scanner> Fixed<S> {
     pub fn new(name: &'static str, scanner: S) -> Self {
-        Self { name, scanner, adds_timers: false, is_chatty: false, cells: Vec::new(), table: None }
+        Self {
+            name,
+            scanner,
+            adds_timers: false,
+            is_chatty: false,
+            cells: Vec::new(),
+            last_length: 0,
+            table: None,
+        }
     }
 
     fn open(&self, line: &Line, sink: &mut Sink) -> Table {
@@ -85,6 +94,7 @@ impl<S: Scanner> LineFormat for Fixed<S> {
             Some(table) => table,
             None => self.table.insert(self.open(line, sink)),
         };
+        self.last_length = line.text.len();
         let sheet = sink.sheet(table.sheet);
         for (column, cell) in table.columns.iter().zip(&self.cells) {
             column.set(&text[cell.clone()], sheet);
@@ -100,6 +110,14 @@ impl<S: Scanner> LineFormat for Fixed<S> {
         table.outer_time.into_iter().for_each(|field| sheet.set(field, line.time));
         table.source.commit(line, sheet);
         Verdict::Used
+    }
+
+    fn is_cut_short(&mut self, line: &Line) -> bool {
+        /// Fewer fields than this are the start of any line.
+        const TELLING: usize = 4;
+        self.scanner.scan(line.text, &mut self.cells);
+        let reaches_end = self.cells.last().is_some_and(|cell| cell.end + 2 >= line.text.len());
+        line.text.len() < self.last_length && self.cells.len() >= TELLING && reaches_end
     }
 
     fn is_chatty(&self) -> bool {

@@ -36,6 +36,16 @@ pub trait LineFormat: Send {
     /// Learns the layout of the first of `lines`, with the help of those that follow it.
     fn study(&mut self, _lines: &[Vec<u8>], _sink: &mut Sink) {}
 
+    /// Whether a line that it did not take is the start of one that it would have.
+    fn is_cut_short(&mut self, _line: &Line) -> bool {
+        false
+    }
+
+    /// Whether it works its layout out, and so could find one in a damaged line of another format.
+    fn is_lenient(&self) -> bool {
+        false
+    }
+
     /// Whether the program writes much else between its records.
     fn is_chatty(&self) -> bool {
         false
@@ -111,8 +121,14 @@ impl Lines {
         sink: &mut Sink,
     ) {
         let opens_messages = self.opener.opens_messages;
-        let Some(mut line) = self.opener.open(number, text) else { return };
-        line.may_be_cut = sink.unended_line == Some(number) && self.formats.tally.used > 0;
+        let may_be_cut = sink.unended_line == Some(number) && self.formats.tally.used > 0;
+        let Some(line) = self.opener.open(number, text) else {
+            if may_be_cut && self.opener.unfinished().is_none() {
+                sink.skip(number, CUT_OFF, shown(text));
+            }
+            return;
+        };
+        let line = Line { may_be_cut, ..line };
         for _ in 0..=line.repeats {
             let verdict = self.formats.offer(&line, sink, || upcoming(rest(), opens_messages));
             self.formats.account(verdict, &line, sink);
@@ -152,11 +168,18 @@ impl Formats {
         if fallback != Verdict::Foreign {
             return fallback;
         }
+        let is_cut = self.seen.iter().any(|&at| self.all[at].is_cut_short(line));
+        let doubted = Line { may_be_cut: true, ..*line };
         for (at, format) in self.all.iter_mut().enumerate() {
             let place = self.seen.binary_search(&at);
             if place.is_ok() && new != Some(at) {
                 continue;
             }
+            let is_doubted = is_cut && format.is_lenient() && place.is_err();
+            if is_doubted && line.may_be_cut {
+                return Verdict::Broken(CUT_OFF);
+            }
+            let line = if is_doubted { &doubted } else { line };
             let mut verdict = format.read(line, sink);
             if verdict == Verdict::New {
                 // A line that was written in pieces is whole only in `line`.
