@@ -1,7 +1,7 @@
 """Times undertone through the page and the command line, and prints Markdown tables.
 
     make bench                     everything
-    make bench ONLY="peers scale"  some of: peers, scale, shapes, commands, interactions, formats
+    make bench ONLY="peers scale"  some of: peers, scale, shapes, commands, interactions, soak, formats
 """
 
 import subprocess
@@ -87,6 +87,12 @@ def interactions() -> Rows:
         yield action, said(small[action]), said(large[action])
 
 
+def soak() -> Rows:
+    yield "Loads in one page", "Median read", "Slowest read", "Workers left"
+    found = in_node("soak.js", inputs.request_file(500_000), 300)
+    yield str(found["loads"]), said(found["median"]), said(found["slowest"]), str(found["workers"])
+
+
 def formats() -> Rows:
     yield "Format", "Page, MB/s", "Command line, MB/s"
     files = inputs.formats()
@@ -95,7 +101,7 @@ def formats() -> Rows:
         yield name, f"{megabytes / best('page.js', file, 2)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
 
 
-TABLES = {"peers": against_peers} | {table.__name__: table for table in (scale, shapes, commands, interactions, formats)}
+TABLES = {"peers": against_peers} | {table.__name__: table for table in (scale, shapes, commands, interactions, soak, formats)}
 
 for name in sys.argv[1:] or TABLES:
     print(f"\n## {name}\n")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command with the build's tools on PATH, and first installs those that are missing.
 #   scripts/toolchain.sh cargo test
+# ALSO=PROGRAM=VERSION asks for one more program from conda-forge.
 # Whatever it installs goes under $UNDERTONE_TOOLS (default: ~/.cache/undertone).
 set -euo pipefail
 
@@ -54,6 +55,10 @@ if ! have wasm-bindgen || [[ $(wasm-bindgen --version) != "wasm-bindgen $bindgen
   # An unoptimised build takes a fraction of the time, and is fast enough.
   cargo install wasm-bindgen-cli --version "$bindgen_version" --locked --debug \
     --config profile.dev.debug=false --root "$tools/wasm-bindgen-$bindgen_version" >&2
+fi
+
+if [[ -n ${ALSO:-} ]] && ! have "${ALSO%%=*}"; then
+  from_conda "${ALSO/=/-}" "${ALSO%%=*}" "$ALSO"
 fi
 
 export PATH=$root/node_modules/.bin:$PATH UNDERTONE_TOOLS=$tools

@@ -9,7 +9,9 @@ test("a brushed range shows what is slower there, and which metrics changed", as
   await operator.drag("timeline", [0.52, 0.5], [0.99, 0.5]);
   await expect(operator.main).toContainText(/What is different from 14:0\d to 15:5\d/);
   await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
-  await expect(page.getByRole("table", { name: "Metrics that changed" }).locator("tbody tr")).toHaveText([/web-3 iowait/]);
+  await expect(page.getByRole("table", { name: "Metrics that changed" }).locator("tbody tr")).toHaveText([
+    /web-3 iowait/,
+  ]);
   await operator.press("Compare with before");
   await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
 });
@@ -17,7 +19,9 @@ test("a brushed range shows what is slower there, and which metrics changed", as
 test("a box on the heatmap shows what is more common in it", async ({ page, operator }) => {
   await operator.open(LOG);
   await operator.drag("heatmap", [0.05, 0], [0.45, 0.2]);
-  await expect(page.getByRole("table", { name: "More common here" }).locator("tbody tr").first()).toContainText("/api/reports/export");
+  await expect(
+    page.getByRole("table", { name: "More common here" }).locator("tbody tr").first(),
+  ).toContainText("/api/reports/export");
 });
 
 test("the keyboard alone brushes a range", async ({ page, operator }) => {
@@ -59,11 +63,16 @@ test("a finding leads to its evidence and its rows", async ({ page, operator }) 
   await expect(operator.main).toContainText("If it were fixed");
   await page.goBack();
   await operator.press("Rows", operator.cards.first());
-  await expect(page.locator(".rows tbody tr").filter({ hasText: "/api/checkout" }).filter({ hasText: "web-3" })).toHaveCount(17);
+  await expect(
+    page.locator(".rows tbody tr").filter({ hasText: "/api/checkout" }).filter({ hasText: "web-3" }),
+  ).toHaveCount(17);
 });
 
 test("the table of rows scrolls to the last of a million", async ({ page, operator }) => {
-  const rows = Array.from({ length: 1_000_000 }, (_, row) => `/${row === 999_999 ? "last" : "a"},${1 + (row % 50)}`);
+  const rows = Array.from(
+    { length: 1_000_000 },
+    (_, row) => `/${row === 999_999 ? "last" : "a"},${1 + (row % 50)}`,
+  );
   await operator.open(made("many.csv", `route,duration_ms\n${rows.join("\n")}\n`));
   await operator.view("rows");
   await page.getByRole("region", { name: "Rows" }).focus();
@@ -86,13 +95,18 @@ test("tables sort, and the paper's method is a switch away", async ({ page, oper
   await operator.press("Rows", kinds);
   await expect(kinds.locator("tbody tr").first()).toContainText("/api/items/{id}");
   await page.getByRole("combobox", { name: "Method" }).selectOption("paper");
-  await expect(page.getByRole("table", { name: "Higher than all other rows" })).toContainText("/api/reports/export");
+  await expect(page.getByRole("table", { name: "Higher than all other rows" })).toContainText(
+    "/api/reports/export",
+  );
 });
 
 test("two files are compared", async ({ operator }) => {
   const lines = readFileSync(LOG, "utf8").split(/(?<=\n)/);
   const cut = lines.findIndex((line) => line.includes(":14:02:"));
-  await operator.open(made("new.log", lines.slice(cut).join("")), made("old.log", lines.slice(0, cut).join("")));
+  await operator.open(
+    made("new.log", lines.slice(cut).join("")),
+    made("old.log", lines.slice(0, cut).join("")),
+  );
   await operator.view("compare");
   await expect(operator.page.getByLabel("Before")).toHaveValue(/old\.log/);
   await expect(operator.cards.first()).toContainText(/\/api\/checkout on web-3 .* [78](\.\d)?×/);

@@ -9,9 +9,20 @@ export async function hostSite() {
   const root = mkdtempSync(join(tmpdir(), "undertone-host-"));
   const folder = join(root, "tools", "undertone");
   cpSync("dist/site", folder, { recursive: true });
-  const server = spawn("python3", ["-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", root]);
+  const server = spawn("python3", [
+    "-u",
+    "-m",
+    "http.server",
+    "0",
+    "--bind",
+    "127.0.0.1",
+    "--directory",
+    root,
+  ]);
   const asked = [];
-  server.stderr.on("data", (log) => asked.push(...[...String(log).matchAll(/"[A-Z]+ (\S+)/g)].map(([, path]) => path)));
+  server.stderr.on("data", (log) =>
+    asked.push(...[...String(log).matchAll(/"[A-Z]+ (\S+)/g)].map(([, path]) => path)),
+  );
   const [banner] = await once(server.stdout, "data");
   const exited = once(server, "exit");
   return {

@@ -7,15 +7,24 @@ test.beforeEach(({ operator }) => operator.visit());
 
 test("one drop names the cause, as the command line does", async ({ operator }) => {
   await operator.drop(LOG, HOSTS);
-  await expect(operator.cards.first()).toContainText(/Since 14:0\d, \/api\/checkout on web-3 takes [78].*web-3 iowait % rose/);
+  await expect(operator.cards.first()).toContainText(
+    /Since 14:0\d, \/api\/checkout on web-3 takes [78].*web-3 iowait % rose/,
+  );
   await expect(operator.cards.filter({ hasText: "/api/reports/export is always slow" })).toBeInViewport();
   const { findings } = JSON.parse(undertone("analyze", LOG, HOSTS, "--json"));
-  expect(await operator.cards.locator("> div > p").allTextContents()).toEqual(findings.map(({ text }) => text));
+  expect(await operator.cards.locator("> div > p").allTextContents()).toEqual(
+    findings.map(({ text }) => text),
+  );
 });
 
 test("a log alone gives all four analyses", async ({ operator }) => {
   await operator.open(made("access.log.gz", gzipSync(readFileSync(LOG))));
-  for (const [view, chart] of Object.entries({ correlation: "tracking", forecast: "acf", modes: "modes", subsets: "subsets" })) {
+  for (const [view, chart] of Object.entries({
+    correlation: "tracking",
+    forecast: "acf",
+    modes: "modes",
+    subsets: "subsets",
+  })) {
     await operator.view(view);
     expect(await operator.inkOn(chart), view).toBeGreaterThan(200);
   }
@@ -68,7 +77,9 @@ test("a file that cannot be used names its cause, and what was loaded stays", as
 });
 
 test("too few rows are said to be too few", async ({ operator }) => {
-  await operator.open(made("few.csv", "time,route,duration_ms\n2026-03-02T10:00:00Z,/a,5\n2026-03-02T10:00:01Z,/b,7\n"));
+  await operator.open(
+    made("few.csv", "time,route,duration_ms\n2026-03-02T10:00:00Z,/a,5\n2026-03-02T10:00:01Z,/b,7\n"),
+  );
   await expect(operator.main).toContainText(/too few/i);
   for (const view of ["subsets", "modes", "correlation", "forecast", "compare", "rows", "files"]) {
     await operator.view(view);
@@ -99,7 +110,9 @@ test("closing the files ends the worker that held them", async ({ page, operator
 });
 
 test("an open question is settled with one click", async ({ operator }) => {
-  const lines = readFileSync(LOG, "utf8").replace(/rt=(\d+)\.(\d+) host=.*/g, (_, whole, part) => Number(`${whole}${part}`));
+  const lines = readFileSync(LOG, "utf8").replace(/rt=(\d+)\.(\d+) host=.*/g, (_, whole, part) =>
+    Number(`${whole}${part}`),
+  );
   await operator.open(made("bare.log", lines));
   await operator.view("modes");
   await expect(operator.main).toContainText(/\d (µs|ms|s)\?/);
@@ -119,7 +132,9 @@ test("a column's role can be changed, and everything follows", async ({ page, op
 });
 
 test("a log that nothing recognises is read with a pasted format", async ({ page, operator }) => {
-  await operator.pick(made("odd.log", Array.from({ length: 60 }, (_, at) => `job${at % 3}~~took~${10 + at}\n`).join("")));
+  await operator.pick(
+    made("odd.log", Array.from({ length: 60 }, (_, at) => `job${at % 3}~~took~${10 + at}\n`).join("")),
+  );
   await page.getByText("It is a log in a format of my own").click();
   await page.getByLabel("Your own log format").fill("(?<route>\\w+)~~took~(?<duration_ms>\\d+)");
   await operator.press("Read with this format");

@@ -105,7 +105,8 @@ export const test = base.extend({
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("dialog", (dialog) => faults.push(`a script ran: ${dialog.message()}`));
     context.on("request", (request) => {
-      const own = /^(blob|data):|\/(undertone\/|undertone\.html|service-worker\.js|manifest\.webmanifest|icon\.svg)$/;
+      const own =
+        /^(blob|data):|\/(undertone\/|undertone\.html|service-worker\.js|manifest\.webmanifest|icon\.svg)$/;
       if (!own.test(request.url()) || request.method() !== "GET") faults.push(`asked for ${request.url()}`);
     });
     await use(new Operator(page));

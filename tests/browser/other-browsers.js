@@ -7,8 +7,8 @@ import { resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { Builder, By, Key } from "selenium-webdriver";
+import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { hostSite } from "./host.js";
 import { HOSTS, LOG } from "./stories.js";
 
@@ -18,8 +18,10 @@ const BROWSERS = {
 };
 
 async function journeys(browser, url) {
-  const find = (selector) => browser.wait(async () => (await browser.findElements(By.css(selector)))[0], 30_000, selector);
-  const shows = (pattern) => browser.wait(async () => pattern.test(await (await find("main")).getText()), 30_000, String(pattern));
+  const find = (selector) =>
+    browser.wait(async () => (await browser.findElements(By.css(selector)))[0], 30_000, selector);
+  const shows = (pattern) =>
+    browser.wait(async () => pattern.test(await (await find("main")).getText()), 30_000, String(pattern));
   const press = async (name) => (await browser.findElement(By.xpath(`//button[.="${name}"]`))).click();
   await browser.get(url);
   await find("body[data-state=empty]");
@@ -27,15 +29,30 @@ async function journeys(browser, url) {
   await find("body[data-state=ready]");
   await shows(/\/api\/checkout on web-3 .*iowait/);
 
-  for (const [view, chart] of Object.entries({ correlation: "tracking", forecast: "acf", modes: "modes", subsets: "subsets" })) {
+  for (const [view, chart] of Object.entries({
+    correlation: "tracking",
+    forecast: "acf",
+    modes: "modes",
+    subsets: "subsets",
+  })) {
     await (await find(`[data-view=${view}]`)).click();
-    const colours = (canvas) => new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size;
+    const colours = (canvas) =>
+      new Set(
+        new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer),
+      ).size;
     assert.ok((await browser.executeScript(colours, await find(`canvas[data-chart=${chart}]`))) > 8, view);
   }
 
   await (await find("[data-view=findings]")).click();
   const origin = await find("canvas[data-chart=timeline]");
-  await browser.actions().move({ origin, x: 35 }).press().move({ origin, x: 100 }).move({ origin, x: 170 }).release().perform();
+  await browser
+    .actions()
+    .move({ origin, x: 35 })
+    .press()
+    .move({ origin, x: 100 })
+    .move({ origin, x: 170 })
+    .release()
+    .perform();
   await shows(/What is different.*\/api\/checkout on web-3/s);
   await press("Its rows");
   await shows(/198\.51\.100\./);
@@ -46,7 +63,14 @@ async function journeys(browser, url) {
   await browser.executeScript("history.back()");
   await shows(/checkout on web-3/);
 
-  const outcome = await browser.executeAsyncScript((url, done) => fetch(url, { mode: "no-cors" }).then(() => done("connected"), () => done("blocked")), url.startsWith("http") ? url : "data:,x");
+  const outcome = await browser.executeAsyncScript(
+    (url, done) =>
+      fetch(url, { mode: "no-cors" }).then(
+        () => done("connected"),
+        () => done("blocked"),
+      ),
+    url.startsWith("http") ? url : "data:,x",
+  );
   assert.equal(outcome, "blocked");
 }
 
@@ -61,7 +85,8 @@ for (const [name, [program, capabilities]] of Object.entries(BROWSERS)) {
     try {
       browser = await new Builder().usingServer(server).withCapabilities(capabilities).build();
       await browser.manage().window().setRect({ width: 1366, height: 850 });
-      for (const url of [pathToFileURL(resolve("dist/undertone.html")).href, site.url]) await journeys(browser, url);
+      for (const url of [pathToFileURL(resolve("dist/undertone.html")).href, site.url])
+        await journeys(browser, url);
     } finally {
       await browser?.quit();
       driver.kill();

@@ -13,19 +13,29 @@ const test = base.extend({
 
 const controlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 
-test("the site takes a drop under a sub-path, and is asked for nothing but its own files", async ({ page, operator, site }) => {
+test("the site takes a drop under a sub-path, and is asked for nothing but its own files", async ({
+  page,
+  operator,
+  site,
+}) => {
   await operator.visit(site.url);
   await controlled(page);
   await operator.drop(LOG, HOSTS);
   await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
-  for (const view of ["subsets", "modes", "correlation", "forecast", "compare", "rows", "files"]) await operator.view(view);
+  for (const view of ["subsets", "modes", "correlation", "forecast", "compare", "rows", "files"])
+    await operator.view(view);
   await operator.press("Export");
   await operator.saves("Report");
   const files = ["", "icon.svg", "manifest.webmanifest", "service-worker.js", "undertone.html"];
   expect([...new Set(site.asked)].sort()).toEqual(files.map((file) => `/tools/undertone/${file}`));
 });
 
-test("the site can be installed, and works with the server gone after one visit", async ({ page, context, operator, site }) => {
+test("the site can be installed, and works with the server gone after one visit", async ({
+  page,
+  context,
+  operator,
+  site,
+}) => {
   await operator.visit(site.url);
   await controlled(page);
   const browser = await context.newCDPSession(page);
@@ -41,7 +51,11 @@ test("the site can be installed, and works with the server gone after one visit"
   await expect(operator.cards.first()).toContainText("web-2");
 });
 
-test("an update replaces every file together, and leaves loaded data alone", async ({ page, operator, site }) => {
+test("an update replaces every file together, and leaves loaded data alone", async ({
+  page,
+  operator,
+  site,
+}) => {
   await operator.visit(site.url);
   await controlled(page);
   await operator.open(CLUSTER);
@@ -67,15 +81,22 @@ test("an update replaces every file together, and leaves loaded data alone", asy
 });
 
 for (const form of ["site", "single file"]) {
-  test(`the ${form}'s policy blocks a connection from the page and from its worker`, async ({ page, site }) => {
+  test(`the ${form}'s policy blocks a connection from the page and from its worker`, async ({
+    page,
+    site,
+  }) => {
     await page.goto(form === "site" ? site.url : SINGLE_FILE);
     await expect.poll(() => page.workers().length).toBe(1);
     const attempt = (url) =>
       new Promise((resolve) => {
         addEventListener("securitypolicyviolation", (violation) => resolve(violation.effectiveDirective));
-        fetch(url, { mode: "no-cors" }).then(() => resolve("connected"), () => {});
+        fetch(url, { mode: "no-cors" }).then(
+          () => resolve("connected"),
+          () => {},
+        );
       });
-    for (const scope of [page, page.workers()[0]]) expect(await scope.evaluate(attempt, `${site.url}leak`)).toBe("connect-src");
+    for (const scope of [page, page.workers()[0]])
+      expect(await scope.evaluate(attempt, `${site.url}leak`)).toBe("connect-src");
     expect(site.asked.filter((path) => path.includes("leak"))).toEqual([]);
   });
 }

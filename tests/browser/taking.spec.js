@@ -35,10 +35,14 @@ test("charts leave as PNG and SVG, and tables as CSV", async ({ operator }) => {
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1800]);
   expect(String(await operator.saves("Save as SVG"))).toMatch(/^<svg.*their like/s);
   expect(String(await operator.saves("Save as CSV: Every kind"))).toContain("/api/reports/export");
-  expect(String(await operator.saves("Save as CSV: Its rows")).split("\n")[1]).toMatch(/^"2026-03-02T1[45].*web-3/);
+  expect(String(await operator.saves("Save as CSV: Its rows")).split("\n")[1]).toMatch(
+    /^"2026-03-02T1[45].*web-3/,
+  );
 });
 
-test("a file's text stays text, and the browser keeps none of it", async ({ page, operator }, { outputDir }) => {
+test("a file's text stays text, and the browser keeps none of it", async ({ page, operator }, {
+  outputDir,
+}) => {
   const hostile = "=1+1<img/src=x/onerror=alert(1)>";
   await operator.open(made("access.log", readFileSync(LOG, "utf8").replaceAll("web-3", hostile)));
   await expect(operator.cards.first()).toContainText(hostile);
@@ -47,7 +51,13 @@ test("a file's text stays text, and the browser keeps none of it", async ({ page
   await expect(page.locator("img")).toHaveCount(0);
   expect(String(await operator.saves("Save as CSV"))).toContain(`"'${hostile}"`);
 
-  const stored = async () => [localStorage.length, sessionStorage.length, await indexedDB.databases(), typeof history.state, location.hash];
+  const stored = async () => [
+    localStorage.length,
+    sessionStorage.length,
+    await indexedDB.databases(),
+    typeof history.state,
+    location.hash,
+  ];
   expect(await page.evaluate(stored)).toEqual([0, 0, [], "number", ""]);
 
   await operator.press("Export");

@@ -42,7 +42,11 @@ function ControlView({ control: { field, label, input } }: { control: Control })
       return (
         <label>
           {label}
-          {input.kind === "number" ? <input type="number" step="any" {...typed} /> : <input type="text" autocomplete="off" {...typed} />}
+          {input.kind === "number" ? (
+            <input type="number" step="any" {...typed} />
+          ) : (
+            <input type="text" autocomplete="off" {...typed} />
+          )}
         </label>
       );
     }

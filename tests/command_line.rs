@@ -1,0 +1,84 @@
+//! What scripts rely on: exit codes, JSON, standard input and pipes.
+#![cfg(not(target_arch = "wasm32"))]
+
+use assert_cmd::Command;
+use serde_json::Value;
+use std::process::{Output, Stdio};
+use undertone::stories::Story;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_undertone");
+
+fn run(words: &[&str], input: &str) -> Output {
+    Command::new(BINARY).args(words).write_stdin(input).output().unwrap()
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap()
+}
+
+fn log() -> String {
+    Story::BadDeploy.files().remove(0).text
+}
+
+#[test]
+fn every_command_gives_its_key_from_standard_input() {
+    let log = log();
+    for (call, key) in [
+        ("read", "tables"),
+        ("analyze", "findings"),
+        ("modes", "modes"),
+        ("subsets", "subsets"),
+        ("compare --at 14:00", "kinds"),
+        ("correlate", "pairs"),
+        ("incidents --top 1", "incidents"),
+        ("acf", "trend"),
+        ("forecast", "value"),
+    ] {
+        let output = run(&[call.split(' ').collect(), vec!["-", "--json"]].concat(), &log);
+        let reply: Value = serde_json::from_slice(&output.stdout).expect(call);
+        assert!(!reply[key].as_array().unwrap().is_empty() && reply["questions"].is_array(), "{call}");
+    }
+}
+
+#[test]
+fn the_exit_status_tells_bad_input_from_a_wrong_call() {
+    let unusable = run(&["analyze", "-"], "");
+    assert_eq!((unusable.status.code(), text(&unusable.stderr).contains("empty")), (Some(1), true));
+    assert_eq!(run(&["analyze", "no-such-file"], "").status.code(), Some(1));
+    assert_eq!(run(&["analyze"], "").status.code(), Some(2));
+    assert_eq!(run(&["analyze", "-"], "route,duration_ms\n/a,1\n/a,2\n").status.code(), Some(0));
+}
+
+#[test]
+fn a_files_escape_codes_never_reach_the_terminal() {
+    let output = run(&["analyze", "-"], &log().replace("web-3", "web\u{1b}]0;owned\u{7}\u{9b}2J"));
+    assert!(text(&output.stdout).contains("owned") && !text(&output.stdout).contains(['\u{1b}', '\u{7}', '\u{9b}']));
+}
+
+#[test]
+fn a_closed_pipe_is_not_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("access.log"), log()).unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = std::process::Command::new(BINARY).arg("analyze").arg(folder.path()).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), ""));
+}
+
+#[test]
+fn a_stray_file_in_a_folder_costs_only_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("access.log"), log()).unwrap();
+    std::fs::write(folder.path().join("error.log"), "").unwrap();
+    let output = run(&["analyze", folder.path().to_str().unwrap()], "");
+    assert!(text(&output.stdout).contains("/api/checkout") && text(&output.stderr).contains("error.log"));
+}
+
+#[test]
+fn a_report_never_replaces_an_input() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "route,duration_ms\n/a,1\n").unwrap();
+    let path = file.path().to_str().unwrap();
+    assert_eq!(run(&["analyze", path, "--report", path], "").status.code(), Some(1));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "route,duration_ms\n/a,1\n");
+}

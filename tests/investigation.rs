@@ -1,0 +1,133 @@
+//! From files to findings, through the engine that the page and the command line share.
+#![cfg(not(target_arch = "wasm32"))]
+
+use serde_json::json;
+use std::io::Cursor;
+use undertone::engine::{Disclosure, Engine, Export};
+use undertone::finding::Kind;
+use undertone::ingest::{Intake, ReadOptions};
+use undertone::report::place::RowQuery;
+use undertone::stories::Story;
+use undertone::table::Scope;
+
+fn engine(files: &[&str]) -> Engine {
+    let mut intake = Intake::new(&ReadOptions::default()).unwrap();
+    for (index, text) in files.iter().enumerate() {
+        intake.read(&format!("file{index}"), Cursor::new(text), &mut |_| ()).unwrap();
+    }
+    Engine::new(intake.finish().unwrap())
+}
+
+fn texts(story: Story) -> Vec<String> {
+    story.files().into_iter().map(|file| file.text).collect()
+}
+
+fn filtered(engine: &mut Engine, typed: &str) {
+    let filter = engine.narrow(Default::default(), typed).unwrap();
+    engine.select(Scope { filter, ..Scope::default() }).unwrap();
+}
+
+/// The bad deploy's metrics, as a clock that is `hours` ahead would have stamped them.
+fn ahead(metrics: &str, hours: u32) -> String {
+    let line = |line: &str| match line.get(11..13).and_then(|hour| hour.parse::<u32>().ok()) {
+        Some(hour) => format!("{}{}{}\n", &line[..11], hour + hours, &line[13..]),
+        None => format!("{line}\n"),
+    };
+    metrics.lines().map(line).collect()
+}
+
+#[test]
+fn a_slowdown_and_its_metric_are_one_finding_with_no_bystander() {
+    let files = texts(Story::BadDeploy);
+    let analysis = engine(&[&files[0], &files[1]]).analyze();
+    let kinds: Vec<Kind> = analysis.findings.iter().map(|finding| finding.kind).collect();
+    assert_eq!(kinds[..3], [Kind::Slowdown, Kind::Inherent, Kind::Modes]);
+    let first = &analysis.findings[0].text;
+    assert!(first.starts_with("Since 14:02, /api/checkout on web-3") && first.contains("web-3 iowait % rose"), "{first}");
+    assert!(!first.contains("cpu") && !first.contains("memory"), "{first}");
+    assert!(analysis.warnings.is_empty());
+}
+
+#[test]
+fn clocks_that_are_hours_apart_are_noticed() {
+    let files = texts(Story::BadDeploy);
+    for (hours, problem) in [(1, "different clocks"), (7, "do not overlap")] {
+        let mut engine = engine(&[&files[0], &ahead(&files[1], hours)]);
+        let warning = engine.analyze().warnings.concat();
+        assert!(warning.contains(problem) && warning.contains(&format!("{hours} h earlier")), "{warning}");
+        engine.select(Scope { shift_hours: -(hours as i32), ..Scope::default() }).unwrap();
+        let analysis = engine.analyze();
+        assert!(analysis.warnings.is_empty() && analysis.findings[0].text.contains("iowait"));
+    }
+}
+
+#[test]
+fn typed_filters_keep_the_rows_that_they_name() {
+    let mut engine = engine(&["time,route,Host,status,bytes,duration_ms
+2026-03-02T23:00:00Z,/a,web-1,200,10,5
+2026-03-02T23:30:00Z,/api/b,web 2,500,1000,1000
+2026-03-03T00:30:00Z,/API/c,web-3,404,2000000,1500
+"]);
+    for (typed, routes) in [
+        ("host = WEB-1", "/a"),
+        ("Host=\"web 2\"", "/api/b"),
+        ("status=200, 404", "/a /API/c"),
+        ("status>=400 and route!=/api/b", "/API/c"),
+        ("route~api", "/api/b /API/c"),
+        ("route!~api", "/a"),
+        ("duration_ms>1s", "/API/c"),
+        ("duration_ms<=1 s bytes>10", "/api/b"),
+        ("bytes>1MB", "/API/c"),
+        ("time>0:10", "/API/c"),
+        ("time<2026-03-02 23:30", "/a"),
+    ] {
+        filtered(&mut engine, typed);
+        let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();
+        let column = window.headings.iter().position(|heading| heading == "route").unwrap();
+        assert_eq!(window.rows.iter().map(|row| &*row[column].text).collect::<Vec<_>>().join(" "), routes, "{typed}");
+    }
+    for (typed, cause) in [("hots=web-1", "no column named hots"), ("host=web-9", "No row has"), ("bytes>many", "not a number"), ("web-1", "not a filter")] {
+        assert!(engine.refine(typed).unwrap_err().0.contains(cause), "{typed}");
+    }
+}
+
+#[test]
+fn exports_reveal_no_more_than_was_asked() {
+    let row = |at: u32| {
+        let (user, slower) = if at.is_multiple_of(7) { ("carol".into(), 9) } else { (format!("u{}", at % 20), 1) };
+        format!("/find?token=secret{},{user},192.0.2.{},{}\n", at % 3, at % 11, slower * (40 + at * 13 % 29))
+    };
+    let mut engine = engine(&[&format!("url,user,client_ip,duration_ms\n{}", (0..3000).map(row).collect::<String>())]);
+    filtered(&mut engine, "user!=u13 client_ip!=192.0.2.3");
+    for form in [Export::Report, Export::Markdown, Export::Json] {
+        let plain = engine.export(&form(Disclosure { with_rows: true, ..Disclosure::default() })).unwrap();
+        assert!(plain.contains("carol") && !plain.contains("secret"));
+        let hidden = engine.export(&form(Disclosure { aliases: true, with_rows: true, ..Disclosure::default() })).unwrap();
+        assert!(hidden.contains("user-") && !["carol", "u13", "192.0.2", "secret"].iter().any(|text| hidden.contains(text)));
+    }
+}
+
+#[test]
+fn every_view_answers_for_any_data() {
+    let files = [
+        "duration_ms\n5\n",
+        "time,a\n2026-03-02T10:00:00Z,1\n",
+        "a,b\n1,0\n1,0\n1,0\n",
+        "time,route,status\n2026-03-02T10:00:00Z,/a,500\n2026-03-02T10:00:00Z,/a,500\n",
+        "time,route,duration_ms\n2026-03-02T10:00:00Z,/a,0\n1970-01-02T00:00:00Z,/b,\n",
+        "time,a,b\n2026-03-02T10:00:00Z,-1e300,\n2026-03-02T10:00:01Z,1e300,3\n",
+    ];
+    let brush = |across| json!({ "view": "findings", "brush": { "across": across, "values": [0, 1], "measure": "duration_ms" } });
+    let views = ["findings", "subsets", "modes", "correlation", "forecast", "compare", "rows", "files"];
+    let settings = |view| [json!({ "view": view }), json!({ "view": view, "method": "paper", "at": [9, -1], "item": 99, "steps": 0, "window": 1, "search": "zz" })];
+    let places: Vec<_> = views.into_iter().flat_map(settings).chain([brush([0.0, 1e15]), brush([-5.0, -4.0])]).collect();
+    for chosen in files.iter().map(std::slice::from_ref).chain([&files[..]]) {
+        let engine = engine(chosen);
+        for place in &places {
+            let page = engine.page(serde_json::from_value(place.clone()).unwrap());
+            let shown = undertone::report::html::report("", &page.blocks);
+            assert!(!page.blocks.is_empty() && !shown.contains("NaN"), "{chosen:?} {place}");
+        }
+        assert!(engine.export(&Export::Report(Disclosure::default())).unwrap().contains("</html>"));
+    }
+}
