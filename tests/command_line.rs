@@ -36,7 +36,10 @@ fn every_command_gives_its_key_from_standard_input() {
     ] {
         let output = run(&[call.split(' ').collect(), vec!["-", "--json"]].concat(), &log);
         let reply: Value = serde_json::from_slice(&output.stdout).expect(call);
-        assert!(!reply[key].as_array().unwrap().is_empty() && reply["questions"].is_array(), "{call}");
+        assert!(
+            !reply[key].as_array().unwrap().is_empty() && reply["questions"].is_array(),
+            "{call}"
+        );
     }
 }
 
@@ -52,7 +55,10 @@ fn the_exit_status_tells_bad_input_from_a_wrong_call() {
 #[test]
 fn a_files_escape_codes_never_reach_the_terminal() {
     let output = run(&["analyze", "-"], &log().replace("web-3", "web\u{1b}]0;owned\u{7}\u{9b}2J"));
-    assert!(text(&output.stdout).contains("owned") && !text(&output.stdout).contains(['\u{1b}', '\u{7}', '\u{9b}']));
+    assert!(
+        text(&output.stdout).contains("owned")
+            && !text(&output.stdout).contains(['\u{1b}', '\u{7}', '\u{9b}'])
+    );
 }
 
 #[test]
@@ -61,7 +67,13 @@ fn a_closed_pipe_is_not_an_error() {
     std::fs::write(folder.path().join("access.log"), log()).unwrap();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = std::process::Command::new(BINARY).arg("analyze").arg(folder.path()).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = std::process::Command::new(BINARY)
+        .arg("analyze")
+        .arg(folder.path())
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), ""));
 }
 
@@ -71,7 +83,10 @@ fn a_stray_file_in_a_folder_costs_only_itself() {
     std::fs::write(folder.path().join("access.log"), log()).unwrap();
     std::fs::write(folder.path().join("error.log"), "").unwrap();
     let output = run(&["analyze", folder.path().to_str().unwrap()], "");
-    assert!(text(&output.stdout).contains("/api/checkout") && text(&output.stderr).contains("error.log"));
+    assert!(
+        text(&output.stdout).contains("/api/checkout")
+            && text(&output.stderr).contains("error.log")
+    );
 }
 
 #[test]

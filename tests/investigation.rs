@@ -43,7 +43,11 @@ fn a_slowdown_and_its_metric_are_one_finding_with_no_bystander() {
     let kinds: Vec<Kind> = analysis.findings.iter().map(|finding| finding.kind).collect();
     assert_eq!(kinds[..3], [Kind::Slowdown, Kind::Inherent, Kind::Modes]);
     let first = &analysis.findings[0].text;
-    assert!(first.starts_with("Since 14:02, /api/checkout on web-3") && first.contains("web-3 iowait % rose"), "{first}");
+    assert!(
+        first.starts_with("Since 14:02, /api/checkout on web-3")
+            && first.contains("web-3 iowait % rose"),
+        "{first}"
+    );
     assert!(!first.contains("cpu") && !first.contains("memory"), "{first}");
     assert!(analysis.warnings.is_empty());
 }
@@ -54,7 +58,10 @@ fn clocks_that_are_hours_apart_are_noticed() {
     for (hours, problem) in [(1, "different clocks"), (7, "do not overlap")] {
         let mut engine = engine(&[&files[0], &ahead(&files[1], hours)]);
         let warning = engine.analyze().warnings.concat();
-        assert!(warning.contains(problem) && warning.contains(&format!("{hours} h earlier")), "{warning}");
+        assert!(
+            warning.contains(problem) && warning.contains(&format!("{hours} h earlier")),
+            "{warning}"
+        );
         engine.select(Scope { shift_hours: -(hours as i32), ..Scope::default() }).unwrap();
         let analysis = engine.analyze();
         assert!(analysis.warnings.is_empty() && analysis.findings[0].text.contains("iowait"));
@@ -84,9 +91,18 @@ fn typed_filters_keep_the_rows_that_they_name() {
         filtered(&mut engine, typed);
         let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();
         let column = window.headings.iter().position(|heading| heading == "route").unwrap();
-        assert_eq!(window.rows.iter().map(|row| &*row[column].text).collect::<Vec<_>>().join(" "), routes, "{typed}");
+        assert_eq!(
+            window.rows.iter().map(|row| &*row[column].text).collect::<Vec<_>>().join(" "),
+            routes,
+            "{typed}"
+        );
     }
-    for (typed, cause) in [("hots=web-1", "no column named hots"), ("host=web-9", "No row has"), ("bytes>many", "not a number"), ("web-1", "not a filter")] {
+    for (typed, cause) in [
+        ("hots=web-1", "no column named hots"),
+        ("host=web-9", "No row has"),
+        ("bytes>many", "not a number"),
+        ("web-1", "not a filter"),
+    ] {
         assert!(engine.refine(typed).unwrap_err().0.contains(cause), "{typed}");
     }
 }
@@ -94,16 +110,31 @@ fn typed_filters_keep_the_rows_that_they_name() {
 #[test]
 fn exports_reveal_no_more_than_was_asked() {
     let row = |at: u32| {
-        let (user, slower) = if at.is_multiple_of(7) { ("carol".into(), 9) } else { (format!("u{}", at % 20), 1) };
-        format!("/find?token=secret{},{user},192.0.2.{},{}\n", at % 3, at % 11, slower * (40 + at * 13 % 29))
+        let (user, slower) =
+            if at.is_multiple_of(7) { ("carol".into(), 9) } else { (format!("u{}", at % 20), 1) };
+        format!(
+            "/find?token=secret{},{user},192.0.2.{},{}\n",
+            at % 3,
+            at % 11,
+            slower * (40 + at * 13 % 29)
+        )
     };
-    let mut engine = engine(&[&format!("url,user,client_ip,duration_ms\n{}", (0..3000).map(row).collect::<String>())]);
+    let mut engine = engine(&[&format!(
+        "url,user,client_ip,duration_ms\n{}",
+        (0..3000).map(row).collect::<String>()
+    )]);
     filtered(&mut engine, "user!=u13 client_ip!=192.0.2.3");
     for form in [Export::Report, Export::Markdown, Export::Json] {
-        let plain = engine.export(&form(Disclosure { with_rows: true, ..Disclosure::default() })).unwrap();
+        let plain =
+            engine.export(&form(Disclosure { with_rows: true, ..Disclosure::default() })).unwrap();
         assert!(plain.contains("carol") && !plain.contains("secret"));
-        let hidden = engine.export(&form(Disclosure { aliases: true, with_rows: true, ..Disclosure::default() })).unwrap();
-        assert!(hidden.contains("user-") && !["carol", "u13", "192.0.2", "secret"].iter().any(|text| hidden.contains(text)));
+        let hidden = engine
+            .export(&form(Disclosure { aliases: true, with_rows: true, ..Disclosure::default() }))
+            .unwrap();
+        assert!(
+            hidden.contains("user-")
+                && !["carol", "u13", "192.0.2", "secret"].iter().any(|text| hidden.contains(text))
+        );
     }
 }
 
@@ -118,9 +149,19 @@ fn every_view_answers_for_any_data() {
         "time,a,b\n2026-03-02T10:00:00Z,-1e300,\n2026-03-02T10:00:01Z,1e300,3\n",
     ];
     let brush = |across| json!({ "view": "findings", "brush": { "across": across, "values": [0, 1], "measure": "duration_ms" } });
-    let views = ["findings", "subsets", "modes", "correlation", "forecast", "compare", "rows", "files"];
-    let settings = |view| [json!({ "view": view }), json!({ "view": view, "method": "paper", "at": [9, -1], "item": 99, "steps": 0, "window": 1, "search": "zz" })];
-    let places: Vec<_> = views.into_iter().flat_map(settings).chain([brush([0.0, 1e15]), brush([-5.0, -4.0])]).collect();
+    let views =
+        ["findings", "subsets", "modes", "correlation", "forecast", "compare", "rows", "files"];
+    let settings = |view| {
+        [
+            json!({ "view": view }),
+            json!({ "view": view, "method": "paper", "at": [9, -1], "item": 99, "steps": 0, "window": 1, "search": "zz" }),
+        ]
+    };
+    let places: Vec<_> = views
+        .into_iter()
+        .flat_map(settings)
+        .chain([brush([0.0, 1e15]), brush([-5.0, -4.0])])
+        .collect();
     for chosen in files.iter().map(std::slice::from_ref).chain([&files[..]]) {
         let engine = engine(chosen);
         for place in &places {

@@ -49,17 +49,15 @@ impl Engine {
             })
         };
         let by_edges = other_hours().find(same_stretch).filter(|_| !same_stretch(&0));
-        let by_content = self.hours_by_traffic(grid, table).or_else(|| self.hours_by_onset(grid));
+        let by_evidence =
+            self.hours_by_traffic(grid, table).or(by_edges).or_else(|| self.hours_by_onset(grid));
         let apart = log.1 < metrics.0 || metrics.1 < log.0;
         let between_middles =
             ((log.0.0 + log.1.0 - metrics.0.0 - metrics.1.0) as f64 / 2.0 / Timestamp::HOUR as f64)
                 .round() as i32;
         let by_middles =
             Some(between_middles).filter(|hours| apart && (1..=MOST_HOURS).contains(&hours.abs()));
-        let hours = by_content
-            .or(by_edges)
-            .or(by_middles)
-            .filter(|&hours| hours != 0 && (apart || by_content != Some(0)));
+        let hours = by_evidence.or(by_middles).filter(|&hours| hours != 0);
 
         let say =
             |(first, last)| format!("{} to {}", self.clock().say(first), self.clock().say(last));

@@ -109,7 +109,7 @@ impl Engine {
             .chain(grids.iter().flat_map(|grid| &grid.series).map(|series| series.name.as_str()));
         let leaks = !disclosure.with_query_strings
             && texts.any(|text| QUERY_VALUE.as_ref().is_some_and(|values| values.is_match(text)));
-        if !(leaks || disclosure.aliases || disclosure.with_rows) {
+        if self.scrubbed || !(leaks || disclosure.aliases || disclosure.with_rows) {
             return None;
         }
 
@@ -148,7 +148,7 @@ impl Engine {
         // The rows are filtered already; the scope is kept only to be told.
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), scope, clock.zone.clone());
-        Some(Self { receipts, loaded, selection })
+        Some(Self { receipts, loaded, selection, scrubbed: true })
     }
 }
 

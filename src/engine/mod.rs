@@ -40,6 +40,8 @@ pub struct Engine {
     receipts: Vec<Receipt>,
     loaded: Loaded,
     selection: Selection,
+    /// Whether it was made by [`Self::disclosed`], so that aliases never get aliases.
+    scrubbed: bool,
 }
 
 impl Engine {
@@ -67,7 +69,7 @@ impl Engine {
         loaded.grids.sort_by_key(|grid| Reverse(grid.samples() * grid.series.len()));
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);
-        Self { receipts, loaded, selection }
+        Self { receipts, loaded, selection, scrubbed: false }
     }
 
     /// How each file was read.

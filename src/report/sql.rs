@@ -4,6 +4,7 @@ use crate::ingest::{ColumnReceipt, Receipt, TableKind};
 use crate::table::{Meaning, Role, Table};
 use serde::{Deserialize, Serialize};
 
+pub const SUMMARY_ROWS: u32 = 300_000;
 /// Kinds of request are hashed into this many strata, so that even raw URLs give a small join.
 const STRATA: u32 = 4096;
 /// A wide table of metrics gets fewer rows, so that its summary has no more values than this many columns give.

@@ -108,7 +108,7 @@ test("two files are compared", async ({ operator }) => {
     made("old.log", lines.slice(0, cut).join("")),
   );
   await operator.view("compare");
-  await expect(operator.page.getByLabel("Before")).toHaveValue(/old\.log/);
+  await expect(operator.page.getByRole("textbox", { name: "Before" })).toHaveValue(/old\.log/);
   await expect(operator.cards.first()).toContainText(/\/api\/checkout on web-3 .* [78](\.\d)?×/);
 });
 

@@ -116,7 +116,7 @@ test("an open question is settled with one click", async ({ operator }) => {
   await operator.open(made("bare.log", lines));
   await operator.view("modes");
   await expect(operator.main).toContainText(/\d (µs|ms|s)\?/);
-  await operator.press("milliseconds");
+  await operator.press(/^milliseconds/);
   await expect(operator.main).toContainText("3 ms");
   await expect(operator.main).not.toContainText(/\d (µs|ms|s)\?/);
 });

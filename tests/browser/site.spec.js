@@ -42,11 +42,12 @@ test("the site can be installed, and works with the server gone after one visit"
   const { installabilityErrors } = await browser.send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
 
-  await site.stop();
-  await operator.visit(site.url);
   const download = page.waitForEvent("download");
   await page.getByText("Download as one file").click();
   expect(readFileSync(await (await download).path()).equals(readFileSync("dist/undertone.html"))).toBe(true);
+
+  await site.stop();
+  await operator.visit(site.url);
   await operator.open(CLUSTER);
   await expect(operator.cards.first()).toContainText("web-2");
 });

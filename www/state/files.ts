@@ -46,47 +46,6 @@ export async function openExample(story: Story): Promise<void> {
   }
 }
 
-/** A file from a folder is named by its path, since many hosts' logs share one name. */
-export function named(file: File, path: string): File {
-  return path && path !== file.name ? new File([file], path, { lastModified: file.lastModified }) : file;
-}
-
-async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
-  if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) =>
-      (entry as FileSystemFileEntry).file(resolve, reject),
-    );
-    return [named(file, entry.fullPath.slice(1))];
-  }
-  const folder = (entry as FileSystemDirectoryEntry).createReader();
-  const files: File[] = [];
-  for (;;) {
-    // A folder is listed a hundred entries at a time.
-    const entries = await new Promise<FileSystemEntry[]>((resolve, reject) =>
-      folder.readEntries(resolve, reject),
-    );
-    if (!entries.length) return files;
-    for (const inner of entries) files.push(...(await filesUnder(inner)));
-  }
-}
-
-/** Takes what was dropped or pasted: files, folders or text. */
-export async function addTransfer(transfer: DataTransfer): Promise<void> {
-  const text = transfer.getData("text/plain");
-  const found = [...transfer.items].map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? filesUnder(entry) : file ? [file] : [];
-  });
-  const files = (await Promise.all(found)).flat();
-  if (files.length) addFiles(files);
-  else if (text.trim().includes("\n")) addFiles([new File([text], "pasted text")]);
-  else
-    messages.value = [
-      "There is nothing to read in that. Drop or paste files, or several lines of a log or a table.",
-    ];
-}
-
 export function download(name: string, content: Blob | string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));

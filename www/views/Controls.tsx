@@ -39,14 +39,13 @@ function ControlView({ control: { field, label, input } }: { control: Control })
           adjust(field, value ? (type === "number" ? valueAsNumber : value) : undefined);
         },
       };
-      return (
+      return input.kind === "number" ? (
         <label>
-          {label}
-          {input.kind === "number" ? (
-            <input type="number" step="any" {...typed} />
-          ) : (
-            <input type="text" autocomplete="off" {...typed} />
-          )}
+          {label} <input type="number" step="any" {...typed} />
+        </label>
+      ) : (
+        <label>
+          {label} <input type="text" autocomplete="off" {...typed} />
         </label>
       );
     }

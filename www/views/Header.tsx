@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Place } from "../engine/module";
-import { addFiles, named } from "../state/files";
+import { addFiles } from "../state/files";
 import { go } from "../state/navigation";
 import { dark, loaded, position } from "../state/signals";
+import { named } from "../state/transfer";
 import { ExportMenu } from "./ExportMenu";
 
 const VIEWS: [Place["view"], string][] = [

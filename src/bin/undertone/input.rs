@@ -50,12 +50,18 @@ impl Input {
                 _ => {
                     let file = File::open(&path).with_context(|| name.to_string())?;
                     // A pipe, as from `<(zcat old.gz)`, cannot seek.
-                    if path.is_file() { intake.read(&name, file, &mut progress) } else { intake.read_stream(&name, file, &mut progress) }
+                    if path.is_file() {
+                        intake.read(&name, file, &mut progress)
+                    } else {
+                        intake.read_stream(&name, file, &mut progress)
+                    }
                 }
             };
             match read {
                 // A folder of logs holds other things too, but a file that was named must be read.
-                Err(error) if !self.files.contains(&path) => bar.suspend(|| output::warn(&format!("left out {error}"))),
+                Err(error) if !self.files.contains(&path) => {
+                    bar.suspend(|| output::warn(&format!("left out {error}")))
+                }
                 read => read?,
             }
             bar.set_position(before + size);

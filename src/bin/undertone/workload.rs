@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use undertone::analysis::contrast::CompareOptions;
 use undertone::analysis::workload::WorkloadOptions;
 use undertone::report::text::workload as text;
-use undertone::table::{Timestamp, zone_named};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,7 +49,10 @@ impl Comparison {
             (Some(time), _) => {
                 let engine = input.engine()?;
                 (
-                    engine.compare_at(instant(&time, input.read.timezone.as_deref()), &options)?,
+                    engine.compare_at(
+                        engine.typed_time(&time).unwrap_or_else(|error| wrong_call(&error.0)),
+                        &options,
+                    )?,
                     engine.receipts().to_vec(),
                 )
             }
@@ -73,15 +75,6 @@ impl Comparison {
         } else {
             printed
         })
-    }
-}
-
-/// A time with no offset is in the files' zone.
-fn instant(text: &str, zone: Option<&str>) -> Timestamp {
-    let zone = zone.and_then(zone_named).unwrap_or(jiff::tz::TimeZone::UTC);
-    match text.parse::<jiff::Timestamp>().or_else(|_| zone.to_timestamp(text.parse()?)) {
-        Ok(time) => Timestamp(time.as_millisecond()),
-        Err(_) => wrong_call(&format!("--at {text:?} is not a time like 2026-03-02T14:00")),
     }
 }
 
