@@ -90,22 +90,30 @@ fn of_measure(
 ) -> (Vec<Subset>, Effort) {
     let mut levels = Levels::new(measure, kinds, space.dimensions.iter().any(is_plain));
     let (mut found, mut slowed) = (Vec::new(), RowSet(vec![false; measure.table.rows]));
-    let effort = search(space, &mut levels, |cause, effort| {
-        // Rows that an earlier finding holds need a clear and plain reason to be named again.
-        let is_repeat =
-            2 * cause.rows.iter().filter(|&&row| slowed.0[row as usize]).count() > cause.rows.len();
-        let has_range =
-            cause.clauses.iter().any(|clause| space.dimensions[clause.dimension].is_ranges());
-        let is_new = |subset: &Subset| {
-            !is_repeat
-                || (!has_range && subset.factor.is_none_or(|factor| factor >= causes::CLEAR_FACTOR))
+    // Rows that another finding holds need a clear and plain reason to be named again.
+    let mut list = |subset: Subset, rows: &[u32], may_repeat: bool| {
+        // What counts is the time in those rows: a few very slow ones can make up most of a cost.
+        let size = |row: &u32| {
+            measure.table.weight(*row as usize) * measure.values.get(*row as usize).abs()
         };
-        let subset = causes::describe(measure, space, &cause, effort, voice).filter(is_new);
-        if subset.as_ref().is_some_and(|subset| subset.direction == Direction::High) {
-            cause.rows.iter().for_each(|&row| slowed.0[row as usize] = true);
+        let repeated: f64 = rows.iter().filter(|&&row| slowed.0[row as usize]).map(size).sum();
+        if may_repeat || repeated <= rows.iter().map(size).sum::<f64>() / 2.0 {
+            rows.iter()
+                .for_each(|&row| slowed.0[row as usize] |= subset.direction == Direction::High);
+            found.push(subset);
         }
-        found.extend(subset);
+    };
+    let mut with_ranges = Vec::new();
+    let effort = search(space, &mut levels, |cause, effort| {
+        let Some(subset) = causes::describe(measure, space, &cause, effort, voice) else { return };
+        if cause.clauses.iter().any(|clause| space.dimensions[clause.dimension].is_ranges()) {
+            with_ranges.push((subset, cause.rows));
+        } else {
+            let is_clear = subset.factor.is_none_or(|factor| factor >= causes::CLEAR_FACTOR);
+            list(subset, &cause.rows, is_clear);
+        }
     });
+    with_ranges.into_iter().for_each(|(subset, rows)| list(subset, &rows, false));
     found.extend(overall::find(measure, &levels, space, effort, voice));
     drop(levels);
     descending(&mut found, |subset| subset.cost_share);
