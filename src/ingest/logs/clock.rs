@@ -54,6 +54,11 @@ impl TimeFinder {
         let is_alike = pairs.fold(true, |alike, (&new, &old)| alike & (class(new) == old));
         let goes_on = match text[end..] {
             [b'.' | b',', next, ..] => next.is_ascii_digit(),
+            [b' ', ref rest @ ..] => {
+                let is_end = |byte: &u8| !(byte.is_ascii_alphanumeric() || b"+-".contains(byte));
+                rest.split(is_end).next().is_some_and(is_zone)
+            }
+            [b'+' | b'-', next, ..] => next.is_ascii_digit(),
             [next, ..] => next.is_ascii_alphanumeric(),
             [] => false,
         };
@@ -94,15 +99,20 @@ fn is_edge(text: &[u8], at: usize) -> bool {
     at == 0 || !(text[at - 1].is_ascii_alphanumeric() || b".-_".contains(&text[at - 1]))
 }
 
+/// An offset, the abbreviation of a zone, or a half of the day.
+fn is_zone(word: &[u8]) -> bool {
+    match word {
+        [b'+' | b'-', b'0'..=b'9', _, ..] | b"UTC" | b"MSK" | b"AM" | b"PM" => true,
+        b"GET" | b"PUT" | b"POST" | b"START" | b"ALERT" | b"CRIT" => false,
+        [_, _, .., b'T'] => word.len() <= 5 && word.iter().all(u8::is_ascii_uppercase),
+        _ => false,
+    }
+}
+
 /// Whether what follows the seconds can be a fraction, a zone and a year, and not the next field.
 fn is_time_ending(added: &[u8]) -> bool {
     let mut words = added.split(|&byte| byte == b' ');
     let attached = words.next().unwrap_or_default();
-    let is_zone = |word: &[u8]| match word {
-        [b'+' | b'-', digits @ ..] => digits.len() >= 2 && digits[0].is_ascii_digit(),
-        b"GET" | b"PUT" | b"POST" | b"START" | b"ALERT" | b"CRIT" => false,
-        _ => word.len() >= 2 && word.iter().all(u8::is_ascii_uppercase),
-    };
     let is_year = |word: &[u8]| word.len() == 4 && word.iter().all(u8::is_ascii_digit);
     attached.iter().all(|byte| byte.is_ascii_digit() || b".,:+-Z".contains(byte))
         && words.all(|word| is_zone(word) || is_year(word))

@@ -21,6 +21,8 @@ pub struct Line<'a> {
     pub text: &'a [u8],
     /// With any prefix, which a format may count as its own.
     pub whole: &'a [u8],
+    /// From a time that was taken for a prefix on.
+    pub dated: &'a [u8],
     pub time: &'a [u8],
     /// The machine, pod or container.
     pub source: &'a [u8],
@@ -194,7 +196,7 @@ fn strip_prefixes(line: &mut Line) -> bool {
         [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', ..]
             if first.len() <= 35 && first.find_byteset(b",;\t|").is_none() =>
         {
-            (line.time, line.text) = (first, rest);
+            (line.dated, line.time, line.text) = (line.text, first, rest);
             if let Some([b's', b't', b'd', _, _, _, b' ', mark @ (b'F' | b'P')]) = rest.get(..8) {
                 line.text = rest.get(9..).unwrap_or_default();
                 return *mark == b'P';

@@ -85,8 +85,12 @@ impl<S: Scanner> LineFormat for Fixed<S> {
     fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
         let has_prefix = line.whole.len() > line.text.len();
         let is_own = has_prefix && line.program.is_empty() && self.scanner.may_start_with_time();
-        let texts = if is_own { [line.whole, line.text] } else { [line.text, line.whole] };
-        let mut texts = texts.into_iter().take(1 + usize::from(has_prefix));
+        let texts = match (is_own, has_prefix) {
+            (true, _) => &[line.whole, line.dated, line.text][..],
+            (_, true) => &[line.text, line.whole],
+            _ => &[line.text],
+        };
+        let mut texts = texts.iter().copied().filter(|text| !text.is_empty());
         let Some(text) = texts.find(|text| self.scanner.scan(text, &mut self.cells)) else {
             return Verdict::Foreign;
         };
