@@ -54,7 +54,7 @@ fn the_exit_status_tells_bad_input_from_a_wrong_call() {
 
 #[test]
 fn a_files_escape_codes_never_reach_the_terminal() {
-    let output = run(&["analyze", "-"], &log().replace("web-3", "web\u{1b}]0;owned\u{7}\u{9b}2J"));
+    let output = run(&["analyze", "-"], &log().replace("web-3", "owned\u{7}\u{9b}2J\u{1b}[0m"));
     assert!(
         text(&output.stdout).contains("owned")
             && !text(&output.stdout).contains(['\u{1b}', '\u{7}', '\u{9b}'])

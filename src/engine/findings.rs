@@ -4,6 +4,7 @@ use super::Engine;
 use super::sources::{Log, Panel};
 use crate::analysis::workload::WorkloadOptions;
 use crate::finding::{Finding, Kind, Subject, words};
+use crate::stats::ranking::{ascending, descending};
 use crate::table::Timestamp;
 use crate::table::traffic::{MEDIAN_LATENCY, P95_LATENCY, REQUEST_RATE};
 use serde::Serialize;
@@ -77,7 +78,8 @@ impl Engine {
 
     pub(super) fn told(&self) -> &[Told] {
         self.selection.findings.get_or_init(|| {
-            let mut all = self.told_of_requests();
+            let logs: Vec<_> = self.selection.data.request_logs().cloned().collect();
+            let mut all = self.told_of_requests(&logs);
             all.iter_mut().for_each(|told| self.add_companions(told));
             for panel in self.selection.panels() {
                 for told in self.told_of_series(panel) {
@@ -94,10 +96,9 @@ impl Engine {
         })
     }
 
-    pub(super) fn told_of_requests(&self) -> Vec<Told> {
-        let (options, logs) = (WorkloadOptions::default(), self.selection.data.request_logs());
-        let (mut all, several) =
-            (Vec::<Told>::new(), self.selection.data.request_logs().nth(1).is_some());
+    pub(super) fn told_of_requests(&self, logs: &[Arc<Log>]) -> Vec<Told> {
+        let (options, mut all) = (WorkloadOptions::default(), Vec::<Told>::new());
+
         for log in logs {
             let (Ok(subsets), Ok(modes)) =
                 (log.subsets(&options, self.clock()), log.modes(&options, self.clock()))
@@ -127,7 +128,7 @@ impl Engine {
                     continue;
                 }
                 let item = reasons.iter().position(|text| **text == finding.text);
-                if several {
+                if logs.len() > 1 {
                     finding.text += &format!(" Seen in {}.", log.label);
                 }
                 all.push(Told { finding, log: Some(log.clone()), item, companions: Vec::new() });
@@ -233,7 +234,7 @@ fn ranked(mut all: Vec<Told>) -> Vec<Told> {
         Kind::Modes => 2000.0,
         Kind::Group => 3000.0,
     };
-    all.sort_by(|a, b| b.finding.importance.total_cmp(&a.finding.importance));
+    descending(&mut all, |one| one.finding.importance);
     let turn = |index: usize| {
         all[..index].iter().filter(|other| other.finding.kind == all[index].finding.kind).count()
     };
@@ -241,6 +242,6 @@ fn ranked(mut all: Vec<Told>) -> Vec<Told> {
         .map(|index| head_start(all[index].finding.kind) + turn(index) as f64)
         .collect();
     let mut ranked: Vec<(f64, Told)> = turns.into_iter().zip(all).collect();
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ascending(&mut ranked, |one| one.0);
     ranked.into_iter().map(|(_, told)| told).collect()
 }

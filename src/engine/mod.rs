@@ -21,11 +21,11 @@ pub use views::{RowWindow, Stage};
 
 use crate::finding::words;
 use crate::ingest::{Dataset, Receipt, TableKind};
+use crate::stats::ranking::descending;
 use crate::table::{Clock, Grid, Scope, align, zone_named};
 use jiff::tz::TimeZone;
 use selection::{Loaded, Selection};
 use sources::Log;
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// A question that the loaded data cannot answer, with the reason and what to do.
@@ -62,11 +62,12 @@ impl Engine {
             samples.extend(series);
             receipts.push(receipt);
         }
-        loaded.logs.sort_by_key(|log| {
-            Reverse((log.requests, log.table.duration.is_some(), log.table.rows))
+        descending(&mut loaded.logs, |log| log.table.rows as f64);
+        descending(&mut loaded.logs, |log| {
+            f64::from(u8::from(log.requests) + u8::from(log.table.duration.is_some()))
         });
         loaded.grids = align(samples).into_iter().map(Arc::new).collect();
-        loaded.grids.sort_by_key(|grid| Reverse(grid.samples() * grid.series.len()));
+        descending(&mut loaded.grids, |grid| (grid.samples() * grid.series.len()) as f64);
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);
         Self { receipts, loaded, selection, scrubbed: false }

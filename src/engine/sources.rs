@@ -7,7 +7,7 @@ use crate::analysis::forecast;
 use crate::analysis::incidents::{IncidentOptions, Incidents, incidents};
 use crate::analysis::modes::{Modes, modes};
 use crate::analysis::subsets::{Subsets, subsets};
-use crate::analysis::workload::WorkloadOptions;
+use crate::analysis::workload::{WorkloadOptions, spread_rows};
 use crate::finding::Finding;
 use crate::table::{Clock, Column, Grid, Role, Series, Table};
 use std::sync::{Arc, OnceLock};
@@ -70,6 +70,15 @@ impl Log {
     /// The same rows with no results, whose sentences would tell times on another clock.
     pub fn afresh(&self) -> Self {
         Self { table: self.table.clone(), ..self.with(Table::default()) }
+    }
+
+    /// About this many of its rows, evenly spread, each weighted to stand for its neighbours.
+    pub fn sample(&self, rows: usize) -> Self {
+        let kept: Vec<u32> = spread_rows(self.table.rows, rows).map(|row| row as u32).collect();
+        let stands_for = self.table.rows as f64 / kept.len() as f64;
+        let weights =
+            kept.iter().map(|&row| stands_for * self.table.weight(row as usize)).collect();
+        self.with(Table { weights: Some(weights), ..self.table.take(&kept) })
     }
 
     pub fn measures(&self) -> impl Iterator<Item = &Column> {

@@ -1,6 +1,7 @@
 //! The indexes that compare subspaces: CoHiVa (Tosi, Casolari and Colajanni) and LoCo
 //! (Papadimitriou, Sun and Yu 2006). `docs/series.md` says how each step of the paper is read.
 
+use crate::stats::ranking::descending;
 use nalgebra::{DMatrix, DVector};
 
 /// The principal vectors are those that make up this share of the energy (section 3.2).
@@ -64,7 +65,7 @@ impl<'a> Trajectory<'a> {
         let Some(eigen) = centred.try_symmetric_eigen(1e-14, 10_000) else { return Vec::new() };
         let vectors = eigen.eigenvectors.column_iter().map(|vector| vector.into_owned());
         let mut patterns: Vec<_> = eigen.eigenvalues.iter().copied().zip(vectors).collect();
-        patterns.sort_by(|a, b| b.0.total_cmp(&a.0));
+        descending(&mut patterns, |one| one.0);
         patterns
     }
 

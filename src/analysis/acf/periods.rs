@@ -1,6 +1,7 @@
 //! The cycles of a series: peaks of its periodogram that its autocorrelation confirms.
 
 use crate::analysis::timeline::FEWEST_CYCLES;
+use crate::stats::ranking::descending;
 use crate::stats::{fourier::Transform, line::PairSums, order, serial::Autocorrelation};
 use crate::stats::{moments::Moments, spikes::Packed};
 use crate::table::{Grid, Timestamp};
@@ -34,7 +35,7 @@ pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Cycle> {
         let long = search(&coarse).into_iter().map(|(lag, strength)| (lag * merged, strength));
         found.extend(long.filter(|period| period.0 > LONGEST_SEARCHED / 8));
     }
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    descending(&mut found, |one| one.1);
     let mut periods: Vec<Cycle> = Vec::new();
     for (lag, strength) in found {
         let samples = on_the_calendar(grid, lag, values.len());
@@ -70,7 +71,7 @@ fn search(values: &[f64]) -> Vec<(usize, f64)> {
         powers[k] > powers[k - 1] && powers.get(k + 1).is_none_or(|&next| powers[k] >= next)
     };
     let mut peaks: Vec<usize> = (FEWEST_CYCLES..powers.len()).filter(is_peak).collect();
-    peaks.sort_by(|&a, &b| powers[b].total_cmp(&powers[a]));
+    descending(&mut peaks, |&one| powers[one]);
     peaks.truncate(PEAKS_TRIED);
     // A train of spikes has harmonics as strong as its fundamental, which may not be among them.
     let lowest = peaks.iter().copied().filter(|&k| stands_out(&powers, k)).min();

@@ -3,6 +3,7 @@
 use super::cuts::{self, Cut};
 use super::{Blocked, Break, BreakKind};
 use crate::finding::{Finding, Kind, Subject, words};
+use crate::stats::ranking::{ascending, descending};
 use crate::table::{Clock, Grid, Unit};
 use crate::{parallel, stats::vector::Direction};
 use serde::Serialize;
@@ -52,7 +53,7 @@ pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departu
         cuts.into_iter().map(|cut| Found { pair, cut }).collect::<Vec<_>>()
     });
     let mut found: Vec<Found> = found.into_iter().flatten().collect();
-    found.sort_by(|a, b| b.cut.size.total_cmp(&a.cut.size));
+    descending(&mut found, |one| one.cut.size);
     let mut of_series = vec![Vec::new(); series.len()];
     for (at, one) in found.iter().enumerate() {
         one.pair.iter().for_each(|&member| of_series[member].push(at));
@@ -90,7 +91,7 @@ pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departu
         });
     }
     departures.retain(|one| !is_negligible(grid, &one.change));
-    departures.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+    descending(&mut departures, |one| one.importance);
     departures
 }
 
@@ -117,7 +118,7 @@ fn promising_pairs(series: &[Blocked]) -> Vec<[usize; 2]> {
                 let agreement = shapes[one].cosine(shape).abs();
                 if agreement > closest[0].0 && other != one {
                     closest[0] = (agreement, other);
-                    closest.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    ascending(&mut closest, |one| one.0.into());
                 }
             }
             closest.map(|(_, other)| [one.min(other), one.max(other)])

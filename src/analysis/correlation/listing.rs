@@ -4,6 +4,7 @@ use super::{Group, Index, LeftOut, Overview, Pair, PairOptions, Twin};
 use crate::analysis::breaks::Departure;
 use crate::finding::words;
 use crate::parallel;
+use crate::stats::ranking::descending;
 use crate::stats::{spikes::Packed, vector};
 use crate::table::{Clock, Grid};
 use serde::{Deserialize, Serialize};
@@ -74,7 +75,7 @@ impl Overview {
             self.strongest(count, only, |a, b| correlation(a, b).unwrap_or(0.0))
         };
         let mut pairs = parallel::map(chosen, |(a, b)| self.pair(grid, a, b, &options.pair, clock));
-        pairs.sort_by(|a, b| b.relation.strength().total_cmp(&a.relation.strength()));
+        descending(&mut pairs, |one| one.relation.strength());
         Correlations {
             index,
             pair_count,

@@ -7,6 +7,7 @@ use super::{Index, Overview, Shape, Verdict};
 use crate::analysis::breaks::{self, Break};
 use crate::finding::words;
 use crate::parallel;
+use crate::stats::ranking::descending;
 use crate::table::{Clock, Grid};
 use serde::{Deserialize, Serialize};
 
@@ -202,13 +203,13 @@ impl Overview {
                 self.cell(position, other).map(|cell| (rank(cell.0, cell.1), other))
             })
             .collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        descending(&mut ranked, |one| one.0);
         ranked.truncate(count);
         let mut relations = parallel::map(ranked, |(_, other)| {
             self.examine(grid, [position, other], Index::Trend, |relation, _| relation)
         });
         let rank = |one: &Relation| rank(one.index.unwrap_or(0.0), one.verdict);
-        relations.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        descending(&mut relations, |one| rank(one));
         relations
     }
 
@@ -221,7 +222,7 @@ impl Overview {
             .filter(|(_, link)| link.verdict(tests * SIGNIFICANT / BEYOND_DOUBT).is_related())
             .map(|(at, link)| Relation::new(grid, [&grid.series[at].name, name], &link, tests))
             .collect();
-        relations.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        descending(&mut relations, |one| one.strength());
         relations
     }
 

@@ -2,6 +2,7 @@
 
 use super::growth::Growth;
 use crate::finding::{Finding, Kind, Subject, words};
+use crate::stats::ranking::descending;
 use crate::table::{Grid, Series, Timestamp, Unit};
 use serde::Serialize;
 
@@ -135,7 +136,7 @@ pub fn findings(grid: &Grid) -> Vec<Finding> {
         long_enough.then(|| finding(grid, position, &growth, &arrival))
     };
     let mut findings: Vec<Finding> = grid.series.iter().enumerate().filter_map(heading).collect();
-    findings.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+    descending(&mut findings, |one| one.importance);
     findings.truncate(MOST_FINDINGS);
     findings
 }

@@ -9,6 +9,7 @@ pub use limits::{Arrival, findings};
 pub use models::ForecastModel;
 
 use super::acf::{self, Cycle};
+use crate::stats::ranking::ascending;
 use crate::stats::{order, spikes};
 use crate::table::{Grid, Series, Timestamp};
 use backtest::Trials;
@@ -154,7 +155,7 @@ fn cycle(grid: &Grid, values: &[f64]) -> Option<usize> {
     /// A longer period has been seen less often, so it must be stronger by this much.
     const CLEARLY_STRONGER: f64 = 0.05;
     let mut periods = acf::periods(grid, &spikes::without_spikes(values));
-    periods.sort_by_key(|period| period.samples);
+    ascending(&mut periods, |period| period.samples as f64);
     let better = |short: Cycle, long: Cycle| {
         if long.strength > short.strength + CLEARLY_STRONGER { long } else { short }
     };

@@ -5,6 +5,7 @@ mod usual;
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::parallel;
 use crate::stats::order;
+use crate::stats::ranking::{ascending, descending};
 use crate::table::{Clock, Grid, Timestamp};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{DiscreteCDF, Poisson};
@@ -124,7 +125,7 @@ impl<'a> Survey<'a> {
             }
             usual.extend(part);
         }
-        usual.sort_by_key(|one| one.0);
+        ascending(&mut usual, |one| one.0 as f64);
         let alarming = alarming(&usual, samples);
         Self { grid, layout, usual, scores, alarming }
     }
@@ -135,7 +136,7 @@ impl<'a> Survey<'a> {
         let eligible =
             |&t: &usize| if top.is_some() { self.scores[t] > 0.0 } else { self.alarming[t] };
         let mut peaks: Vec<usize> = (0..samples).filter(eligible).collect();
-        peaks.sort_by(|&a, &b| self.scores[b].total_cmp(&self.scores[a]));
+        descending(&mut peaks, |&one| self.scores[one].into());
         let mut some: Vec<f64> =
             self.scores.iter().step_by(samples / 1000 + 1).map(|&s| s.into()).collect();
         let background = order::median(&mut some).unwrap_or(0.0) as f32;
@@ -164,7 +165,8 @@ impl<'a> Survey<'a> {
             .iter()
             .filter_map(|(at, usual)| self.involvement(*at, usual, &span))
             .collect();
-        involved.sort_by(|a, b| b.far.cmp(&a.far).then(b.distance.total_cmp(&a.distance)));
+        descending(&mut involved, |one| one.distance.into());
+        descending(&mut involved, |one| one.far.into());
         let far = involved.iter().filter(|one| one.far).count();
         involved.truncate(if far > 0 { far } else { 3 });
         let series = grid.names(involved.iter().map(|one| one.position));

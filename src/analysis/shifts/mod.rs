@@ -2,6 +2,7 @@
 
 use crate::finding::words;
 use crate::parallel;
+use crate::stats::ranking::descending;
 use crate::stats::serial::persistence;
 use crate::stats::{
     association::centred, distributions::student_p_value, moments::Moments, order, spikes,
@@ -78,7 +79,8 @@ pub fn shifts(
             .then(|| describe(grid, position, &Change { p_value, ..change }, &range, clock))?
     });
     let mut shifts: Vec<Shift> = found.into_iter().flatten().collect();
-    shifts.sort_by(|a, b| b.at_start.cmp(&a.at_start).then(b.size.total_cmp(&a.size)));
+    descending(&mut shifts, |shift| shift.size);
+    descending(&mut shifts, |shift| shift.at_start.into());
     shifts
 }
 

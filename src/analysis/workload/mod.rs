@@ -47,7 +47,7 @@ pub(super) fn scatter(row: usize) -> f32 {
 }
 
 /// At most `most` of the rows, one from each equal stretch, so that no cycle in the log biases them.
-pub(super) fn spread_rows(rows: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn spread_rows(rows: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
     let taken = rows.min(most);
     (0..taken).map(move |index| {
         let (first, end) = (part_start(index, taken, rows), part_start(index + 1, taken, rows));

@@ -13,6 +13,7 @@ use crate::report::figure::Figure;
 use crate::report::page::{Block, Control};
 use crate::report::place::ComparePlace;
 use crate::report::sheet::{Cell, Sheet};
+use crate::stats::ranking::ascending;
 use crate::table::{Clock, Filter, Grid, RowSet, Table, Timestamp, Unit};
 use std::sync::Arc;
 
@@ -86,7 +87,7 @@ impl Engine {
             }
         }
         let mut logs: Vec<_> = data.request_logs().take(2).collect();
-        logs.sort_by_key(|log| log.table.span());
+        ascending(&mut logs, |log| log.table.time_at(0).map_or(0.0, |first| first.0 as f64));
         if let [before, after] = logs[..] {
             return [before.label.clone(), after.label.clone()];
         }

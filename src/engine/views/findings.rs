@@ -3,17 +3,22 @@
 use crate::chart::{Ink, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
+use crate::engine::sources::Log;
 use crate::finding::Kind;
 use crate::report::figure::Figure;
 use crate::report::page::{Block, Link, Page};
 use crate::report::place::{FindingsPlace, Place};
 use crate::table::Scope;
 use serde::Deserialize;
+use std::sync::Arc;
 
 /// What fits a laptop's screen with room left for the always-slow.
 const NEWS_AT_FIRST: usize = 3;
 const INHERENT_AT_FIRST: usize = 2;
 const TIMELINE_WIDTH: u8 = 38;
+/// More rows than this take long enough for a first look at a sample to be worth its own time.
+const QUICK_ROWS: usize = 500_000;
+const FIRST_LOOK_ROWS: usize = 100_000;
 
 /// How much of the findings to show before the rest is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -31,10 +36,25 @@ fn panel(figures: Vec<Figure>) -> Block {
 
 impl Engine {
     pub fn preview(&self, stage: Stage) -> Page {
-        // With no metrics to join them with, the findings of the rows are nearly all, and come with the rest.
-        let early = stage == Stage::Requests && !self.selection.data.grids.is_empty();
-        let mut found = if early { self.sections(&self.told_of_requests()) } else { Vec::new() };
-        found.push(Block::Note("Looking for what stands out…".into()));
+        let logs = || self.selection.data.request_logs();
+        let sampled = logs().any(|log| log.table.rows > QUICK_ROWS);
+        // A small log's findings come with the rest, unless there are metrics to wait for.
+        let early = stage == Stage::Requests && (sampled || !self.selection.data.grids.is_empty());
+        let first_look = |log: &Arc<Log>| {
+            if log.table.rows > QUICK_ROWS {
+                Arc::new(log.sample(FIRST_LOOK_ROWS))
+            } else {
+                log.clone()
+            }
+        };
+        let logs: Vec<_> = logs().filter(|_| early).map(first_look).collect();
+        let waiting = if early && sampled {
+            "A first look, at a sample. Analysing every row…"
+        } else {
+            "Looking for what stands out…"
+        };
+        let mut found = self.sections(&self.told_of_requests(&logs));
+        found.insert(0, Block::Note(waiting.into()));
         let timeline = self.timeline(None);
         let blocks = if timeline.is_empty() {
             found

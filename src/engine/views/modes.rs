@@ -9,6 +9,7 @@ use crate::report::figure::{Figure, Interaction};
 use crate::report::page::Block;
 use crate::report::place::{Place, RowQuery, WorkloadPlace};
 use crate::report::sheet::{Cell, Sheet};
+use crate::stats::ranking::descending;
 use crate::table::{Condition, Table, Test, Unit};
 
 pub(super) fn histogram(found: &Modes) -> Option<Chart> {
@@ -42,7 +43,7 @@ pub(super) fn histogram(found: &Modes) -> Option<Chart> {
         );
     }
     // Where two labels collide, the larger mode keeps its own.
-    labels.sort_by(|a, b| b.0.total_cmp(&a.0));
+    descending(&mut labels, |one| one.0);
     labels.into_iter().for_each(|(_, label, shape)| chart.add(label, Ink::Accent, shape));
     Some(chart)
 }

@@ -10,6 +10,7 @@ use crate::report::figure::{Figure, Interaction};
 use crate::report::page::Block;
 use crate::report::place::{Place, RowQuery, WorkloadPlace};
 use crate::report::sheet::{Cell, Sheet};
+use crate::stats::ranking::descending;
 use crate::table::{Condition, RowSet, Table, Timestamp, Unit};
 
 /// A slow subset or a failing one.
@@ -332,7 +333,7 @@ impl Lists<'_> {
                 (subset.class, subset.direction) == (SubsetClass::Paper, direction)
             })
             .collect();
-        listed.sort_by(|a, b| b.1.statistic.abs().total_cmp(&a.1.statistic.abs()));
+        descending(&mut listed, |one| one.1.statistic.abs());
         for (item, subset) in listed {
             let cells = [
                 Cell::number(subset.share, words::percent),
