@@ -46,8 +46,8 @@ pub struct Key {
     /// A body or a header, which is never read.
     pub is_private: bool,
     pub marks: u64,
-    /// Known once it has had a value.
-    signs: Option<Signs>,
+    /// With a value and without, each judged by the first such.
+    signs: [Option<Signs>; 2],
     /// The key that came after it last time.
     next: usize,
 }
@@ -112,7 +112,7 @@ impl Keys {
                     path,
                     is_private,
                     marks,
-                    signs: None,
+                    signs: [None; 2],
                     next: 0,
                 });
                 self.by_path.insert(self.path.clone(), self.all.len() - 1);
@@ -125,11 +125,10 @@ impl Keys {
 
     #[inline]
     pub fn signs(&mut self, key: usize, value: &[u8]) -> Signs {
-        let key = &mut self.all[key];
-        key.signs.unwrap_or_else(|| {
+        let (key, which) = (&mut self.all[key], usize::from(matches!(value, b"" | b"-")));
+        key.signs[which].unwrap_or_else(|| {
             let signs = key.signs_by(value);
-            key.signs = Some(signs).filter(|_| !matches!(value, b"" | b"-"));
-            signs
+            *key.signs[which].insert(signs)
         })
     }
 }
