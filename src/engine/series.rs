@@ -2,16 +2,17 @@
 
 use super::{Answer, Engine, Unanswerable};
 use crate::analysis::acf::{self, Acf, AcfOptions};
-use crate::analysis::correlation::{CorrelateOptions, Correlations, Overview};
+use crate::analysis::correlation::{CorrelateOptions, Correlations};
 use crate::analysis::forecast::{self, Forecast, ForecastOptions};
 use crate::analysis::incidents::{self, IncidentOptions, Incidents};
 use crate::table::Grid;
 
 impl Engine {
     pub fn correlate(&self, options: &CorrelateOptions) -> Answer<Correlations> {
-        let grid = self.grid(options.series.as_deref())?;
+        let panel = self.selection.panel(options.series.as_deref())?;
+        let grid = &*panel.grid;
         let only = options.series.as_deref().and_then(|name| grid.position(name));
-        Ok(Overview::new(grid, self.clock()).correlations(grid, only, options, self.clock()))
+        Ok(panel.overview(self.clock()).correlations(grid, only, options, self.clock()))
     }
 
     pub fn incidents(&self, options: &IncidentOptions) -> Answer<Incidents> {
@@ -30,10 +31,11 @@ impl Engine {
 
     /// The series of that name, or else the most telling one.
     fn one_series(&self, name: Option<&str>) -> Answer<(&Grid, usize)> {
-        let grid = self.grid(name)?;
+        let panel = self.selection.panel(name)?;
+        let grid = &*panel.grid;
         let position = match name {
             Some(name) => grid.position(name),
-            None => Overview::new(grid, self.clock()).telling_series(grid),
+            None => panel.overview(self.clock()).telling_series(grid),
         };
         Ok((grid, position.ok_or_else(|| Unanswerable("there is no series to analyse".into()))?))
     }

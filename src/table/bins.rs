@@ -15,7 +15,7 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// `count` bins, 256 at most, over all the values. Zeros fall into the first bin of a log scale.
+    /// Up to `count` bins, 256 at most, over all the values. Zeros fall into the first bin of a log scale.
     pub fn covering(columns: &[&Chunked<f64>], count: usize) -> Option<Self> {
         let [low, least_positive, high] = columns
             .iter()
@@ -28,9 +28,20 @@ impl Bins {
             let edges = (0..=count).map(|edge| low + share(edge) * width).collect();
             return (low <= high).then_some(Self { edges, by_bits: None });
         }
-        let low = least_positive.max(high * 1e-9) * if low == 0.0 { 0.5 } else { 1.0 };
-        let edges: Vec<f64> =
+        let low = least_positive.max(high * 1e-9) * if low == 0.0 { 0.4 } else { 1.0 };
+        let mut edges: Vec<f64> =
             (0..=count).map(|edge| low * (high / low).powf(share(edge))).collect();
+        // Bins narrower than the clock's step would be empty in turn, and look like modes.
+        if columns
+            .iter()
+            .flat_map(|values| values.iter().take(1000))
+            .all(|value| value.is_nan() || value.fract() == 0.0)
+        {
+            edges.iter_mut().for_each(|edge| *edge = (edge.round() - 0.5).max(0.25));
+            edges[count] = high + 0.5;
+            edges.dedup();
+        }
+        let count = edges.len() - 1;
         let middle =
             |bits: u32| f64::from(f32::from_bits(bits << DROPPED_BITS | 1 << (DROPPED_BITS - 1)));
         let bin = |bits| edges[1..count].partition_point(|&edge| edge <= middle(bits)) as u8;
@@ -103,6 +114,8 @@ mod tests {
         assert_eq!(totals(&[0.0, 2.0, 100.0], 2), (true, vec![2.0, 1.0]));
         assert_eq!(totals(&[-1.0, 0.5, 3.0], 2), (false, vec![2.0, 1.0]));
         assert_eq!(totals(&[7.0, 7.0], 2), (false, vec![2.0, 0.0]));
+        let whole: Vec<f64> = (1..=20).map(f64::from).collect();
+        assert!(totals(&whole, 40).1.iter().all(|&total| total > 0.0));
         assert!(Bins::covering(&[&[f64::NAN].into_iter().collect()], 2).is_none());
     }
 }

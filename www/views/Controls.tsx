@@ -45,7 +45,8 @@ function ControlView({ control: { field, label, input } }: { control: Control })
         </label>
       ) : (
         <label>
-          {label} <input type="text" autocomplete="off" {...typed} />
+          {label}{" "}
+          <input type="text" autocomplete="off" size={Math.max(20, typed.defaultValue.length)} {...typed} />
         </label>
       );
     }

@@ -165,7 +165,7 @@ impl<'a> Survey<'a> {
             .iter()
             .filter_map(|(at, usual)| self.involvement(*at, usual, &span))
             .collect();
-        descending(&mut involved, |one| one.distance.into());
+        descending(&mut involved, |one| one.distance);
         descending(&mut involved, |one| one.far.into());
         let far = involved.iter().filter(|one| one.far).count();
         involved.truncate(if far > 0 { far } else { 3 });

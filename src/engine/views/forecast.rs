@@ -146,14 +146,9 @@ impl Engine {
             [error, naive].map(|error| words::amount(error, &grid.series[position].unit));
         let repeated = if ahead.period.is_some() { "the last cycle" } else { "the latest level" };
         vec![
-            Figure::new(
-                "backtest",
-                "A test: the last samples, forecast without seeing them",
-                170.0,
-                chart,
-            )
-            .on(Interaction::Zoom)
-            .into(),
+            Figure::new("backtest", "Backtest, on samples it had not seen", 170.0, chart)
+                .on(Interaction::Zoom)
+                .into(),
             Block::Note(format!(
                 "Over all such tests the forecast was off by {error} on average. Repeating {repeated} was off by {naive}."
             )),
@@ -194,8 +189,8 @@ fn acf_figures(grid: &Grid, memory: &Acf) -> Vec<Block> {
     let partial =
         base.with("partial", Ink::MAIN, Shape::Bars { edges, heights: plain(&memory.partial) });
     vec![
-        Figure::new("acf", "How alike samples are (autocorrelation)", 240.0, curves).into(),
-        Figure::new("pacf", "What each distance adds (partial autocorrelation)", 170.0, partial).into(),
+        Figure::new("acf", "Autocorrelation", 240.0, curves).into(),
+        Figure::new("pacf", "What each lag adds (partial)", 170.0, partial).into(),
         Block::Note("1 means that a sample repeats the one that long before it. Values inside the band could be chance.".into()),
     ]
 }

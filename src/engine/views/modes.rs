@@ -1,5 +1,6 @@
 //! The kinds of latency.
 
+use super::plots::measure_name;
 use super::workload::Question;
 use crate::analysis::modes::{Mode, Modes};
 use crate::chart::{Axis, AxisScale, Chart, Ink, Shape};
@@ -11,6 +12,8 @@ use crate::report::place::{Place, RowQuery, WorkloadPlace};
 use crate::report::sheet::{Cell, Sheet};
 use crate::stats::ranking::descending;
 use crate::table::{Condition, Table, Test, Unit};
+
+const NOTABLE_IMPACT: f64 = 0.1;
 
 pub(super) fn histogram(found: &Modes) -> Option<Chart> {
     let (measure, bins) = (found.measure.as_ref()?, &found.histogram);
@@ -83,9 +86,13 @@ impl Engine {
             let bin = found.histogram.edges.partition_point(|&edge| edge <= x).saturating_sub(1);
             place.item = found.histogram.modes.get(bin).or(found.histogram.modes.last()).copied();
         }
-        let costliest = (0..found.modes.len())
-            .max_by(|&a, &b| found.modes[a].impact.total_cmp(&found.modes[b].impact));
-        let chosen = place.item.filter(|&item| item < found.modes.len()).or(costliest).unwrap_or(0);
+        let slowest_that_matters =
+            found.modes.iter().rposition(|mode| mode.impact >= NOTABLE_IMPACT);
+        let chosen = place
+            .item
+            .filter(|&item| item < found.modes.len())
+            .or(slowest_that_matters)
+            .unwrap_or(0);
 
         let table = question.measured()?;
         let (rows, total) = if measure.unit.is_duration() && question.log.requests {
@@ -95,9 +102,14 @@ impl Engine {
         };
         let mut overall = vec![Block::Lead(found.summary.clone())];
         overall.push(
-            Figure::new("modes", format!("Share of {rows} by {}", measure.column), 220.0, chart)
-                .on(Interaction::Pick)
-                .into(),
+            Figure::new(
+                "modes",
+                format!("Share of {rows} by {}", measure_name(&table, &measure.column)),
+                220.0,
+                chart,
+            )
+            .on(Interaction::Pick)
+            .into(),
         );
         if found.modes.len() > 1 {
             let by_weight =

@@ -74,6 +74,11 @@ pub fn distribution(sets: &[(&str, &Table, &RowSet)], measure: &str) -> Option<C
     Some(chart)
 }
 
+/// A log's duration has many names, such as `rt` and `Tt`, and one meaning.
+pub fn measure_name<'a>(table: &Table, column: &'a str) -> &'a str {
+    if table.duration.as_deref() == Some(column) { "latency" } else { column }
+}
+
 pub fn bins_axis(bins: &Bins, column: &Column) -> Axis {
     Axis::new(if bins.is_log() { AxisScale::Log } else { AxisScale::Linear }, &column.unit)
 }

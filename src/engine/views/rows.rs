@@ -6,7 +6,8 @@ use crate::finding::words;
 use crate::report::page::{Block, Control, ControlInput, Link, RowList};
 use crate::report::place::{Place, RowQuery};
 use crate::report::sheet::{Cell, csv, inert};
-use crate::table::{Column, Condition, Role, Table, Values};
+use crate::stats::ranking::ascending;
+use crate::table::{Column, Condition, Meaning, Role, Table, Values};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -31,24 +32,31 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// The file's own columns, the duration first, and those derived ones that the query names.
+    /// The file's own columns, the kind of request and whatever the query names, the most telling first.
     fn columns(&self) -> Vec<&Column> {
         let named = |column: &Column| {
             self.query.conditions.iter().any(|condition| condition.column == column.name)
         };
-        let stands_in = |column: &Column| {
+        let has_a_source_in_use = |column: &Column| {
             column
                 .derived_from
                 .as_ref()
-                .is_some_and(|source| source != "time" && self.table.column(source).is_none())
+                .and_then(|source| self.table.column(source))
+                .is_some_and(|source| source.role != Role::Ignored)
         };
+        let stands_in =
+            |column: &Column| column.meaning == Meaning::Kind && !has_a_source_in_use(column);
         let listed =
             self.table.columns.iter().filter(|column| {
                 column.derived_from.is_none() || named(column) || stands_in(column)
             });
         let mut columns: Vec<&Column> = listed.collect();
-        columns.sort_by_key(|column| {
-            (self.table.duration.as_ref() != Some(&column.name), column.role == Role::Ignored)
+        ascending(&mut columns, |column| match column.meaning {
+            _ if self.table.duration.as_ref() == Some(&column.name) => 0.0,
+            _ if column.role == Role::Ignored => 4.0,
+            Meaning::Kind => 1.0,
+            Meaning::Server | Meaning::Outcome => 2.0,
+            _ => 3.0,
         });
         columns
     }

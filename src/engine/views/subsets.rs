@@ -1,6 +1,6 @@
 //! Which rows are slow or failing, each beside its like.
 
-use super::plots::{Sides, mark_episode};
+use super::plots::{Sides, mark_episode, measure_name};
 use super::workload::Question;
 use crate::analysis::subsets::{Direction, FailingSubset, Selection, Subset, SubsetClass, Subsets};
 use crate::chart::Chart;
@@ -124,8 +124,13 @@ impl Engine {
             }));
             let chart = item.sides(found, table, selection).distribution(column);
             blocks.extend(chart.map(|chart| {
-                Figure::new("subsets", format!("Share of rows by {}", column.name), 160.0, chart)
-                    .into()
+                Figure::new(
+                    "subsets",
+                    format!("Share of rows by {}", measure_name(table, &column.name)),
+                    160.0,
+                    chart,
+                )
+                .into()
             }));
         }
         let id = if matches!(item, Item::Slow(_)) { "over-time" } else { "subsets" };
@@ -168,7 +173,10 @@ impl Engine {
                 let column = table.column(&found.measure.as_ref()?.column)?;
                 let (name, share) =
                     if subset.class == SubsetClass::Tail { ("p99", 0.99) } else { ("Median", 0.5) };
-                (format!("{name} of {}", column.name), self.over_time(&sides, column, share)?)
+                (
+                    format!("{name} {}", measure_name(table, &column.name)),
+                    self.over_time(&sides, column, share)?,
+                )
             }
             Item::Failing(_) => {
                 ("Share that failed".into(), self.share_over_time(&sides, &table.failed()?))
@@ -201,7 +209,7 @@ fn nothing_found(found: &Subsets, table: &Table) -> Vec<Block> {
     let figure = column.and_then(|column| {
         Some(Figure::new(
             "subsets",
-            format!("Share of rows by {}", column.name),
+            format!("Share of rows by {}", measure_name(table, &column.name)),
             220.0,
             all.distribution(column)?,
         ))
@@ -227,8 +235,8 @@ impl Lists<'_> {
             move |subset: &Subset| classes.contains(&subset.class)
         };
         let [worse, always, better] = match self.unit().is_duration() {
-            true => ["Slower than their like", "Always slow", "Faster than their like"],
-            false => ["Higher than their like", "Always high", "Lower than their like"],
+            true => ["Slower than their like", "Always slow", "Fast"],
+            false => ["Higher than their like", "Always high", "Low"],
         };
         vec![
             self.subsets(
