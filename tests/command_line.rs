@@ -48,6 +48,7 @@ fn the_exit_status_tells_bad_input_from_a_wrong_call() {
     let unusable = run(&["analyze", "-"], "");
     assert_eq!((unusable.status.code(), text(&unusable.stderr).contains("empty")), (Some(1), true));
     assert_eq!(run(&["analyze", "no-such-file"], "").status.code(), Some(1));
+    assert_eq!(run(&["read", "-", "--timezone", "Mars"], "").status.code(), Some(2));
     assert_eq!(run(&["analyze"], "").status.code(), Some(2));
     assert_eq!(run(&["analyze", "-"], "route,duration_ms\n/a,1\n/a,2\n").status.code(), Some(0));
 }
@@ -96,4 +97,12 @@ fn a_report_never_replaces_an_input() {
     let path = file.path().to_str().unwrap();
     assert_eq!(run(&["analyze", path, "--report", path], "").status.code(), Some(1));
     assert_eq!(std::fs::read_to_string(path).unwrap(), "route,duration_ms\n/a,1\n");
+}
+
+#[test]
+fn every_command_tells_of_lines_that_gave_no_row() {
+    let log = log().replacen('\n', "\nnot a request\n", 3);
+    for command in ["analyze", "subsets", "correlate"] {
+        assert!(text(&run(&[command, "-"], &log).stderr).contains("3 lines skipped"), "{command}");
+    }
 }

@@ -416,3 +416,15 @@ fn one_or_two_days_of_the_same_rhythm_prove_no_relation() {
         assert!(related <= 3, "{related} of 40 with {length} samples");
     }
 }
+
+#[test]
+fn a_disk_that_is_emptied_every_night_is_not_filling_up() {
+    for samples in [7 * DAY, 7 * DAY + 200, 8 * DAY - 1] {
+        let used = by_sample(samples, |t| 40.0 + 40.0 * (t % DAY) as f64 / DAY as f64);
+        let mut grid = grid([Maker::new(3).noisy(&used, 0.2)]);
+        grid.series[0].unit = Unit::Percent;
+        assert_eq!(forecast::findings(&grid), []);
+        let ahead = forecast(&grid, 0, &ForecastOptions { steps: DAY, ..Default::default() });
+        assert!(ahead.path.value.iter().all(|&value| value < 83.0), "{}", ahead.text);
+    }
+}

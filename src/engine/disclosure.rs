@@ -129,6 +129,7 @@ impl Engine {
             let names = receipt
                 .files
                 .iter_mut()
+                .chain(&mut receipt.notes)
                 .chain(receipt.series.iter_mut().map(|series| &mut series.name));
             names.for_each(|name| *name = scrubber.text(name, Meaning::Other));
         }

@@ -4,6 +4,7 @@ use super::Engine;
 use super::sources::{Log, Panel};
 use crate::analysis::workload::WorkloadOptions;
 use crate::finding::{Finding, Kind, Subject, words};
+use crate::report::text::receipt;
 use crate::stats::ranking::{ascending, descending};
 use crate::table::Timestamp;
 use crate::table::traffic::{MEDIAN_LATENCY, P95_LATENCY, REQUEST_RATE};
@@ -21,7 +22,7 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// What was searched, so that silence means something.
     pub checked: Vec<String>,
-    /// Doubts about the files, such as clocks that disagree.
+    /// Doubts about the files, such as damage, skipped lines, or clocks that disagree.
     pub warnings: Vec<String>,
 }
 
@@ -72,8 +73,20 @@ impl Engine {
         Analysis {
             findings,
             checked: self.checked(),
-            warnings: self.clock_doubt().into_iter().map(|doubt| doubt.text).collect(),
+            warnings: self
+                .clock_doubt()
+                .map(|doubt| doubt.text)
+                .into_iter()
+                .chain(self.caveats())
+                .collect(),
         }
+    }
+
+    /// What was lost or assumed in reading, and whether the metrics are analysed apart.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let sets = self.selection.data.grids.len();
+        let apart = (sets > 1).then(|| format!("The metrics form {sets} sets that do not overlap in time, so they are analysed apart."));
+        self.receipts.iter().flat_map(receipt::caveats).chain(apart).collect()
     }
 
     pub(super) fn told(&self) -> &[Told] {

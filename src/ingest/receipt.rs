@@ -37,6 +37,11 @@ pub struct Receipt {
     pub questions: Vec<Question>,
 }
 
+impl Receipt {
+    pub const NO_ZONE: &str =
+        "The times name no zone and were taken as UTC; --timezone sets another.";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct DurationReceipt {

@@ -1,6 +1,6 @@
 //! One query that reduces a table in a database to a summary that the reader takes like any file.
 
-use crate::ingest::{ColumnReceipt, Receipt, TableKind};
+use crate::ingest::{ColumnReceipt, ColumnType, Receipt, TableKind};
 use crate::table::{Meaning, Role, Table};
 use serde::{Deserialize, Serialize};
 
@@ -160,17 +160,18 @@ impl Query<'_> {
             let number = dialect.number(&duration);
             format!("CASE WHEN {number} BETWEEN 0 AND 1e300 THEN {number} ELSE 0 END")
         });
-        // A column that is itself ignored, such as a URL of too many values, may still have useful parts.
+        // A column that is itself ignored, such as a URL of too many values, may still have useful parts,
+        // and an end time may give the duration.
         let derives = |name: &String| {
             table.columns.iter().any(|column| {
                 column.role != Role::Ignored && column.derived_from.as_ref() == Some(name)
             })
         };
-        let kept = self
-            .receipt
-            .columns
-            .iter()
-            .filter(|column| column.role != Role::Ignored || derives(&column.name));
+        let kept = self.receipt.columns.iter().filter(|column| {
+            column.role != Role::Ignored
+                || column.holds == ColumnType::Time
+                || derives(&column.name)
+        });
         let columns = kept.map(|column| self.quoted(column)).collect::<Vec<_>>().join(", ");
         let random = dialect.random();
         format!(
@@ -221,7 +222,14 @@ WHERE undertone_draw < undertone_by_row + undertone_by_time * undertone_time"
             after(numbered().map(|(name, inner)| format!("avg({inner}) AS {name}")).collect());
         let key_texts =
             after(keys.iter().map(|key| format!("{}, '|'", dialect.text(key))).collect());
-        let (keys, epoch) = (after(keys), dialect.epoch(time));
+        // A date and a clock in two columns make one time.
+        let parts: Vec<String> = times.iter().map(|part| dialect.text(part)).collect();
+        let whole = if times.len() == 1 {
+            time.clone()
+        } else {
+            format!("concat({})", parts.join(", ' ', "))
+        };
+        let (keys, epoch) = (after(keys), dialect.epoch(&whole));
         Some(format!(
             "WITH undertone_rows AS (
   SELECT {epoch} AS undertone_time{keys}{values}

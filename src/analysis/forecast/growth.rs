@@ -13,6 +13,9 @@ const SAMPLED: usize = 97;
 /// A step this many times the usual one, the other way, starts the growth afresh.
 const RESET: f64 = 2.0;
 
+/// A series that has come back this often is expected to again.
+const ROUTINE: usize = 2;
+
 pub struct Growth {
     /// The level at the last sample.
     pub level: f64,
@@ -38,8 +41,25 @@ impl Growth {
                 Some(cycle) if length < cycle => return None,
                 _ => (length / BLOCKS).max(1),
             };
-            Self::in_blocks(&values[values.len() - length / width * width..], width)
+            let growth = Self::in_blocks(&values[values.len() - length / width * width..], width)?;
+            (!growth.repeats_the_past(values)).then_some(growth)
         })
+    }
+
+    /// Whether the series has gone this far and come back before, as a disk does that is emptied every night.
+    fn repeats_the_past(&self, values: &[f64]) -> bool {
+        let rise = self.slope * self.samples as f64;
+        let blocks = values[..values.len() - self.samples].chunks(self.samples.div_ceil(BLOCKS));
+        // 0 where the growth began, and 1 where it is now.
+        let progress = blocks.filter_map(|block| {
+            Some(1.0 + (spikes::rough_median(block, SAMPLED)? - self.level) / rise)
+        });
+        let (mut is_far, mut returns) = (false, 0);
+        for share in progress.chain([0.0]) {
+            returns += usize::from(is_far && share < 0.3);
+            is_far = share > 0.8 || (is_far && share >= 0.3);
+        }
+        returns >= ROUTINE
     }
 
     fn in_blocks(values: &[f64], width: usize) -> Option<Self> {

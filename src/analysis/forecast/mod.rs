@@ -131,6 +131,12 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     });
     let outlook = match (&arrival, options.threshold) {
         (Some(arrival), _) => format!(" It {}.", arrival.phrase(grid, position)),
+        (None, Some(asked)) if asked < now => {
+            format!(
+                " It is above {} now, and stays so in that time.",
+                grid.say_value(position, asked)
+            )
+        }
         (None, Some(asked)) => {
             format!(" It does not reach {} in that time.", grid.say_value(position, asked))
         }

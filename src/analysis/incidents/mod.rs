@@ -27,7 +27,7 @@ const MOST_FINDINGS: usize = 3;
 #[serde(default)]
 pub struct IncidentOptions {
     /// List the N highest, worth an alarm or not
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[cfg_attr(feature = "cli", arg(long, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..), value_name = "N"))]
     pub top: Option<usize>,
 }
 

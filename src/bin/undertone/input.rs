@@ -4,12 +4,14 @@ use crate::output;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use undertone::engine::Engine;
 use undertone::ingest::{Dataset, Intake, ReadOptions, Receipt};
+use undertone::report::text;
 use undertone::table::{Filter, Scope};
 
 #[derive(Clone, clap::Args)]
@@ -34,14 +36,26 @@ pub struct Input {
 }
 
 impl Input {
+    /// The files whole, for a command that cannot filter them.
     pub fn datasets(&self) -> Result<Vec<Dataset>> {
+        if !self.filters.is_empty() {
+            output::wrong_call("--where does not apply here: this command takes every row");
+        }
+        self.read_files()
+    }
+
+    fn read_files(&self) -> Result<Vec<Dataset>> {
         let mut files = Vec::new();
         self.files.iter().try_for_each(|path| collect(path, &mut files))?;
+        // A file that is named, and is in a folder that is named too, must not count twice.
+        let mut seen = HashSet::new();
+        files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or(path.clone())));
         let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
         let bar = ProgressBar::new(files.iter().map(|(_, size)| size).sum())
             .with_style(style)
             .with_finish(indicatif::ProgressFinish::AndClear);
-        let mut intake = Intake::new(&self.read)?;
+        let mut intake =
+            Intake::new(&self.read).unwrap_or_else(|error| output::wrong_call(&error.to_string()));
         for (path, size) in files {
             let (name, before) = (path.to_string_lossy(), bar.position());
             let mut progress = |bytes| bar.set_position(before + bytes);
@@ -70,10 +84,10 @@ impl Input {
     }
 
     pub fn engine(&self) -> Result<Engine> {
-        let mut engine = Engine::new(self.datasets()?);
+        let mut engine = Engine::new(self.read_files()?);
         let zone = self.show_zone.clone().or(self.read.timezone.clone());
         let scope = Scope { zone, shift_hours: self.shift_metrics, ..Scope::default() };
-        engine.select(scope.clone())?;
+        engine.select(scope.clone()).unwrap_or_else(|error| output::wrong_call(&error.0));
         let filter = self
             .filters
             .iter()
@@ -96,7 +110,7 @@ impl Input {
         &self,
         receipts: &[Receipt],
         result: &impl Serialize,
-        text: impl FnOnce() -> String,
+        readable: impl FnOnce() -> String,
     ) -> Result<ExitCode> {
         #[derive(Serialize)]
         struct Reply<R, Q> {
@@ -104,6 +118,7 @@ impl Input {
             result: R,
             questions: Q,
         }
+        receipts.iter().flat_map(text::receipt::caveats).for_each(|caveat| output::warn(&caveat));
         let questions: Vec<_> = receipts.iter().flat_map(|receipt| &receipt.questions).collect();
         questions.iter().for_each(|question| {
             output::warn(&format!("{} Settle it with {}.", question.text, question.flag))
@@ -111,7 +126,7 @@ impl Input {
         output::print(&if self.json {
             serde_json::to_string(&Reply { result, questions })?
         } else {
-            text()
+            readable()
         })?;
         Ok(ExitCode::SUCCESS)
     }

@@ -28,3 +28,8 @@ pub fn while_working<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
     spinner.finish_and_clear();
     result
 }
+
+/// Ends with status 2, as for any other mistake in the arguments.
+pub fn wrong_call(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, harmless(message) + "\n").exit()
+}

@@ -1,6 +1,7 @@
 //! The commands about rows.
 
 use crate::input::Input;
+use crate::output::wrong_call;
 use std::process::ExitCode;
 use undertone::analysis::contrast::CompareOptions;
 use undertone::analysis::workload::WorkloadOptions;
@@ -76,10 +77,6 @@ impl Comparison {
             printed
         })
     }
-}
-
-fn wrong_call(message: &str) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).exit()
 }
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use crate::chart::{Ink, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
 use crate::engine::sources::Log;
-use crate::finding::Kind;
+use crate::finding::{Kind, words};
 use crate::report::figure::Figure;
 use crate::report::page::{Block, Link, Page};
 use crate::report::place::{FindingsPlace, Place};
@@ -15,6 +15,7 @@ use std::sync::Arc;
 /// What fits a laptop's screen with room left for the always-slow.
 const NEWS_AT_FIRST: usize = 3;
 const INHERENT_AT_FIRST: usize = 2;
+const LONGEST_NOTICE: usize = 320;
 const TIMELINE_WIDTH: u8 = 38;
 /// More rows than this take long enough for a first look at a sample to be worth its own time.
 const QUICK_ROWS: usize = 500_000;
@@ -120,7 +121,11 @@ impl Engine {
         let summaries = self.receipts.iter().filter_map(|receipt| {
             Some(Block::Notice(super::files::say_summary(receipt)?, Vec::new()))
         });
-        doubt.into_iter().chain(summaries).collect()
+        let caveats = self.caveats();
+        let details = vec![Link::to("How it was read", Place::Files(Default::default()))];
+        let caveats = (!caveats.is_empty())
+            .then(|| Block::Notice(words::shortened(&caveats.join(" "), LONGEST_NOTICE), details));
+        doubt.into_iter().chain(summaries).chain(caveats).collect()
     }
 
     /// The findings, or the news that there are none, and what was searched.

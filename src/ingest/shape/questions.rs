@@ -58,9 +58,7 @@ pub fn about_cells(draft: &mut Draft, Context { options, .. }: &Context, receipt
         receipt.notes.push("The times lack their year or their date, so 2000 stands in; --start-date sets the first day.".into());
     }
     if draft.clock.assumed_utc() && options.timezone.is_none() {
-        receipt
-            .notes
-            .push("The times name no zone and were taken as UTC; --timezone sets another.".into());
+        receipt.notes.push(Receipt::NO_ZONE.into());
     }
 }
 

@@ -102,3 +102,31 @@ fn skipped(SkippedLines { file, reason, count, lines, sample }: &SkippedLines) -
         words::counted(*count as f64, "line")
     )
 }
+
+/// What was lost or assumed in reading, which every result should come with.
+pub fn caveats(receipt: &Receipt) -> Vec<String> {
+    let files = words::list(&receipt.files, 2);
+    let skipped = receipt.skipped_lines.iter().max_by_key(|skipped| skipped.count).map(|most| {
+        format!(
+            "{} skipped (most often: {}).",
+            words::counted(receipt.skipped as f64, "line"),
+            most.reason
+        )
+    });
+    let named = |text: String| {
+        if receipt.files.iter().any(|file| text.starts_with(file)) {
+            text
+        } else {
+            format!("{files}: {text}")
+        }
+    };
+    // Most files name no zone, and every result says which one it uses.
+    receipt
+        .notes
+        .iter()
+        .filter(|note| *note != Receipt::NO_ZONE)
+        .cloned()
+        .chain(skipped)
+        .map(named)
+        .collect()
+}

@@ -43,8 +43,11 @@ pub fn correlations(found: &Correlations, top: Option<usize>) -> String {
         format!("{} stands for {}", family[0].of, words::list(&names, 4))
     });
     let left_out = found.left_out.iter().map(|one| format!("{} {}", one.name, one.reason));
-    let nothing =
-        if found.pairs.is_empty() { "There are no two series to compare.\n\n" } else { "" };
+    let nothing = if found.pairs.is_empty() {
+        "There are no two series from the same time to compare.\n\n"
+    } else {
+        ""
+    };
     [
         nothing.into(),
         section("Breaks", found.breaks.iter().map(|one| one.change.text.clone()), SHOWN / 2),
