@@ -1,11 +1,11 @@
 //! Questions about rows.
 
 use super::{Answer, Engine, Unanswerable};
-use crate::analysis::contrast::{BeforeAfter, Brushed, CompareOptions, Side, brush, compare};
+use crate::analysis::contrast::{BeforeAfter, CompareOptions, Side, compare};
 use crate::analysis::modes::{Modes, modes};
 use crate::analysis::subsets::{Subsets, subsets};
 use crate::analysis::workload::{WorkloadError, WorkloadOptions};
-use crate::table::{RowSet, Timestamp};
+use crate::table::Timestamp;
 
 impl From<WorkloadError> for Unanswerable {
     fn from(error: WorkloadError) -> Self {
@@ -16,11 +16,6 @@ impl From<WorkloadError> for Unanswerable {
 impl Engine {
     pub fn modes(&self, options: &WorkloadOptions) -> Answer<Modes> {
         Ok(modes(&*self.table(options.measure.as_deref())?, options, self.clock())?)
-    }
-
-    /// What is different about some rows of the table that holds the measure.
-    pub fn brush(&self, selected: &RowSet, options: &WorkloadOptions) -> Answer<Brushed> {
-        Ok(brush(&*self.table(options.measure.as_deref())?, selected, options, self.clock())?)
     }
 
     /// The rows from a time on, against those before it.

@@ -37,3 +37,22 @@ fn compare_exits_with_three_only_on_a_regression_and_only_if_asked() {
     assert!(run("subsets slow.csv").1.contains("/api/r1 takes"));
     assert!(run("modes before.csv").1.starts_with("Latency has one mode"));
 }
+
+#[test]
+fn a_host_whose_port_keeps_changing_is_a_client() {
+    let folder = tempfile::tempdir().unwrap();
+    let said = |port: fn(usize) -> usize| {
+        let made = requests(4, 3000, |request, _| request.slow(request.region == 1, 5.0));
+        let lines =
+            made.iter().enumerate().map(|(row, Request { hour, region, route, ms, .. })| {
+                format!("{},192.0.2.{region},{},/r{route},{ms:.1}\n", at(*hour), port(row))
+            });
+        let path = folder.path().join("made.csv");
+        let text = format!("time,host,port,route,duration_ms\n{}", lines.collect::<String>());
+        std::fs::write(&path, text).unwrap();
+        let output = cargo_bin_cmd!("undertone").arg("subsets").arg(path).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(said(|row| 40_000 + row / 5).contains("Requests with host = 192.0.2.1 take"));
+    assert!(said(|row| 8080 + row % 2).contains("Requests on 192.0.2.1 take"));
+}

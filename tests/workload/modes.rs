@@ -1,4 +1,5 @@
 use crate::made::*;
+use undertone::table::{Column, Meaning, Unit};
 
 fn medians(seed: u64, mut duration: impl FnMut(&mut Dice) -> f64) -> Vec<f64> {
     let found = modes_of(&log(seed, |request, dice| request.ms = duration(dice)));
@@ -84,4 +85,44 @@ fn websockets_and_missing_values_are_left_out_and_counted() {
         measure.left_out.iter().map(|left_out| left_out.rows).collect::<Vec<_>>(),
         [100.0, 50.0]
     );
+}
+
+#[test]
+fn the_summary_names_the_few_modes_that_matter_and_what_describes_them() {
+    let found = modes_of(&table(&requests(5, 20_000, |request, dice| {
+        let median = match request.route {
+            _ if request.host == 7 => 1.0,
+            0..=4 => 16.0,
+            route @ 5..=8 => [4.0, 64.0, 256.0, 1024.0][route - 5],
+            9 => 20_000.0,
+            _ => 16.0,
+        };
+        request.ms = dice.around(median, 0.1);
+    })));
+    let summary = &found.summary;
+    assert!(summary.starts_with("Latency has 7 modes, chiefly 1 ms ("), "{summary}");
+    assert_eq!(summary.matches(" (").count(), 3, "{summary}");
+    assert!(summary.contains("mostly host = web-7") && summary.contains("mostly route = /r9"));
+    assert!(summary.contains("The one at 20 s makes up 9"), "{summary}");
+}
+
+#[test]
+fn neither_a_backlog_nor_a_missing_part_describes_a_mode() {
+    let made = requests(6, 20_000, |request, dice| {
+        let is_slow = dice.chance(0.03);
+        request.user = if is_slow && dice.chance(0.7) { 2000 } else { request.user };
+        request.slow(is_slow, 500.0);
+    });
+    let is_slow = || made.iter().map(|request| request.ms > 2000.0);
+    let mut table = table(&made);
+    let connections = is_slow().map(|is_slow| 30.0 * f64::from(is_slow)).collect();
+    let segments = is_slow().map(|is_slow| if is_slow { "" } else { "api" }).collect();
+    table.columns.push(Column::measure("server_connections", Unit::Plain, connections));
+    table.columns.push(Column {
+        derived_from: Some("url".into()),
+        ..Column::dimension("url.segment1", Meaning::Other, segments)
+    });
+    let found = modes_of(&table);
+    assert_eq!(name(found.modes[1].conditions.as_ref().unwrap()), "user=u2000");
+    assert!(found.summary.contains("mostly user = u2000"), "{}", found.summary);
 }

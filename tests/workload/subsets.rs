@@ -231,6 +231,89 @@ fn a_short_warm_up_names_no_condition_that_every_row_meets() {
     }
 }
 
+/// A day with 16 load tests of a minute each. Each has its own load, and each four have their own user.
+fn load_tests(seed: u64, plant: impl Fn(&mut Request, usize)) -> Table {
+    let mut dice = Dice::new(seed + 100);
+    let loads: Vec<f64> = (0..16).map(|_| dice.around(1.0, 0.7)).collect();
+    table(&requests(seed, 8000, |request, _| {
+        let runs = request.hour / 1.5;
+        let run = runs as usize;
+        (request.hour, request.user) = (1.5 * runs.floor() + runs.fract() / 60.0, run / 4);
+        request.slow(request.route < 2, loads[run]);
+        plant(request, run);
+    }))
+}
+
+#[test]
+fn what_differs_no_more_than_one_burst_from_the_next_is_no_cause() {
+    for seed in 0..6 {
+        assert_eq!(causes(&subsets_of(&load_tests(seed, |_, _| {}))), [""; 0], "seed {seed}");
+    }
+}
+
+#[test]
+fn bursts_hide_neither_a_slow_host_nor_a_lasting_change() {
+    let host = load_tests(1, |request, _| request.slow(request.host == 2, 2.0));
+    assert_eq!(causes(&subsets_of(&host)), ["host=web-2"]);
+    let change = load_tests(1, |request, run| request.slow(request.route == 0 && run >= 8, 20.0));
+    let result = subsets_of(&change);
+    assert_eq!(causes(&result), ["route=/r0"]);
+    assert_near(result.subsets[0].selection.onset, 12.0, 1);
+}
+
+#[test]
+fn a_lesser_episode_within_a_slow_time_is_part_of_it_and_a_worse_one_is_not() {
+    let episodes = |outer: f64, inner: f64| {
+        causes(&subsets_of(&log(20, move |request, _| {
+            request.slow(request.route == 2 && request.hour < 16.0, outer);
+            request.slow(request.route == 2 && (4.0..5.0).contains(&request.hour), inner);
+        })))
+    };
+    assert_eq!(episodes(100.0, 4.0), ["route=/r2"]);
+    assert_eq!(episodes(3.0, 20.0), ["route=/r2"; 2]);
+}
+
+#[test]
+fn a_route_is_named_rather_than_a_part_of_its_url() {
+    let made = requests(21, 20_000, |request, dice| {
+        request.route = if dice.chance(0.3) { 3 } else { request.route };
+        request.slow([3, 19].contains(&request.route) && request.hour > 15.0, 5.0);
+    });
+    let mut table = table(&made);
+    let parts = made.iter().map(|request| usize::from([3, 19].contains(&request.route)));
+    table.columns.push(Column {
+        derived_from: Some("url".into()),
+        ..dimension("url.segment1", Meaning::Kind, "s", parts)
+    });
+    let found = causes(&subsets_of(&table));
+    assert!(found[0].starts_with("route=") && found[0].contains("/r3"), "{found:?}");
+}
+
+#[test]
+fn a_distant_address_is_no_cause_and_a_far_slower_one_is() {
+    let clients = |factor: f64| {
+        let made = requests(22, 20_000, |request, _| request.slow(request.region == 1, factor));
+        let (mut table, numbers) = (table(&made), made.iter().map(|request| request.region));
+        table.columns[2] = dimension("client", Meaning::Person, "192.0.2.", numbers);
+        causes(&subsets_of(&table))
+    };
+    assert_eq!(clients(1.5), [""; 0]);
+    assert_eq!(clients(4.0), ["client=192.0.2.1"]);
+}
+
+#[test]
+fn a_slow_kind_names_its_only_client() {
+    let result = subsets_of(&table(&requests(23, 5000, |request, _| {
+        request.slow([10, 11].contains(&request.route), 30.0);
+        request.user = if request.route == 10 { 2000 } else { request.user };
+    })));
+    let text = |route: &str| {
+        &result.subsets.iter().find(|subset| subset.text.starts_with(route)).unwrap().text
+    };
+    assert!(text("/r10 ").ends_with("All of them have user = u2000."), "{}", text("/r10 "));
+    assert!(text("/r11 ").ends_with("of all waiting time."), "{}", text("/r11 "));
+}
+
 #[test]
 fn timeouts_are_effects_and_not_causes() {
     let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
@@ -308,8 +391,8 @@ fn thirty_columns_with_ids_do_not_hide_the_cause() {
 
 #[test]
 fn a_summary_gives_the_findings_of_its_rows() {
-    let all = requests(17, 5_000_000, |request, dice| {
-        request.slow(request.route == 8 && request.host == 3 && request.hour >= 14.0, 8.0);
+    let all = requests(17, 1_000_000, |request, dice| {
+        request.slow(request.route == 8 && request.host == 3 && request.hour >= 14.0, 12.0);
         request.slow(request.version == 4, 1.6);
         request.status = if request.region == 2 && request.hour > 6.0 && dice.chance(0.01) {
             500
@@ -322,14 +405,14 @@ fn a_summary_gives_the_findings_of_its_rows() {
         let chance = if request.status == 500 || request.ms > 350.0 {
             1.0
         } else {
-            0.01 + 0.007 * request.route as f64
+            0.02 + 0.014 * request.route as f64
         };
         if dice.chance(chance) {
             kept.push(*request);
             weights.push(1.0 / chance);
         }
     }
-    assert!((250_000..350_000).contains(&kept.len()), "{}", kept.len());
+    assert!((80_000..130_000).contains(&kept.len()), "{}", kept.len());
     let summary = Table { weights: Some(weights.into_iter().collect()), ..table(&kept) };
     let (whole, part) = (subsets_of(&table(&all)), subsets_of(&summary));
     assert_eq!(causes(&whole), ["version=v4", "route=/r8 host=web-3"]);

@@ -18,6 +18,8 @@ const PAIR_GAIN: f64 = 0.1;
 const MOST_DESCRIPTORS: usize = 4;
 /// Pairs are made of this many of the best single conditions.
 const PAIRED: usize = 10;
+/// Numbers under such names count the requests in progress, and so rise because requests are slow.
+const BACKLOGS: [&str; 6] = ["conn", "queue", "inflight", "in_flight", "concurren", "backlog"];
 
 /// The descriptors of each mode, best first: by the paper's rule where its options are given.
 pub fn describe(
@@ -44,7 +46,12 @@ pub fn describe(
         column.name != measure.column.name && (paper.is_none() || column.text().is_some())
     });
     dimensions.retain(|dimension| {
-        paper.is_some() || dimension.meaning() != Meaning::Calendar || dimension.recurs()
+        let name = dimension.name().to_lowercase();
+        let is_symptom = voice.is_latency()
+            && dimension.is_ranges()
+            && BACKLOGS.iter().any(|word| name.contains(word));
+        let is_one_time = dimension.meaning() == Meaning::Calendar && !dimension.recurs();
+        paper.is_some() || !(is_symptom || is_one_time)
     });
     let labelled = rows.iter().map(|&row| {
         let mode = mode_of_row[row as usize] as usize;
@@ -55,7 +62,7 @@ pub fn describe(
     let of_mode = |mode: usize| {
         let found = match &chosen {
             Some(dimensions) => sample.commonest(mode, dimensions),
-            None => sample.telling(mode, f64::from(sizes[mode])),
+            None => sample.telling(mode, f64::from(sizes[mode]), voice),
         };
         let described = found.into_iter().map(|Cover { clauses, inside, outside }| {
             let conditions = conditions_of(&sample.dimensions, &clauses);
@@ -81,6 +88,11 @@ pub fn best_conditions(descriptors: &[ModeDescriptor]) -> Option<Where> {
         }
     }
     (!best.is_empty()).then_some(Where(best))
+}
+
+/// Of all the rows that a descriptor holds for, the share that lies in a mode with this `share` of rows.
+pub fn precision(share: f64, inside: f64, outside: f64) -> f64 {
+    share * inside / (share * inside + (1.0 - share) * outside).max(f64::MIN_POSITIVE)
 }
 
 #[derive(Clone)]
@@ -139,6 +151,7 @@ impl<'a> Sample<'a> {
     ) -> Option<Cover> {
         let weights = &self.weights[dimension];
         let merits = (OTHER + 1..weights.len())
+            .filter(|&index| !self.dimensions[dimension].is_absent_part(index))
             .map(|index| (merit(&self.cover(Vec::new(), &weights[index], mode)), index));
         let (_, index) = merits.rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(self.cover(vec![Clause::new(dimension, index)], &weights[index], mode))
@@ -167,19 +180,27 @@ impl<'a> Sample<'a> {
     }
 
     /// Conditions that are far commoner inside the mode than outside it.
-    fn telling(&self, mode: usize, seen: f64) -> Vec<Cover> {
+    fn telling(&self, mode: usize, seen: f64, voice: &Voice) -> Vec<Cover> {
         let dimension_of = |cover: &Cover| &self.dimensions[cover.clauses[0].dimension];
         let best = |(index, dimension): (usize, &Dimension)| match dimension.is_ranges() {
             true => self.best_range(index, mode),
             false => self.best_value(index, mode, Cover::gap),
         };
         let mut singles: Vec<Cover> = self.dimensions.iter().enumerate().filter_map(best).collect();
-        // What was asked for and where explains more than what came back, and a plain column more than a derived one.
+        // What was asked for and where explains more than what came back, a plain column more than a
+        // derived one, and a value more if it is found nowhere else.
+        let share = self.totals[mode] / self.totals.iter().sum::<f64>();
         let merit = |cover: &Cover| {
             let dimension = dimension_of(cover);
             let is_result = dimension.is_ranges() || dimension.meaning() == Meaning::Outcome;
-            cover.gap() * if is_result { 0.8 } else { 1.0 }
-                - 0.03 * f64::from(dimension.is_derived())
+            let preference = match voice.kinds.first() {
+                Some(kind) if kind.name == dimension.name() => 0.02,
+                _ if dimension.is_derived() => -0.03,
+                // Of two columns that tell the same, such as a pool and its one server, the finer.
+                _ => 1e-5 * dimension.width as f64,
+            };
+            let weight = 0.75 + 0.25 * precision(share, cover.inside, cover.outside);
+            cover.gap() * weight * if is_result { 0.8 } else { 1.0 } + preference
         };
         descending(&mut singles, merit);
         let source = |cover: &Cover| {

@@ -7,6 +7,7 @@ mod timing;
 mod valleys;
 
 use super::workload::dimensions::cut_into_ranges;
+use super::workload::kinds::kind_columns;
 use super::workload::measure::Measure;
 use super::workload::voice::Voice;
 use super::workload::{
@@ -133,7 +134,8 @@ pub fn modes(
         let summary = "The rows have no duration. Choose a numeric column, or requests per period, to see its modes.";
         return Ok(Modes { method, summary: summary.into(), ..Modes::default() });
     };
-    let voice = Voice { table, measure: Some(measure.column), kinds: &[], clock, other_side: None };
+    let kinds = &kind_columns(table, Some(&measure), &options.kind_columns)?;
+    let voice = Voice { table, measure: Some(measure.column), kinds, clock, other_side: None };
     let mut result = Modes { measure: Some(measure.describe()), method, ..Modes::default() };
     if measure.seen == 0 {
         result.summary = format!("No row has a value for {}.", voice.name());

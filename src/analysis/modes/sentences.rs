@@ -1,15 +1,26 @@
 //! Modes in words.
 
-use super::{Mode, ModeGrowth};
+use super::descriptors::precision;
+use super::{Mode, ModeDescriptor, ModeGrowth};
 use crate::analysis::workload::WorkloadMethod;
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::voice::Voice;
 use crate::finding::words;
+use crate::stats::ranking::descending;
 
 /// A spike at this many milliseconds or more is most likely a timeout.
 const SHORTEST_TIMEOUT: f64 = 900.0;
 /// A mode "appears" when it is this many times rarer at other times.
 const APPEARS: f64 = 20.0;
+/// The summary names all modes up to this many. Of more it names the few that have this share of the
+/// rows or of the time, or half of it and a clear descriptor.
+const ALL_NAMED: usize = 3;
+const MOST_NAMED: usize = 4;
+const LEAST_NAMED_SHARE: f64 = 0.2;
+/// A clear descriptor holds for this much of its mode, and is this many times rarer outside it.
+const MOSTLY: f64 = 0.55;
+const CLEAR_LIFT: f64 = 3.0;
+const LONGEST_DESCRIPTOR: usize = 90;
 
 pub fn of_mode(mode: &Mode, modes: usize, voice: &Voice) -> String {
     let (share, median) = (words::percent(mode.share), voice.amount(mode.figures.median));
@@ -32,10 +43,12 @@ pub fn of_mode(mode: &Mode, modes: usize, voice: &Voice) -> String {
         None if modes > 1 => text += " No column sets them apart.",
         None => {}
     }
-    text + &mode.growth.map_or(String::new(), |growth| format!(" {}", of_growth(growth, voice)))
+    text + &mode
+        .growth
+        .map_or(String::new(), |growth| format!(" {}", of_growth(growth, "this mode", voice)))
 }
 
-fn of_growth(growth: ModeGrowth, voice: &Voice) -> String {
+fn of_growth(growth: ModeGrowth, subject: &str, voice: &Voice) -> String {
     let (during, otherwise) =
         (words::percent(growth.share_during), words::percent(growth.share_otherwise));
     let (holds, noun, like) = (
@@ -51,7 +64,7 @@ fn of_growth(growth: ModeGrowth, voice: &Voice) -> String {
     voice.dated(
         growth.onset,
         growth.end,
-        &format!("this mode {holds} {during} of {noun}s, against {against} {like}."),
+        &format!("{subject} {holds} {during} of {noun}s, against {against} {like}."),
     )
 }
 
@@ -74,43 +87,84 @@ pub fn summary(modes: &[Mode], enough_rows: bool, voice: &Voice) -> String {
             }
         }
         [.., highest] => {
-            let each: Vec<String> = modes
-                .iter()
-                .map(|mode| {
-                    format!(
-                        "{} ({})",
-                        voice.amount(mode.figures.median),
-                        words::percent(mode.share)
-                    )
-                })
-                .collect();
-            let mut text = format!("{name} has {} modes: {}.", modes.len(), words::list(&each, 12));
-            let typical = highest.descriptors.first().map(|best| {
-                format!(
-                    "{} of it has {}",
-                    words::percent(best.inside),
-                    voice.conditions(&best.conditions.0)
-                )
-            });
-            let impact = words::percent(highest.impact);
-            match (voice.is_latency(), typical) {
-                (true, Some(typical)) => {
-                    text += &format!(
-                        " The slowest makes up {impact} of all waiting time, and {typical}."
-                    )
-                }
-                (true, None) => {
-                    text += &format!(" The slowest makes up {impact} of all waiting time.")
-                }
-                (false, Some(typical)) => text += &format!(" As for the highest, {typical}."),
-                (false, None) => {}
+            let named = worth_naming(modes, voice);
+            let each = (0..named.len()).map(|at| in_brief(named[at], named[..at].last(), voice));
+            let mut text = format!(
+                "{name} has {} modes{} {}.",
+                modes.len(),
+                if named.len() < modes.len() { ", chiefly" } else { ":" },
+                words::list(&each.collect::<Vec<_>>(), MOST_NAMED)
+            );
+            let excess = |mode: &Mode| mode.impact - mode.share;
+            let costliest = named.iter().max_by(|a, b| excess(a).total_cmp(&excess(b)));
+            if let Some(mode) = costliest.filter(|_| voice.is_latency()) {
+                text += &format!(
+                    " The one at {} makes up {} of all waiting time.",
+                    voice.amount(mode.figures.median),
+                    words::percent(mode.impact)
+                );
             }
-            text + &highest
-                .growth
-                .filter(|growth| growth.onset.is_some())
-                .map_or(String::new(), |growth| format!(" {}", of_growth(growth, voice)))
+            if let Some(growth) = highest.growth.filter(|growth| growth.onset.is_some()) {
+                let subject = if voice.is_latency() { "the slowest" } else { "the highest" };
+                text += &format!(" {}", of_growth(growth, subject, voice));
+            }
+            text
         }
     }
+}
+
+/// The few modes that matter, lowest first.
+fn worth_naming<'m>(modes: &'m [Mode], voice: &Voice) -> Vec<&'m Mode> {
+    let weight = |index: &usize| {
+        let mode = &modes[*index];
+        let is_news = mode.spike || mode.growth.is_some_and(|growth| growth.onset.is_some());
+        match clear_descriptor(mode, voice) {
+            _ if is_news && index + 1 == modes.len() => f64::MAX,
+            Some(_) => 2.0 * mode.share.max(mode.impact),
+            None => mode.share.max(mode.impact),
+        }
+    };
+    let mut named: Vec<usize> = (0..modes.len()).collect();
+    if modes.len() > ALL_NAMED {
+        descending(&mut named, weight);
+        let weighty = named.iter().filter(|index| weight(index) >= LEAST_NAMED_SHARE).count();
+        // The commonest and the costliest go first, whether or not anything describes them.
+        let leads = |index: &usize, by: fn(&Mode) -> f64| {
+            modes.iter().all(|other| by(other) <= by(&modes[*index]))
+        };
+        named.sort_by_key(|index| {
+            !(leads(index, |mode| mode.share) || leads(index, |mode| mode.impact))
+        });
+        named.truncate(weighty.clamp(ALL_NAMED, MOST_NAMED));
+        named.sort_unstable();
+    }
+    named.into_iter().map(|index| &modes[index]).collect()
+}
+
+/// What most of the mode's rows have. To name a server or a client is to accuse it, so most of its
+/// rows must also lie in the mode.
+fn clear_descriptor<'m>(mode: &'m Mode, voice: &Voice) -> Option<&'m ModeDescriptor> {
+    let clear = mode.descriptors.iter().filter(|descriptor| {
+        let ModeDescriptor { conditions, inside, outside, .. } = descriptor;
+        let names_kind = matches!((&conditions.0[..], voice.kinds), ([only], [kind, ..]) if only.column == kind.name);
+        *inside >= MOSTLY.max(CLEAR_LIFT * outside)
+            && (names_kind || precision(mode.share, *inside, *outside) >= 0.5)
+    });
+    clear.min_by_key(|descriptor| descriptor.conditions.0.len())
+}
+
+/// `3 ms (15% of requests, mostly server = web-1)`.
+fn in_brief(mode: &Mode, previous: Option<&&Mode>, voice: &Voice) -> String {
+    let of = if previous.is_none() { format!(" of {}s", voice.noun()) } else { String::new() };
+    let described = |mode: &Mode| {
+        clear_descriptor(mode, voice).map(|descriptor| voice.conditions(&descriptor.conditions.0))
+    };
+    let mostly = match described(mode) {
+        None => String::new(),
+        same if same == previous.and_then(|previous| described(previous)) => ", likewise".into(),
+        Some(text) => format!(", mostly {}", words::shortened(&text, LONGEST_DESCRIPTOR)),
+    };
+    format!("{} ({}{of}{mostly})", voice.amount(mode.figures.median), words::percent(mode.share))
 }
 
 pub fn method(measure: &Measure, method: WorkloadMethod, voice: &Voice) -> String {

@@ -6,12 +6,13 @@ use crate::analysis::workload::dimensions::conditions_of;
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::search::levels::Shift;
 use crate::analysis::workload::search::{
-    Comparison, Effort, FEWEST_ROWS, Found, Space, least_factor,
+    Comparison, Effort, FEWEST_ROWS, Found, Space, Timing, least_factor,
 };
 use crate::analysis::workload::tally::Effect;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
 use crate::table::{Condition, Meaning, Test, Where};
+use std::net::IpAddr;
 
 /// A cause with a clear factor must cost this share of all time, or slow down this share of the rows
 /// by as much again. A milder one must cost more, the milder it is.
@@ -23,6 +24,9 @@ const LEAST_TAIL_COST: f64 = 0.01;
 /// A blip, a handful of rows, a range with an upper end, or a constant difference between servers with different jobs
 /// must have a clear factor and cost this share.
 const LEAST_DOUBTFUL_COST: f64 = 0.1;
+/// What is set against its own past must move its median by this much: a change in the mix of its rows
+/// moves the mean rank further than the median.
+const LEAST_ONSET_FACTOR: f64 = 1.4;
 
 pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
     let time = |row: Option<usize>| space.table.time_at(row?);
@@ -174,7 +178,23 @@ fn matters(subset: &Subset, measure: &Measure, space: &Space, found: &Found<Shif
             || space.is_blip(&found.rows)
             || (is_constant && space.names_unlike_servers(&found.clauses, &found.rows))
     };
+    // Clients lie at different distances, so some are always a little slower.
+    let names_address = |condition: &Condition| {
+        let is_address = |text: &String| {
+            text.split('/').next().is_some_and(|address| address.parse::<IpAddr>().is_ok())
+        };
+        space.table.column(&condition.column).is_some_and(|own| own.meaning == Meaning::Person)
+            && condition.test.texts().iter().any(is_address)
+    };
+    let least_factor = match space.timing {
+        _ if !found.own_past && subset.selection.conditions.0.iter().any(names_address) => {
+            CLEAR_FACTOR
+        }
+        Timing::Any if found.own_past => LEAST_ONSET_FACTOR,
+        _ => 1.0,
+    };
     match subset.cost_share {
+        _ if factor < least_factor => false,
         LEAST_DOUBTFUL_COST.. if factor >= CLEAR_FACTOR => true,
         _ if is_doubtful() => false,
         cost if subset.class == SubsetClass::Tail => cost >= LEAST_TAIL_COST,

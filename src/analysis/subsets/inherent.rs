@@ -11,7 +11,7 @@ use crate::analysis::workload::search::Effort;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
 use crate::stats::ranking::descending;
-use crate::table::{RowSet, Where};
+use crate::table::{Condition, Dictionary, Meaning, RowSet, Table, Where};
 
 const MOST_SLOW: usize = 5;
 const MOST_FAST: usize = 2;
@@ -86,6 +86,19 @@ pub fn find(
 /// Whether a kind with an ordinary median still takes much time, in its slowest rows.
 fn has_long_tail(figures: Figures, impact: f64) -> bool {
     impact >= LONG_TAIL_IMPACT && figures.median > 0.0 && figures.p95 >= LONG_TAIL * figures.median
+}
+
+/// The client or user who made all of the requests, and not many others.
+fn sole_client(table: &Table, rows: &[u32]) -> Option<Condition> {
+    let mut people = table.columns.iter().filter(|column| column.meaning == Meaning::Person);
+    people.find_map(|column| {
+        let (text, first) = (column.text()?, *rows.first()? as usize);
+        let code = text.codes.get(first);
+        let is_sole = code != Dictionary::MISSING
+            && rows.iter().all(|&row| text.codes.get(row as usize) == code)
+            && (text.counts()[code as usize] as usize) < (2 * rows.len()).min(table.rows);
+        is_sole.then(|| Condition::is(&column.name, text.get(first)))
+    })
 }
 
 struct Judge<'a> {
@@ -199,8 +212,15 @@ impl Judge<'_> {
             text: String::new(),
             why: String::new(),
         };
-        subset.text =
-            sentences::of_kind(&subset, impact, 10 * unslowed.len() > 9 * rows.len(), self.voice);
+        let is_always = unslowed.len() as f64 > 0.9 * rows.len() as f64;
+        subset.text = sentences::of_kind(&subset, impact, is_always, self.voice);
+        if direction == Direction::High
+            && figures.rows == kind.figures.rows
+            && let Some(client) = sole_client(measure.table, rows)
+            && !self.voice.is_kind(&client)
+        {
+            subset.text += &format!(" All of them have {}.", self.voice.condition(&client));
+        }
         subset.why = sentences::why_kind(&subset, self.voice);
         Some(subset)
     }

@@ -25,7 +25,7 @@ use crate::stats::ranking::descending;
 use crate::table::{Clock, Meaning, RowSet, Table};
 
 /// The longest lists that an operator will read.
-const MOST_CAUSES: usize = 8;
+const MOST_CAUSES: usize = 5;
 const MOST_FAST: usize = 3;
 
 /// Finds the subsets whose measure is high or low, and those that fail.
@@ -103,14 +103,19 @@ fn of_measure(
             found.push(subset);
         }
     };
-    let mut with_ranges = Vec::new();
+    let (mut with_ranges, mut worst_episode) = (Vec::new(), 0.0);
     let effort = search(space, &mut levels, |cause, effort| {
         let Some(subset) = causes::describe(measure, space, &cause, effort, voice) else { return };
         if cause.clauses.iter().any(|clause| space.dimensions[clause.dimension].is_ranges()) {
             with_ranges.push((subset, cause.rows));
         } else {
-            let is_clear = subset.factor.is_none_or(|factor| factor >= causes::CLEAR_FACTOR);
-            list(subset, &cause.rows, is_clear);
+            // Ups and downs within a far slower time are part of that time.
+            let factor = subset.factor.unwrap_or(f64::MAX);
+            let is_overshadowed = cause.own_past && factor < worst_episode;
+            if cause.own_past {
+                worst_episode = factor.max(worst_episode);
+            }
+            list(subset, &cause.rows, factor >= causes::CLEAR_FACTOR && !is_overshadowed);
         }
     });
     with_ranges.into_iter().for_each(|(subset, rows)| list(subset, &rows, false));

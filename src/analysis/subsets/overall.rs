@@ -4,6 +4,7 @@ use super::{Subset, causes};
 use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, conditions_of};
 use crate::analysis::workload::episode::Course;
 use crate::analysis::workload::measure::{Measure, holds_requests};
+use crate::analysis::workload::search::bursts::Residual;
 use crate::analysis::workload::search::levels::{Levels, Shift};
 use crate::analysis::workload::search::{
     Comparison, Effort, FEWEST_ROWS, Found, Space, Target, Timing, least_factor,
@@ -26,9 +27,6 @@ const CLIP: f64 = 2.0;
 const MOST_EPISODES: usize = 3;
 /// The chance of a false finding about a part of the calendar.
 const ALPHA: f64 = 0.01;
-
-/// A row, and how far it lies above the usual level of its like.
-type Residual = (usize, f64);
 
 pub fn find(
     measure: &Measure,
@@ -141,7 +139,8 @@ impl Overall<'_> {
         let is_steady =
             episode.is_steady(LEAST_STEADY_Z, if holds_requests(table) { factor } else { 1.0 });
         self.sample.drain(episode.positions);
-        (is_steady && factor >= LEAST_FACTOR && found.rows.len() >= FEWEST_ROWS).then_some(Found {
+        let is_clear = is_steady && factor >= LEAST_FACTOR && found.rows.len() >= FEWEST_ROWS;
+        (is_clear && self.levels.outlasts_bursts(&found, &[])).then_some(Found {
             onset,
             end,
             own_past: true,

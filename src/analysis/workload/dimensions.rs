@@ -146,6 +146,11 @@ impl<'a> Dimension<'a> {
         matches!(self.source, Source::Ranges { .. })
     }
 
+    /// Whether the index stands for a missing part. That a URL has no second segment describes nothing.
+    pub fn is_absent_part(&self, index: usize) -> bool {
+        self.is_derived() && !self.is_ranges() && self.text(index).is_empty()
+    }
+
     /// The number of indices, [`OTHER`] included.
     pub fn indices(&self) -> usize {
         self.width.max(self.sizes.len())

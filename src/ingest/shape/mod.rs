@@ -1,5 +1,6 @@
 //! What the drafts mean: requests or metrics, the duration, the derived columns and the series.
 
+mod clients;
 mod columns;
 mod derive;
 mod duration;
@@ -85,6 +86,7 @@ fn dataset(mut draft: Draft, context: &Context) -> Dataset {
     let mut receipt = Receipt { format: draft.format.clone(), ..Receipt::default() };
     questions::about_cells(&mut draft, context, &mut receipt);
     let mut typed = columns::Typed::new(draft, context, &mut receipt);
+    clients::recognise(&mut typed.columns);
     let keys = kind::series_keys(&typed, context.options);
     let (rows, series) = match keys {
         Some(keys) => {

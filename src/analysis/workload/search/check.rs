@@ -41,6 +41,7 @@ impl<T: Target> Search<'_, T> {
         };
         found.filter(|found| {
             found.comparison.factor(found.effect) >= least_factor(found.effect).powf(SLIGHT)
+                && (self.space.timing != Timing::Any || self.target.outlasts_bursts(found, &rows))
         })
     }
 }

@@ -1,16 +1,19 @@
 //! The measure as a target: each row is scored by its rank among its like (van der Waerden's normal
 //! scores), which skew and outliers do not disturb. Ranks come from histograms, with no sorting.
 
+use super::bursts::{Bursts, Residual};
 use super::drift::Drift;
 use super::groups::{Groups, IDLE};
 use super::marks::{Marks, UNMARKED};
-use super::{Comparison, Target};
+use super::{Comparison, Found, Target};
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::scale::LEVELS_PER_UNIT;
+use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, TAIL, Tally};
-use crate::stats::{distributions::normal_quantile, histogram::Histogram};
+use crate::stats::{distributions::normal_quantile, histogram::Histogram, moments::Moments};
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 /// Bins are 3% wide, or wider where there would be more than [`MOST_BINS`].
 const FINEST_SHIFT: u32 = 3;
@@ -21,6 +24,10 @@ const MARGIN: i32 = LEVELS_PER_UNIT as i32;
 const MARKS_PER_SCORE: f64 = 32.0;
 const MIDDLE_MARK: f64 = 128.0;
 const RANKS: usize = 4096;
+/// Enough rows to set bursts against each other.
+const BURST_SAMPLE: usize = 50_000;
+/// An effect of this factor is more than the load of a burst.
+const BEYOND_LOAD: f64 = 50.0;
 
 #[derive(Clone, Copy)]
 struct Binning {
@@ -51,6 +58,7 @@ pub struct Levels<'a> {
     weights: Vec<f32>,
     mark_of_rank: Vec<u8>,
     marks: Marks<'a>,
+    bursts: OnceLock<Option<Bursts>>,
 }
 
 impl<'a> Levels<'a> {
@@ -76,6 +84,7 @@ impl<'a> Levels<'a> {
             weights: Vec::new(),
             mark_of_rank: (0..RANKS).map(mark_of).collect(),
             marks,
+            bursts: OnceLock::new(),
         };
         levels.score();
         levels
@@ -161,6 +170,30 @@ impl<'a> Levels<'a> {
                 (f64::from(self.measure.levels[row]) - usual[group as usize]) / LEVELS_PER_UNIT
             })
         }
+    }
+
+    /// Samples of the found rows and of their like, about the mean of each group's like.
+    fn beside_like(&self, found: &Found<Shift>, all: &[u32]) -> [Vec<Residual>; 2] {
+        let sample = |rows: &[u32]| -> Vec<usize> {
+            spread_rows(rows.len(), BURST_SAMPLE).map(|at| rows[at] as usize).collect()
+        };
+        let group = |row: usize| self.groups.of_row[row] as usize;
+        let level = |row: usize| f64::from(self.measure.levels[row]) / LEVELS_PER_UNIT;
+        let (own, mut usual) = (sample(&found.rows), vec![None; self.groups.count()]);
+        own.iter().for_each(|&row| usual[group(row)] = Some(Moments::default()));
+        let mut like = match found.own_past {
+            true => sample(all),
+            false => spread_rows(self.measure.table.rows, BURST_SAMPLE).collect(),
+        };
+        like.retain(|&row| {
+            usual[group(row)].is_some() && found.rows.binary_search(&(row as u32)).is_err()
+        });
+        for &row in &like {
+            usual[group(row)].get_or_insert_default().add(level(row), 1.0);
+        }
+        let sign = if found.effect == Effect::Lower { -1.0 } else { 1.0 };
+        let residual = |row: usize| Some((row, sign * (level(row) - usual[group(row)]?.mean()?)));
+        [own, like].map(|rows| rows.into_iter().filter_map(residual).collect())
     }
 
     fn level(&self, position: f64) -> f64 {
@@ -264,6 +297,20 @@ impl Target for Levels<'_> {
     fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Shift> {
         let others = self.histograms(others, |_| 0);
         self.compare(self.histograms(&[rows], |_| 0), 0.0, |group, _| others.get(&group).cloned())
+    }
+
+    fn outlasts_bursts(&self, found: &Found<Shift>, all: &[u32]) -> bool {
+        let factor = found.comparison.factor(found.effect);
+        let bursts = self.bursts.get_or_init(|| Bursts::of(self.measure.table)).as_ref();
+        bursts.filter(|_| factor < BEYOND_LOAD).is_none_or(|bursts| {
+            let [own, like] = self.beside_like(found, all);
+            // A tail hardly moves a mean, so its rows need only be no faster.
+            bursts.bear_out(
+                &own,
+                &like,
+                if found.effect == Effect::Tail { 0.0 } else { factor.ln() },
+            )
+        })
     }
 
     fn explain_away(&mut self, rows: &[u32]) -> Option<Shift> {

@@ -4,6 +4,7 @@
 //! checked on its own rows, strongest first. An accepted one is explained away: its rows are from then
 //! on compared only with each other, so that its echoes and proxies show nothing.
 
+pub mod bursts;
 mod check;
 mod cubes;
 mod drift;
@@ -52,6 +53,11 @@ pub trait Target: Sync {
     fn against_like(&self, rows: &[u32]) -> Option<Self::Comparison>;
     /// The same against given rows, whatever happened to all rows at their times.
     fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Self::Comparison>;
+    /// Whether the finding is more than the bursts of traffic that its rows fell in. `all` are its
+    /// subset's rows at any time.
+    fn outlasts_bursts(&self, _found: &Found<Self::Comparison>, _all: &[u32]) -> bool {
+        true
+    }
     /// Sets the rows apart from their like, and compares them with it once more.
     fn explain_away(&mut self, rows: &[u32]) -> Option<Self::Comparison>;
     /// Keeps rows with different keys apart from now on.

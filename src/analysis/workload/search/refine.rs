@@ -3,10 +3,11 @@
 use super::{
     Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, Timing, least_factor,
 };
-use crate::analysis::workload::dimensions::{Clause, OTHER};
+use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER};
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::stats::ranking::{ascending, descending};
+use crate::table::Meaning;
 
 /// A part holds a cause when the rest shows less than this share of its effect.
 const LEFT_OVER: f64 = 0.25;
@@ -37,10 +38,22 @@ fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
     clauses
 }
 
+/// The value that nearly all of the rows have, if there is one, and its share of them.
+fn prevailing(values: &Dimension, rows: &[u32]) -> Option<(usize, f64)> {
+    let mut indices: Vec<usize> =
+        spread_rows(rows.len(), 200).map(|at| values.index(rows[at] as usize)).collect();
+    indices.sort_unstable();
+    let index = *indices.get(indices.len() / 2)?;
+    let share =
+        indices.iter().filter(|&&other| other == index).count() as f64 / indices.len() as f64;
+    (share >= SAME_ROWS).then_some((index, share))
+}
+
 impl<T: Target> Search<'_, T> {
     pub(super) fn better_than(&self, found: &Found<T::Comparison>) -> Option<Nominee> {
         let clauses = self
             .renamed(found)
+            .or_else(|| self.tightened(found))
             .or_else(|| self.without_needless(found))
             .or_else(|| self.narrowed(found))
             .or_else(|| self.worst_kind(found))?;
@@ -51,16 +64,9 @@ impl<T: Target> Search<'_, T> {
     fn renamed(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
         let plausibility = |clauses: &[Clause]| self.space.plausibility(clauses, found.effect);
         let names = self.space.dimensions.iter().enumerate().filter_map(|(dimension, values)| {
-            let sample =
-                spread_rows(found.rows.len(), 200).map(|at| values.index(found.rows[at] as usize));
-            let mut indices: Vec<usize> = sample.collect();
-            indices.sort_unstable();
-            let index = *indices.get(indices.len() / 2)?;
-            let share = indices.iter().filter(|&&other| other == index).count() as f64
-                / indices.len() as f64;
-            let is_same = share >= SAME_ROWS
-                && share * found.rows.len() as f64
-                    >= SAME_ROWS * f64::from(*values.sizes.get(index)?);
+            let (index, share) = prevailing(values, &found.rows)?;
+            let is_same =
+                share * found.rows.len() as f64 >= SAME_ROWS * f64::from(*values.sizes.get(index)?);
             (is_same
                 && !self.space.is_kind(values)
                 && self.space.admits(dimension, index, found.effect))
@@ -68,6 +74,20 @@ impl<T: Target> Search<'_, T> {
         });
         let best = names.max_by(|a, b| plausibility(a).total_cmp(&plausibility(b)))?;
         (plausibility(&best) > PLAINER * plausibility(&found.clauses)).then_some(best)
+    }
+
+    /// The kind of request in place of a vaguer column, such as a part of the URL, where nearly all
+    /// the rows are of that kind.
+    fn tightened(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let dimensions = &self.space.dimensions;
+        let kind = (0..dimensions.len()).find(|&dimension| self.space.is_main_kind(dimension))?;
+        let (vague, others): (Vec<Clause>, Vec<Clause>) =
+            found.clauses.iter().cloned().partition(|clause| {
+                let values = dimensions[clause.dimension];
+                values.meaning() == Meaning::Kind && values.is_derived() && clause.dimension != kind
+            });
+        let (index, _) = prevailing(dimensions[kind], &found.rows)?;
+        (!vague.is_empty() && index != OTHER).then(|| with(&others, Clause::new(kind, index)))
     }
 
     /// The rows that meet all but one of the clauses, in the time of the finding.

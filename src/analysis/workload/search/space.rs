@@ -184,11 +184,8 @@ impl<'a> Space<'a> {
             Some(test) => test.texts().iter().any(|failed| failed == text),
             None => false,
         };
-        // That a URL has no second segment or no extension describes nothing.
-        let is_absent_part =
-            || values.is_derived() && !values.is_ranges() && values.text(index).is_empty();
         index != OTHER
-            && !is_absent_part()
+            && !values.is_absent_part(index)
             && (values.meaning() != Meaning::Outcome
                 || effect == Effect::Rate
                 || (effect == Effect::Lower && index != COMMONEST)
