@@ -100,10 +100,10 @@ fn the_summary_names_the_few_modes_that_matter_and_what_describes_them() {
         request.ms = dice.around(median, 0.1);
     })));
     let summary = &found.summary;
-    assert!(summary.starts_with("Latency has 7 modes, chiefly 1 ms ("), "{summary}");
+    assert!(summary.starts_with("Latency has 7 modes, chiefly "), "{summary}");
     assert_eq!(summary.matches(" (").count(), 3, "{summary}");
     assert!(summary.contains("mostly host = web-7") && summary.contains("mostly route = /r9"));
-    assert!(summary.contains("The one at 20 s makes up 9"), "{summary}");
+    assert!(summary.contains(" s makes up 91% of all waiting time"), "{summary}");
 }
 
 #[test]

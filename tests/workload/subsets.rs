@@ -246,7 +246,7 @@ fn load_tests(seed: u64, plant: impl Fn(&mut Request, usize)) -> Table {
 
 #[test]
 fn what_differs_no_more_than_one_burst_from_the_next_is_no_cause() {
-    for seed in 0..6 {
+    for seed in 0..20 {
         assert_eq!(causes(&subsets_of(&load_tests(seed, |_, _| {}))), [""; 0], "seed {seed}");
     }
 }

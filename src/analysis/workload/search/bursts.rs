@@ -14,8 +14,9 @@ const SAMPLED_PAUSES: usize = 2000;
 /// It takes this many bursts to see how much bursts differ.
 const FEWEST_BURSTS: usize = 3;
 /// Many subsets are tried, so the limit is high.
-const LEAST_T: f64 = 4.0;
-const DEVIATIONS_PER_MAD: f64 = 1.4826;
+const LEAST_Z: f64 = 4.0;
+/// A normal variable's standard deviation over its mean absolute deviation.
+const DEVIATIONS_PER_MEAN_DISTANCE: f64 = 1.2533;
 
 /// A row, and how far it lies from the usual level of its like, in log units.
 pub type Residual = (usize, f64);
@@ -68,7 +69,10 @@ impl Bursts {
         let of_own = own.deviation.unwrap_or(0.0).max(like.deviation.unwrap_or(0.0));
         let of_like = like.deviation.unwrap_or(of_own);
         let variance = of_own.powi(2) / own.bursts + of_like.powi(2) / like.bursts;
-        own.level - like.level >= LEAST_T * variance.sqrt()
+        // Student's t for that z, to first order (Fisher 1925): a few bursts may agree by chance.
+        let freedom = (own.bursts + like.bursts - 2.0).max(1.0);
+        let least_t = LEAST_Z * (1.0 + (LEAST_Z * LEAST_Z + 1.0) / (4.0 * freedom));
+        own.level - like.level >= least_t * variance.sqrt()
     }
 
     fn side(&self, rows: &[Residual]) -> Option<Side> {
@@ -80,13 +84,12 @@ impl Bursts {
             .flat_map(|burst| std::iter::repeat_n(mean(burst), weight(burst)))
             .collect();
         let level = median(&mut levels)?;
-        levels.iter_mut().for_each(|other| *other = (*other - level).abs());
+        let distance = Moments::of(levels.iter().map(|other| (other - level).abs())).mean()?;
         let squares: f64 = bursts.iter().map(|burst| (burst.len() as f64).powi(2)).sum();
         Some(Side {
             level,
-            deviation: median(&mut levels)
-                .filter(|_| bursts.len() >= FEWEST_BURSTS)
-                .map(|deviation| DEVIATIONS_PER_MAD * deviation),
+            deviation: (bursts.len() >= FEWEST_BURSTS)
+                .then_some(DEVIATIONS_PER_MEAN_DISTANCE * distance),
             bursts: (rows.len() as f64).powi(2) / squares,
         })
     }
