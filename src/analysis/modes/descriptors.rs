@@ -190,6 +190,7 @@ impl<'a> Sample<'a> {
         // What was asked for and where explains more than what came back, a plain column more than a
         // derived one, and a value more if it is found nowhere else.
         let share = self.totals[mode] / self.totals.iter().sum::<f64>();
+        let precision = |cover: &Cover| precision(share, cover.inside, cover.outside);
         let merit = |cover: &Cover| {
             let dimension = dimension_of(cover);
             let is_result = dimension.is_ranges() || dimension.meaning() == Meaning::Outcome;
@@ -199,7 +200,7 @@ impl<'a> Sample<'a> {
                 // Of two columns that tell the same, such as a pool and its one server, the finer.
                 _ => 1e-5 * dimension.width as f64,
             };
-            let weight = 0.75 + 0.25 * precision(share, cover.inside, cover.outside);
+            let weight = 0.75 + 0.25 * precision(cover);
             cover.gap() * weight * if is_result { 0.8 } else { 1.0 } + preference
         };
         descending(&mut singles, merit);
@@ -229,6 +230,7 @@ impl<'a> Sample<'a> {
             .flat_map(|(at, a)| promising[at + 1..].iter().map(|b| self.both(a, b, mode)));
         let pair = pairs
             .filter(|pair| pair.gap() >= best_single + PAIR_GAIN)
+            .filter(|pair| precision(pair) + PAIR_GAIN >= precision(&singles[0]))
             .max_by(|a, b| a.gap().total_cmp(&b.gap()));
         pair.into_iter()
             .chain(singles)

@@ -17,7 +17,8 @@ const APPEARS: f64 = 20.0;
 const ALL_NAMED: usize = 3;
 const MOST_NAMED: usize = 4;
 const LEAST_NAMED_SHARE: f64 = 0.2;
-/// A clear descriptor holds for this much of its mode, and is this many times rarer outside it.
+/// A clear descriptor holds for this much of its mode, or for more of a mode that has most rows, and is
+/// this many times rarer outside it.
 const MOSTLY: f64 = 0.5;
 const CLEAR_LIFT: f64 = 3.0;
 const LONGEST_DESCRIPTOR: usize = 90;
@@ -147,7 +148,7 @@ fn clear_descriptor<'m>(mode: &'m Mode, voice: &Voice) -> Option<&'m ModeDescrip
     let clear = mode.descriptors.iter().filter(|descriptor| {
         let ModeDescriptor { conditions, inside, outside, .. } = descriptor;
         let names_kind = matches!((&conditions.0[..], voice.kinds), ([only], [kind, ..]) if only.column == kind.name);
-        *inside > MOSTLY.max(CLEAR_LIFT * outside)
+        *inside > MOSTLY.max(mode.share).max(CLEAR_LIFT * outside)
             && (names_kind || precision(mode.share, *inside, *outside) >= 0.5)
     });
     clear.min_by_key(|descriptor| descriptor.conditions.0.len())
