@@ -39,7 +39,8 @@ fn parse(line: &str) -> Option<Stamped<'_>> {
     }
     let is_time =
         is_epoch(first) || spelled(first.as_bytes()).is_some_and(|parts| parts.clock.is_some());
-    (is_time && middle.starts_with(char::is_alphabetic)).then(|| Stamped {
+    // A time may end in a zone's name in brackets, but here that is a log's process and message.
+    (is_time && !first.contains(" [") && middle.starts_with(char::is_alphabetic)).then(|| Stamped {
         time: first,
         name: middle.trim_end_matches(':'),
         value: last,
