@@ -115,7 +115,8 @@ pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -
             .or_else(|| by_convention(column))
     };
     let best = scores.iter().copied().max().filter(|&best| best > 0);
-    let rivals: Vec<usize> = (0..columns.len()).filter(|&at| Some(scores[at]) == best).collect();
+    let mut rivals: Vec<usize> =
+        (0..columns.len()).filter(|&at| Some(scores[at]) == best).collect();
     // The whole is no shorter than its parts.
     let rank = |at: usize| {
         (
@@ -128,6 +129,10 @@ pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -
         .copied()
         .reduce(|best, other| if rank(other) > rank(best) { other } else { best });
     let Some(total) = total else { return Timers { total, readings: vec![None; columns.len()] } };
+    // Where nothing names the total, the other numbers that nothing names could be it.
+    if best == Some(8) && matches!(columns[total].hint, Hint::LikelyTotal(_)) {
+        rivals.extend((0..columns.len()).filter(|&at| columns[at].hint == Hint::Number));
+    }
     if rivals.len() > 1 {
         let names = rivals.iter().map(|&at| columns[at].name.clone()).collect();
         receipt.questions.push(questions::about_total(names, columns[total].name.clone(), options));
