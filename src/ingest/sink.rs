@@ -50,6 +50,23 @@ pub enum Hint {
     Ignored,
 }
 
+impl Hint {
+    /// Whether two totals are in different units, and so cannot share a column.
+    pub(super) fn clashes_with(self, other: Self) -> bool {
+        use Hint::{LikelyTotal, Total};
+        match (self, other) {
+            // Between the small units, two files of one server may be guessed differently.
+            (LikelyTotal(one), LikelyTotal(other)) => {
+                (one == DurationUnit::S) != (other == DurationUnit::S)
+            }
+            (Total(Some(one)) | LikelyTotal(one), Total(Some(other)) | LikelyTotal(other)) => {
+                one != other
+            }
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SheetId(usize);
 

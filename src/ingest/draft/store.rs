@@ -153,7 +153,12 @@ impl Store {
             } else {
                 shared == more
             };
+            let clashes = sheet.fields.iter().any(|field| {
+                let known = draft.by_name.get(&field.name);
+                known.is_some_and(|&at| draft.columns[at].hint.clashes_with(field.hint))
+            });
             is_alike
+                && !clashes
                 && draft.unit == sheet.unit
                 && (&draft.format, draft.kind, draft.times.is_some())
                     == (&sheet.format, sheet.kind, clock.is_some())
