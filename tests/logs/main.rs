@@ -3,6 +3,7 @@
 
 mod custom;
 mod damage;
+mod durations;
 mod samples;
 mod variations;
 

@@ -9,7 +9,7 @@ use super::keys::{Binding, Keys};
 use super::layout::name_fields;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::timers::Total;
-use super::tokens::{Token, Wrap, tokens};
+use super::tokens::{Token, Wrap, separated, separator, tokens};
 use crate::ingest::TableKind;
 use crate::ingest::sink::{FieldId, Hint, Sheet, SheetId, Sink};
 
@@ -40,6 +40,8 @@ struct Table {
 #[derive(Default)]
 pub struct AccessLog {
     layouts: Vec<Layout>,
+    /// What stands between the fields, if not blanks.
+    separator: Option<u8>,
     values: Vec<Token>,
     pairs: Vec<Token>,
     keys: Keys,
@@ -54,9 +56,14 @@ impl AccessLog {
         self.values.clear();
         self.pairs.clear();
         let mut wrap = Wrap::Bare;
-        for token in tokens(text).take(MOST_FIELDS) {
+        let keep = |token: Token| {
             wrap = token.wrap;
+            let token = token.labelled(text);
             if token.key.is_empty() { &mut self.values } else { &mut self.pairs }.push(token);
+        };
+        match self.separator {
+            None => tokens(text).take(MOST_FIELDS).for_each(keep),
+            Some(separator) => separated(text, separator).take(MOST_FIELDS).for_each(keep),
         }
         wrap == Wrap::Unclosed
     }
@@ -207,6 +214,9 @@ impl Table {
 impl LineFormat for AccessLog {
     fn read(&mut self, line: &Line, sink: &mut Sink) -> Verdict {
         let text = line.text;
+        if self.layouts.is_empty() {
+            self.separator = separator(text);
+        }
         let is_unclosed = self.cut(text);
         // Where the duration comes last, a line that ends early has lost it.
         let is_timed = || self.layouts.first().is_some_and(|layout| layout.is_timed);

@@ -53,9 +53,15 @@ impl<'a> Sample<'a> {
         })
     }
 
+    /// The URL after a method. The scheme and the host may stand between them.
+    pub fn target(&self, method: usize) -> Option<usize> {
+        let is_apart = matches!(self.value(method + 1), b"http" | b"https");
+        (method + 1..=method + if is_apart { 3 } else { 1 }).find(|&at| is_target(self.value(at)))
+    }
+
     fn request(&self) -> Option<usize> {
         let is_request = |at: usize| match self.wrap(at) {
-            Some(Wrap::Bare) => is_method(self.value(at)) && is_target(self.value(at + 1)),
+            Some(Wrap::Bare) => is_method(self.value(at)) && self.target(at).is_some(),
             Some(Wrap::Unclosed) | None => false,
             _ => request_parts(self.value(at)).is_some_and(|[method, url, protocol]| {
                 !protocol.is_empty() || (is_method(method) && is_target(url))
@@ -127,7 +133,9 @@ pub struct Anchors {
 
 #[inline]
 fn is_status(cell: &[u8]) -> bool {
-    matches!(cell, [b'0'..=b'5' | b'9', b'0'..=b'9', b'0'..=b'9'])
+    // Apache's `%s:%>s` has the status before a redirection too.
+    let ([_, _, _, b':', last @ ..] | last) = cell;
+    matches!(last, [b'0'..=b'5' | b'9', b'0'..=b'9', b'0'..=b'9'])
 }
 
 fn is_target(cell: &[u8]) -> bool {

@@ -102,7 +102,8 @@ fn is_edge(text: &[u8], at: usize) -> bool {
 /// An offset, the abbreviation of a zone, or a half of the day.
 fn is_zone(word: &[u8]) -> bool {
     match word {
-        [b'+' | b'-', b'0'..=b'9', _, ..] | b"UTC" | b"MSK" | b"AM" | b"PM" => true,
+        [b'+' | b'-', b'0'..=b'9', _, ..] => !word.contains(&b','),
+        b"UTC" | b"MSK" | b"AM" | b"PM" => true,
         b"GET" | b"PUT" | b"POST" | b"START" | b"ALERT" | b"CRIT" => false,
         [_, _, .., b'T'] => word.len() <= 5 && word.iter().all(u8::is_ascii_uppercase),
         _ => false,

@@ -19,8 +19,11 @@ pub enum Kind {
     EachTry(Hint),
     /// Any other list of tries: the last one answered.
     LastTry(Hint),
-    /// Timers joined by slashes, of which the last is the total.
-    LastTimer(Hint),
+    /// The first of some numbers joined by slashes or colons.
+    FirstPart(Hint),
+    LastPart(Hint),
+    /// See [`seconds_and_nanos`].
+    SecondsAndNanos(Hint),
     /// Text that nothing names. It could be a cookie or a body, so only short words are kept.
     Word,
 }
@@ -61,7 +64,9 @@ impl Kind {
             Self::Client => Column::Client(field(Hint::Text(Meaning::Person))),
             Self::EachTry(hint) => Column::Sum(field(hint)),
             Self::LastTry(hint) => Column::Last(field(hint)),
-            Self::LastTimer(hint) => Column::LastTimer(field(hint)),
+            Self::FirstPart(hint) => Column::FirstPart(field(hint)),
+            Self::LastPart(hint) => Column::LastPart(field(hint)),
+            Self::SecondsAndNanos(hint) => Column::SecondsAndNanos(field(hint)),
             Self::Word => Column::Word(field(Hint::Guess)),
             Self::Request => Column::Request([
                 sheet.field("method", Hint::Text(Meaning::Method)),
@@ -81,7 +86,9 @@ pub enum Column {
     Client(FieldId),
     Sum(FieldId),
     Last(FieldId),
-    LastTimer(FieldId),
+    FirstPart(FieldId),
+    LastPart(FieldId),
+    SecondsAndNanos(FieldId),
     Word(FieldId),
     /// A number in another unit than its column's, with the factor between them.
     Scaled(FieldId, f64),
@@ -115,9 +122,12 @@ impl Column {
             }
             Self::Sum(field) => sheet.set(field, cell),
             Self::Last(field) => sheet.set(field, after_last(b' ', cell)),
-            Self::LastTimer(field) => {
-                sheet.set(field, after_last(b'/', cell).trim_end_with(|c| c == '*'));
-            }
+            Self::FirstPart(field) => sheet.set(field, outer_parts(cell)[0]),
+            Self::LastPart(field) => sheet.set(field, outer_parts(cell)[1]),
+            Self::SecondsAndNanos(field) => match seconds_and_nanos(cell) {
+                Some(seconds) => sheet.set_number(field, seconds),
+                None => sheet.set(field, cell),
+            },
             Self::Word(field) => {
                 if cell.len() <= LONGEST_WORD && !cell.iter().any(|byte| b"= {\"".contains(byte)) {
                     sheet.set(field, cell);
@@ -134,6 +144,19 @@ impl Column {
 #[inline]
 fn after_last(separator: u8, cell: &[u8]) -> &[u8] {
     &cell[memrchr(separator, cell).map_or(0, |at| at + 1)..]
+}
+
+/// The first and the last of some numbers joined by slashes or colons.
+pub fn outer_parts(cell: &[u8]) -> [&[u8]; 2] {
+    let mut parts = cell.trim_with(|c| c == '*').split(|byte| matches!(byte, b'/' | b':'));
+    let first = parts.next().unwrap_or_default();
+    [first, parts.next_back().unwrap_or(first)]
+}
+
+/// The seconds in `1,"nanos":200}`, the rest of a duration in JSON.
+pub fn seconds_and_nanos(cell: &[u8]) -> Option<f64> {
+    let (seconds, nanos) = cell.strip_suffix(b"}")?.split_once_str(r#","nanos":"#)?;
+    Some(number(seconds)? + number(nanos)? / 1e9)
 }
 
 /// Method, URL and protocol. What a scanner sends in their place gives nothing.

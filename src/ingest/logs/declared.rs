@@ -56,6 +56,9 @@ const BALANCER: &str = "{time} {balancer:text} {client} {target:server} {request
 const IIS: &str = "{date} {time} {s-ip} {cs-method} {cs-uri-stem} {_} {_:number} {cs-username} {c-ip} {cs(User-Agent)} ";
 /// No line holds a line feed, so the last field must reach the line's end.
 const IIS_END: &str = "{sc-status} {sc-substatus} {sc-win32-status} {time-taken:total_ms}\n";
+const SQUID: &str = "{duration:total_ms} {client} {result:text}/{status} {bytes} {method} {url}{?} \
+    {user} {hierarchy:text}/{peer:server} {content_type:text}";
+const STREAM: &str = r#"{status} {bytes_sent} {bytes_received} {session_time}{?} "{upstream}""#;
 const ENVOY: &str = r#"[{time}] "{request}" {status} {response_flags:status} "#;
 const ENVOY_END: &str = "{bytes_received} {bytes_sent} {duration:total_ms} {upstream_time:ms} \
     \"{forwarded_for}\"{?} \"{agent}\" \"{_}\" \"{authority:text}\" \"{upstream}\"";
@@ -83,6 +86,12 @@ formats! {
         "{status} {bytes} {_} {_} ", HAPROXY_COUNTS, r#"{?} {_}"{request}""#],
     r#"192.0.2.7:41000 [02/Mar/2026:09:00:00.120] www~ shop/web1 0/0/1/40/+42 200 512 - - ---- 3/3/1/1/0 0/0 {shop.example|a b} "GET /cart HTTP/1.1""#
     => 42.0;
+
+    "HAProxy CLF" is_chatty:
+    [COMBINED, r#"{_} {_} {_:number} {_:number} "{frontend:text}" "{backend}" "{server}" {request_wait:ms} "#,
+        "{queue_time:ms} {connect_time:ms} {server_time:ms} {duration:total_ms} {termination:status} {connections:number}"],
+    r#"192.0.2.7 - - [02/Mar/2026:09:00:00 +0000] "GET /cart HTTP/1.1" 200 512 "" "" 41000 120 "www" "shop" "web1" 0 0 1 40 43 ---- 3 3 1 1 0 0 0 "" """#
+    => 43.0;
 
     "HAProxy TCP" is_chatty:
     [HAPROXY, "{queue_time:ms}/{connect_time:ms}/{duration:total_ms} {bytes} ", HAPROXY_COUNTS],
@@ -129,10 +138,36 @@ formats! {
     => 9.0;
 
     "Squid":
-    ["{time} {duration:total_ms} {client} {result:text}/{status} {bytes} {method} {url}{?} {user} ",
-        "{hierarchy:text}/{peer:server} {content_type:text}"],
+    ["{time} ", SQUID],
     "1772442000.120    344 192.0.2.7 TCP_MISS/200 512 GET http://shop.example/cart - HIER_DIRECT/198.51.100.4 text/html"
     => 344.0;
+
+    // With the local time.
+    "Squid":
+    ["{time:time } ", SQUID],
+    "02/Mar/2026:10:00:00 +0100     12 192.0.2.7 TCP_HIT/200 512 GET http://shop.example/cart - HIER_NONE/- text/html"
+    => 12.0;
+
+    "nginx stream":
+    ["{client} [{time}] TCP ", STREAM],
+    r#"192.0.2.7 [02/Mar/2026:09:00:00 +0000] TCP 200 512 91 0.250 "10.1.0.5:5432""#
+    => 250.0;
+
+    "nginx stream, UDP":
+    ["{client} [{time}] UDP ", STREAM],
+    "192.0.2.7 [02/Mar/2026:09:00:00 +0000] UDP 200 512 91 0.002"
+    => 2.0;
+
+    "Elasticsearch slow log" is_chatty:
+    ["[{time}][{_}][{phase:operation}] [{node:server}] [{index:operation}]{_} took[{_}], took_millis[{duration:total_ms}],"],
+    "[2026-03-02T09:00:00,120][WARN ][i.s.s.query] [node-1] [orders][0] took[1.2s], took_millis[1234], total_hits[3 hits]"
+    => 1234.0;
+
+    "IIS, native format":
+    ["{client}, {user}, {date}, {time}, {site:text}, {s-computername}, {s-ip}, {time-taken:total_ms}, ",
+        "{cs-bytes}, {sc-bytes}, {sc-status}, {sc-win32-status}, {method}, {url},"],
+    "192.0.2.7, -, 3/2/2026, 9:00:00, W3SVC1, WEB1, 10.1.0.5, 47, 91, 512, 200, 0, GET, /cart, -,"
+    => 47.0;
 
     "uWSGI" is_chatty:
     ["{_}[pid: {worker:server}|app: {_}|req: {_}] {client} ({user}) {_}[{time}] {method} {url} => generated ",
@@ -171,7 +206,9 @@ mod tests {
             for (other_at, other) in FORMATS.iter().enumerate() {
                 let line = Line { text: other.sample.0.as_bytes(), ..Line::default() };
                 let is_used = format.reader().read(&line, &mut Sink::new("")) == Verdict::Used;
-                assert_eq!(is_used, at == other_at, "{} on {}", format.name, other.sample.0);
+                let is_earlier_twin = other_at < at && other.name == format.name;
+                let is_right = is_used == (at == other_at) || is_earlier_twin;
+                assert!(is_right, "{} on {}", format.name, other.sample.0);
             }
         }
     }

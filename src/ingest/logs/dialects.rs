@@ -68,6 +68,18 @@ pub const DIALECTS: &[Dialect] = &[
         ..PLAIN
     },
     Dialect {
+        name: "HAProxy JSON",
+        marks: ["Ta Tt", "Tw Tc Tr"],
+        fields: &[("Ta Tt", Kind::total(Ms)), ("Th Ti TR Tq Tw Tc Tr Td", Kind::timer(Ms))],
+        ..PLAIN
+    },
+    Dialect {
+        name: "Solr",
+        marks: ["QTime", "webapp path"],
+        fields: &[("QTime", Kind::total(Ms))],
+        ..PLAIN
+    },
+    Dialect {
         name: "k6",
         marks: ["metric", "data.value data.contains"],
         only: &[("type", "Point"), ("metric", "http_req_duration")],

@@ -9,7 +9,8 @@ use memchr::memchr;
 
 /// The keys under which shippers keep the line.
 const MESSAGE_KEYS: [&[u8]; 5] = [b"log", b"message", b"MESSAGE", b"textPayload", b"line"];
-const TIME_KEYS: [&[u8]; 4] = [b"time", b"timestamp", b"@timestamp", b"__REALTIME_TIMESTAMP"];
+const TIME_KEYS: [&[u8]; 5] =
+    [b"log_time", b"time", b"timestamp", b"@timestamp", b"__REALTIME_TIMESTAMP"];
 const SOURCE_KEYS: [&[u8]; 5] = [b"pod_name", b"_HOSTNAME", b"hostname", b"host", b"logStreamName"];
 /// Pieces of one line are joined up to this length.
 const LONGEST_JOINED: usize = 1 << 20;
@@ -62,6 +63,7 @@ pub struct Opener {
     pub opens_messages: bool,
     unquoted: Unquoted,
     plain: Vec<u8>,
+    stamp: Vec<u8>,
     /// Runtimes write a long line in pieces.
     joined: Vec<u8>,
     first_piece: Option<u64>,
@@ -92,6 +94,9 @@ impl Opener {
         }
         (line.text, line.whole) = (text, text);
         is_piece |= strip_prefixes(&mut line);
+        if line.time.is_empty() {
+            line.time = klog_time(line.text, &mut self.stamp).unwrap_or_default();
+        }
         if is_piece || self.first_piece.is_some() {
             if self.first_piece.is_none() {
                 self.joined.clear();
@@ -124,17 +129,19 @@ impl Unquoted {
     /// Nothing if `text` is no object with a message.
     fn fill(&mut self, text: &[u8]) -> Option<()> {
         [&mut self.message, &mut self.time, &mut self.source].into_iter().for_each(Vec::clear);
-        self.object(&mut Jiter::new(text), 0)?;
+        self.object(&mut Jiter::new(text), 0, true)?;
         (!self.message.is_empty()).then_some(())
     }
 
-    fn object(&mut self, json: &mut Jiter, depth: usize) -> Option<()> {
+    fn object(&mut self, json: &mut Jiter, depth: usize, is_entry: bool) -> Option<()> {
         let mut key = json.next_object_bytes().ok()?;
         while let Some(name) = key {
+            // CloudNativePG and Fluentd put the entry under `record`.
+            let holds_entry = name == b"record";
             let place = match name {
                 _ if SOURCE_KEYS.contains(&name) => Some(&mut self.source),
-                _ if depth == 0 && MESSAGE_KEYS.contains(&name) => Some(&mut self.message),
-                _ if depth == 0 && TIME_KEYS.contains(&name) => Some(&mut self.time),
+                _ if is_entry && MESSAGE_KEYS.contains(&name) => Some(&mut self.message),
+                _ if is_entry && TIME_KEYS.contains(&name) => Some(&mut self.time),
                 _ => None,
             };
             match (place.filter(|place| place.is_empty()), json.peek().ok()?) {
@@ -143,7 +150,7 @@ impl Unquoted {
                     place.extend(json.next_number_bytes().ok()?)
                 }
                 // The pod's name lies in `kubernetes` or in `resource.labels`.
-                (_, Peek::Object) if depth < 2 => self.object(json, depth + 1)?,
+                (_, Peek::Object) if depth < 2 => self.object(json, depth + 1, holds_entry)?,
                 (_, peek) => json.known_skip(peek).ok()?,
             }
             key = json.next_key_bytes().ok()?;
@@ -159,6 +166,23 @@ fn without_colours<'a>(text: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
         plain.extend_from_slice(&part[code.map_or(0, |end| end + 1)..]);
     }
     plain
+}
+
+/// Kubernetes' `I0302 09:00:00.120000`, spelled as syslog would.
+#[inline]
+fn klog_time<'a>(text: &[u8], stamp: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    let [b'I' | b'W' | b'E', tens @ b'0'..=b'1', ones @ b'0'..=b'9', _, _, b' ', _, _, b':', ..] =
+        text
+    else {
+        return None;
+    };
+    let month = usize::from((tens - b'0') * 10 + (ones - b'0')).checked_sub(1)?;
+    stamp.clear();
+    stamp.extend_from_slice(
+        b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ".chunks(4).nth(month)?,
+    );
+    stamp.extend_from_slice(&text[3..6 + word(&text[6..]).0.len()]);
+    Some(stamp)
 }
 
 /// The first word, and what follows the space after it.

@@ -31,6 +31,10 @@ const SETTINGS: [&str; 9] =
     ["timeout", "every", "retry", "retrying", "interval", "sleep", "sleeping", "ttl", "expires"];
 const LABELS: [&str; 8] =
     ["took", "taken", "elapsed", "duration", "latency", "time", "cost", "spent"];
+/// A duration after one of these is only a part of the whole.
+const PARTS: [&str; 9] = ["db", "sql", "view", "cpu", "gc", "queue", "wait", "connect", "billed"];
+const SEVERAL: &str =
+    "Some lines give several durations, and the first was taken; --log-format can name another.";
 /// The first words of a message say what was done.
 const WORDS_KEPT: usize = 8;
 
@@ -48,11 +52,19 @@ impl Default for FreeText {
 }
 
 fn without_marks(mut word: &[u8]) -> &[u8] {
-    while let [b'(' | b'+' | b'<', rest @ ..] | [rest @ .., b')' | b'.' | b':' | b'!' | b'>'] = word
+    while let [b'(' | b'+' | b'<', rest @ ..]
+    | [rest @ .., b')' | b']' | b'.' | b':' | b'!' | b'>'] = word
     {
         word = rest;
     }
     word
+}
+
+/// Parts a label from the duration that is stuck to it, as in `took[12ms]` and `耗时：12ms`.
+fn unstuck(word: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (label, value) = word.split_at(word.iter().position(u8::is_ascii_digit)?);
+    let [label @ .., b'[' | b'(' | b':' | 0x80..=0xff] = label else { return None };
+    has_unit(value).then_some((label, value))
 }
 
 fn is_one_of(words: &[&str], word: &[u8]) -> bool {
@@ -69,7 +81,13 @@ fn certainty(value: &[u8], [earlier, label]: [&[u8]; 2]) -> u8 {
     }
     let is_labelled = || is_one_of(&LABELS, label);
     match has_unit(value) {
-        true => 2 + u8::from(label == b"in" || is_labelled()),
+        true if is_one_of(&["total"], label)
+            || (is_one_of(&["total"], earlier) && is_labelled()) =>
+        {
+            5
+        }
+        true if is_one_of(&PARTS, label) || (is_one_of(&PARTS, earlier) && is_labelled()) => 2,
+        true => 3 + u8::from(label == b"in" || is_labelled()),
         false => u8::from(number(value).is_some() && is_labelled()),
     }
 }
@@ -84,9 +102,12 @@ impl LineFormat for FreeText {
         let record = &mut self.record;
         record.clear();
         let (mut before, mut best, mut words) = ([&b""[..]; 2], 0, 0);
+        let mut is_tied = false;
         for Token { key, value, wrap } in tokens(text) {
             let (key, value) = (&text[key], without_marks(&text[value]));
+            let (key, value) = unstuck(value).unwrap_or((key, value));
             let sureness = certainty(value, if key.is_empty() { before } else { [b"", key] });
+            is_tied = sureness == best || (is_tied && sureness < best);
             if sureness > best {
                 best = sureness;
                 record.set(DURATION, value);
@@ -108,6 +129,9 @@ impl LineFormat for FreeText {
         }
         if best == 0 {
             return Verdict::Foreign;
+        }
+        if is_tied {
+            sink.note(SEVERAL);
         }
         record.line = Some(line.number);
         record.set(TIME, time);

@@ -10,6 +10,8 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 /// What lies deeper in a record is left out.
 const DEEPEST: usize = 8;
+/// How Rust programs start a duration, `{"secs":1,"nanos":200}`, which is one value.
+const SECONDS: &[u8] = br#"{"secs":"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -63,7 +65,13 @@ impl Walk<'_> {
         while let Some(name) = next {
             let key = self.records.keys.find(parent, name);
             let peek = self.json.peek()?;
+            let start = self.json.current_index();
             match (key.filter(|&key| !self.records.keys[key].is_private), peek) {
+                (Some(key), Peek::Object) if self.text[start..].starts_with(SECONDS) => {
+                    self.json.known_skip(peek)?;
+                    let value = start + SECONDS.len()..self.json.current_index();
+                    self.records.push(key, self.text, value, false);
+                }
                 (Some(key), Peek::Object) if depth < DEEPEST => {
                     self.records.signs.marks |= self.records.keys[key].marks;
                     self.object(Some(key), depth + 1)?;

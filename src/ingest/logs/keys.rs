@@ -1,6 +1,6 @@
 //! The keys of a log whose fields are named, and what each name says.
 
-use super::column::{Column, Kind, request_parts};
+use super::column::{Column, Kind, request_parts, seconds_and_nanos};
 use super::dialects;
 use super::timers::has_unit;
 use super::vocabulary::bare;
@@ -188,6 +188,14 @@ impl Key {
         let is_upstream = name.starts_with("up") && name.len() > 4;
         match name.as_str() {
             _ if self.is_private => Kind::Skip,
+            _ if value.ends_with(b"}") && seconds_and_nanos(value).is_some() => {
+                let is_whole = Name::new(&self.path).duration_score() > 1;
+                Kind::SecondsAndNanos(if is_whole {
+                    Hint::Total(Some(S))
+                } else {
+                    Hint::Timer(Some(S))
+                })
+            }
             "request" | "req" | "requestline" if request_parts(value).is_some() => Kind::Request,
             "urt" | "uct" | "uht" => Kind::EachTry(Hint::Timer(Some(S))),
             "responsetime" | "apptime" | "restime" => Kind::EachTry(Hint::Guess),

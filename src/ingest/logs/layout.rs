@@ -7,6 +7,7 @@ use super::tokens::Wrap;
 use crate::ingest::cells::number;
 use crate::ingest::names::Name;
 use crate::ingest::sink::Hint;
+use crate::table::Meaning;
 use bstr::ByteSlice;
 use std::net::{IpAddr, SocketAddr};
 
@@ -78,15 +79,25 @@ pub fn name_fields(lines: &[Sample], anchors: &Anchors) -> (Vec<(String, Kind)>,
     }
     name_by_labels(&columns, &mut names);
     let is_named = names.0.iter().flatten().any(|(name, _)| Name::new(name).duration_score() > 1);
-    let total = timers::total(&columns, &names.open(), bytes, anchors.status)
+    let candidates = timers::candidates(&columns, &names.open(), bytes, anchors.status);
+    let total = timers::total(&columns, &names.open(), &candidates)
         .filter(|_| !is_named && !lines[0].names_total());
     total.iter().for_each(|total| names.give(total.at, "duration", Kind::Skip));
+    let is_doubtful =
+        total.is_some_and(|it| it.is_whole && matches!(it.kind, Kind::Plain(Hint::LikelyTotal(_))));
     for at in names.open() {
         let name = format!("field{}", at + 1);
         match timers::part(&columns[at], total) {
             Some(kind) => {
                 names.give(at, "upstream_time", kind);
                 names.give(at, &name, kind);
+            }
+            // Kept, so that the user can be asked whether it is the duration.
+            None if is_doubtful
+                && candidates.contains(&at)
+                && !columns[at].mostly(|it| it == b"0") =>
+            {
+                names.give(at, &name, Kind::NUMBER);
             }
             // Padding, and marks between fields.
             None if !columns[at].mostly(|cell| cell.iter().any(u8::is_ascii_alphanumeric)) => {}
@@ -116,14 +127,23 @@ fn name_by_place(
         names.give(anchors.request, "request", Kind::Request);
     } else {
         names.give(anchors.request, "method", Kind::METHOD);
-        names.give(next, "url", Kind::URL);
-        next += 1;
+        let url = line.target(anchors.request).unwrap_or(next);
+        if url > next && columns[url - 1].mostly(is_host) {
+            names.give(url - 1, "vhost", Kind::TEXT);
+        }
+        names.give(url, "url", Kind::URL);
+        next = url + 1;
         if line.value(next).starts_with(b"HTTP/") {
             names.give(next, "protocol", Kind::TEXT);
         }
     }
     if let Some(status) = anchors.status {
-        names.give(status, "status", Kind::OUTCOME);
+        let last = Kind::LastPart(Hint::Text(Meaning::Outcome));
+        names.give(
+            status,
+            "status",
+            if line.value(status).len() > 3 { last } else { Kind::OUTCOME },
+        );
         next = next.max(status + 1);
     }
     let is_whole =

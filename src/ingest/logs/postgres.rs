@@ -50,6 +50,8 @@ const LEVELS: [&[u8]; 13] = [
 ];
 /// Statements that wait for their duration. More sessions than this have ended without one.
 const MOST_SESSIONS: usize = 10_000;
+/// A plan is followed at once by its statement, with few other sessions' plans between them.
+const MOST_PLANS: usize = 64;
 
 pub struct Postgres {
     shelf: Shelf<9>,
@@ -58,6 +60,8 @@ pub struct Postgres {
     session: Vec<u8>,
     /// With `log_duration`, a statement comes first and its duration on a later line.
     waiting: HashMap<Vec<u8>, Vec<u8>>,
+    /// What `auto_explain` logged, by session. Each counts unless its statement is timed too.
+    plans: Vec<(Vec<u8>, Held<9>)>,
     /// Whether the line before was this format's.
     is_reading: bool,
     /// The entry is in a CSV field that has not been closed.
@@ -67,9 +71,18 @@ pub struct Postgres {
 
 impl Default for Postgres {
     fn default() -> Self {
-        let (entry, session, waiting, times) = Default::default();
+        let (entry, session, waiting, plans, times) = Default::default();
         let shelf = Shelf::new("PostgreSQL", FIELDS);
-        Self { shelf, entry, session, waiting, is_reading: false, is_in_quotes: false, times }
+        Self {
+            shelf,
+            entry,
+            session,
+            waiting,
+            plans,
+            is_reading: false,
+            is_in_quotes: false,
+            times,
+        }
     }
 }
 
@@ -106,7 +119,13 @@ fn without_sequence(text: &[u8]) -> (bool, &[u8]) {
 
 impl Postgres {
     fn close(&mut self, sink: &mut Sink) {
-        if !self.entry.values[DURATION].is_empty() {
+        if self.entry.values[PHASE] == b"plan" {
+            if self.plans.len() == MOST_PLANS {
+                self.shelf.put(&mut self.plans.remove(0).1, sink);
+            }
+            self.plans.push((self.session.clone(), std::mem::take(&mut self.entry)));
+        } else if !self.entry.values[DURATION].is_empty() {
+            self.drop_plan(sink);
             self.shelf.put(&mut self.entry, sink);
         } else if self.entry.line.is_some() {
             if self.waiting.len() >= MOST_SESSIONS {
@@ -114,6 +133,22 @@ impl Postgres {
             }
             self.waiting.insert(self.session.clone(), self.entry.values[STATEMENT].clone());
             self.entry.clear();
+        }
+    }
+
+    /// Forgets the plan that timed the entry's statement already.
+    fn drop_plan(&mut self, sink: &mut Sink) {
+        let entry = &self.entry.values;
+        let is_same = |(session, plan): &(Vec<u8>, Held<9>)| {
+            *session == self.session
+                && !matches!(&entry[PHASE][..], b"parse" | b"bind")
+                && (entry[STATEMENT].is_empty()
+                    || entry[STATEMENT].starts_with(&plan.values[STATEMENT]))
+                && number(&plan.values[DURATION]) <= number(&entry[DURATION])
+        };
+        if let Some(at) = self.plans.iter().rposition(is_same) {
+            let line = self.plans.remove(at).1.line.unwrap_or_default();
+            sink.pass_over(line, "the plan of a statement that is counted", b"plan:");
         }
     }
 
@@ -137,7 +172,7 @@ impl Postgres {
         self.entry.set(PHASE, phase);
         self.entry.set(STATEMENT, statement.trim_ascii_start());
         self.entry.set(SOURCE, line.source);
-        if timed.is_none() || phase.is_empty() {
+        if timed.is_none() || matches!(phase, b"" | b"plan") || !self.plans.is_empty() {
             self.session.clear();
             self.session.extend(line.program.iter().chain(process(prefix).unwrap_or(details)));
         }
@@ -267,6 +302,7 @@ impl LineFormat for Postgres {
 
     fn end(&mut self, sink: &mut Sink) {
         self.close(sink);
+        self.plans.iter_mut().for_each(|(_, plan)| self.shelf.put(plan, sink));
         if !self.waiting.is_empty() {
             sink.note("Statements that were logged without a duration are not counted.");
         }

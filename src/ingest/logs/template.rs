@@ -177,7 +177,7 @@ impl Field {
         match self.kind {
             Kind::Plain(Hint::Time) => {
                 let is_plain = || cell.iter().fold(true, |plain, &byte| plain & (byte != b'['));
-                cell.len() >= 8 && cell.iter().any(u8::is_ascii_digit) && is_plain()
+                cell.len() >= "9:00:00".len() && cell.iter().any(u8::is_ascii_digit) && is_plain()
             }
 
             _ if !self.is_numeric => self.until[..] != *b"/" || !cell.contains(&b' '),

@@ -1,6 +1,6 @@
 //! Finds the total duration among the numbers of an access log that nothing names.
 
-use super::column::Kind;
+use super::column::{Kind, outer_parts};
 use super::layout::Values;
 use crate::ingest::DecimalMark;
 use crate::ingest::DurationUnit::{self, Ms, S, Us};
@@ -57,13 +57,27 @@ fn sorted(values: &Values) -> Vec<f64> {
     amounts
 }
 
-/// `open` lists the fields that have no name yet.
-pub fn total(
+/// The `open` fields whose whole numbers are no size, status, port or serial number.
+pub fn candidates(
     columns: &[Values],
     open: &[usize],
     bytes: Option<usize>,
     status: Option<usize>,
-) -> Option<Total> {
+) -> Vec<usize> {
+    let wholes = open.iter().copied().filter(|&at| columns[at].mostly(is_whole));
+    let sent = (wholes.clone())
+        .find(|&at| bytes.is_some_and(|size| is_size_with_headers(&columns[at], &columns[size])));
+    let repeats = |at: usize, other: Option<usize>| {
+        let both = other.map_or_else(Vec::new, |other| side_by_side(&columns[at], &columns[other]));
+        2 * both.iter().filter(|(one, other)| one == other && *one > 0.0).count() > both.len()
+    };
+    // `%I` comes just before `%O`.
+    let is_size = |at| sent.is_some_and(|sent| at == sent || at + 1 == sent) || repeats(at, bytes);
+    wholes.filter(|&at| !is_size(at) && !repeats(at, status) && !is_label(&columns[at])).collect()
+}
+
+/// `open` lists the fields that have no name yet, and the `candidates` are among them.
+pub fn total(columns: &[Values], open: &[usize], candidates: &[usize]) -> Option<Total> {
     let having = |test: fn(&[u8]) -> bool| -> Vec<usize> {
         open.iter().copied().filter(|&at| columns[at].mostly(test)).collect()
     };
@@ -86,30 +100,55 @@ pub fn total(
         .into_iter()
         .partition(|&at| columns[at].mostly(|cell| cell.len() > 3 && cell[cell.len() - 3] == b'.'));
     if let Some(at) = longest(columns, &decimals).or_else(|| longest(columns, &ratios)) {
+        // Varnish writes the whole in microseconds, and the time to the first byte in seconds.
+        let is_fine = columns[at].mostly(|cell| cell.len() > 7 && cell[cell.len() - 7] == b'.');
+        let holds_it = |&&whole: &&usize| is_fine && holds(&columns[whole], &columns[at], 1e6);
+        if let Some(&whole) = candidates.iter().find(holds_it) {
+            return Some(likely(whole, Us, true));
+        }
         let amounts = sorted(&columns[at]);
         let is_large =
             amounts.get(amounts.len() / 4).is_some_and(|&low| low >= 3.0) && amounts.len() > 2;
         return Some(likely(at, if is_large { Ms } else { S }, false));
     }
-    let sent = wholes
-        .iter()
-        .copied()
-        .find(|&at| bytes.is_some_and(|size| is_size_with_headers(&columns[at], &columns[size])));
-    let at = wholes.into_iter().rev().find(|&at| {
-        let repeats_status = status.is_some_and(|status| {
-            side_by_side(&columns[at], &columns[status]).iter().all(|(one, other)| one == other)
-        });
-        // `%I` comes just before `%O`.
-        !sent.is_some_and(|sent| at == sent || at + 1 == sent)
-            && !repeats_status
-            && !is_label(&columns[at])
-    })?;
+    let at = likeliest(columns, candidates)?;
     // No server answers within 60 µs, and few take that many milliseconds for their fastest tenth.
     let amounts = sorted(&columns[at]);
     let (fast, usual) = (amounts[amounts.len() / 10], amounts[amounts.len() / 2]);
     let unit =
         if fast >= 60.0 && (usual >= 1000.0 || fast < usual && usual >= 150.0) { Us } else { Ms };
     Some(likely(at, unit, true))
+}
+
+/// How much some numbers vary. Durations take many values, far apart; a process, a port or a count
+/// of requests takes few, or close ones.
+fn variety(values: &Values) -> f64 {
+    let mut amounts = sorted(values);
+    let tenth = amounts.len() / 10;
+    let width = (amounts[amounts.len() - 1 - tenth] + 1.0) / (amounts[tenth] + 1.0);
+    amounts.dedup();
+    amounts.len() as f64 * width.ln()
+}
+
+/// Whether one timer is never less than another times `scale`, and mostly not much more.
+fn holds(whole: &Values, part: &Values, scale: f64) -> bool {
+    const NOT_MUCH: f64 = 5.0;
+    let both = side_by_side(whole, part);
+    let close = both.iter().filter(|(whole, part)| *whole <= NOT_MUCH * (part * scale + 1.0));
+    2 * close.count() > both.len() && both.iter().all(|(whole, part)| whole + 1.0 > part * scale)
+}
+
+/// The candidate that varies most, unless another that varies much holds it.
+fn likeliest(columns: &[Values], candidates: &[usize]) -> Option<usize> {
+    let variety = |at: usize| variety(&columns[at]);
+    let best = candidates.iter().copied().max_by(|&a, &b| variety(a).total_cmp(&variety(b)))?;
+    let varied = candidates.iter().copied().filter(|&at| 2.0 * variety(at) > variety(best));
+    Some(
+        varied.fold(
+            best,
+            |best, at| if holds(&columns[at], &columns[best], 1.0) { at } else { best },
+        ),
+    )
 }
 
 /// Of several timers the first, unless a later one holds it: it is there as often and never less.
@@ -126,7 +165,7 @@ fn longest(columns: &[Values], timers: &[usize]) -> Option<usize> {
     })
 }
 
-/// HAProxy's timers, and Apache's `%T/%D`.
+/// HAProxy's timers, Apache's `%T/%D`, and nginx's `$request_time/$upstream_response_time`.
 fn joined_by_slashes(at: usize, values: &Values) -> Option<Total> {
     let parts = |cell: &[u8]| -> Vec<f64> {
         let parts = cell.trim_with(|c| c == '*').split_str("/").map(number);
@@ -139,9 +178,16 @@ fn joined_by_slashes(at: usize, values: &Values) -> Option<Total> {
     {
         Us
     } else {
-        return None;
+        let ends =
+            [0, 1].map(|end| Values(values.0.iter().map(|it| outer_parts(it)[end]).collect()));
+        (values.mostly(|cell| cell.contains(&b'/'))
+            && ends.iter().all(|end| end.mostly(is_decimal)))
+        .then_some(())?;
+        let kind =
+            [Kind::FirstPart, Kind::LastPart][longest(&ends, &[0, 1])?](Hint::LikelyTotal(S));
+        return Some(Total { at, kind, unit: S, is_whole: false });
     };
-    Some(Total { at, kind: Kind::LastTimer(Hint::Total(Some(unit))), unit, is_whole: true })
+    Some(Total { at, kind: Kind::LastPart(Hint::Total(Some(unit))), unit, is_whole: true })
 }
 
 /// A duration that is also written in whole seconds, which proves its unit.

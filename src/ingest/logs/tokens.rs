@@ -2,7 +2,7 @@
 
 use super::search::{next_byte, next_gap};
 use crate::ingest::DurationUnit;
-
+use bstr::ByteSlice;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,50 @@ pub struct Tokens<'a> {
 
 pub fn tokens(text: &[u8]) -> Tokens<'_> {
     Tokens { text, at: 0, is_past_quotes: false }
+}
+
+/// The mark between a line's fields, where that has no blank beside it: `GET / HTTP/1.1|200|`.
+pub fn separator(text: &[u8]) -> Option<u8> {
+    let (before, after) = text.split_once_str(" HTTP/")?;
+    let end = after.iter().position(|byte| !b"0123.\"".contains(byte))?;
+    match after[end..] {
+        [mark @ (b'|' | b',' | b';'), b'!'..=0xff, ..] if before.contains(&mark) => Some(mark),
+        _ => None,
+    }
+}
+
+/// One token for each stretch between separators. One of several words counts as quoted.
+pub fn separated(text: &[u8], separator: u8) -> impl Iterator<Item = Token> {
+    let (mut next, mut is_quoted) = (0, false);
+    let cells = text.split(move |&byte| {
+        is_quoted ^= byte == b'"';
+        byte == separator && !is_quoted
+    });
+    cells.map(move |cell| {
+        let start = next;
+        next += cell.len() + 1;
+        let mut words = Tokens { text: &text[..next - 1], at: start, is_past_quotes: false };
+        let wrap = if cell.is_empty() { Wrap::Bare } else { Wrap::Quotes };
+        let only = words.next().filter(|_| words.at + 1 == next);
+        only.unwrap_or(Token { key: start..start, value: start..next - 1, wrap })
+    })
+}
+
+impl Token {
+    /// Makes a pair of `[Client 192.0.2.7]`.
+    #[inline]
+    pub fn labelled(self, text: &[u8]) -> Self {
+        if self.wrap == Wrap::Brackets
+            && self.key.is_empty()
+            && let inside @ [b'A'..=b'Z', b'a'..=b'z', ..] = &text[self.value.clone()]
+            && let Some((label, value)) = inside.split_once_str(" ")
+            && !value.contains(&b' ')
+        {
+            let gap = self.value.start + label.len();
+            return Self { key: self.value.start..gap, value: gap + 1..self.value.end, ..self };
+        }
+        self
+    }
 }
 
 impl Iterator for Tokens<'_> {
@@ -177,7 +221,7 @@ pub fn list_goes_on(text: &[u8], at: usize) -> bool {
 #[inline]
 fn unit_follows(text: &[u8], start: usize, at: usize) -> bool {
     matches!(text.get(at + 1), Some(b'm' | b's' | b'u' | b'n' | 0xc2 | 0xce))
-        && text[start..at].iter().all(|&byte| byte.is_ascii_digit() || b".(".contains(&byte))
+        && text[start..at].iter().all(|&byte| byte.is_ascii_digit() || b".,(".contains(&byte))
         && text[at + 1..].split(|byte| b" \t,;.)]".contains(byte)).next().is_some_and(|word| {
             std::str::from_utf8(word).is_ok_and(|word| DurationUnit::named(word).is_some())
         })
