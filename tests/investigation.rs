@@ -80,6 +80,7 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("Host=\"web 2\"", "/api/b"),
         ("status=200, 404", "/a /API/c"),
         ("status>=400 and route!=/api/b", "/API/c"),
+        ("status=5xx latency>0", "/api/b"),
         ("route~api", "/api/b /API/c"),
         ("route!~api", "/a"),
         ("duration_ms>1s", "/API/c"),

@@ -108,7 +108,7 @@ impl<DB: DrawingBackend> Pen<DB> {
         let (Frame { x, y }, top, bottom) = (self.frame, self.frame.top(), self.frame.bottom());
         let (grid, text) = (self.theme.grid, self.theme.text);
         let named = |scale: &AxisScale| matches!(scale, AxisScale::Names { .. });
-        // Names do not fit under a matrix, so its columns have numbers. Its rows do too, where they are the same.
+        // Names do not fit under a matrix, so its rows and columns have numbers.
         let matrix = named(&chart.x.scale) && named(&chart.y.scale);
         let number = |tick: &Tick| (tick.value.ceil() as usize).to_string();
         let spacing = if named(&chart.y.scale) { 14.0 } else { 26.0 };
@@ -117,9 +117,8 @@ impl<DB: DrawingBackend> Pen<DB> {
             if !named(&chart.y.scale) {
                 self.stroke(&[(x.start, at), (x.end, at)], grid, 1.0)?;
             }
-            let numbered = matrix && chart.x.scale == chart.y.scale;
             let label =
-                if numbered { format!("{} · {}", tick.label, number(&tick)) } else { tick.label };
+                if matrix { format!("{} · {}", tick.label, number(&tick)) } else { tick.label };
             self.text(&label, (x.start - 6.0, at), HPos::Right, text)?;
         }
         let spacing = match named(&chart.x.scale) {

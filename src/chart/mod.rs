@@ -46,6 +46,8 @@ pub enum AxisScale {
     Time {
         zone: String,
     },
+    /// From 0 to 1, for series that are each scaled to their own range.
+    Relative,
     /// A file's rows, where it has no times.
     Row,
     /// Name `i` covers `i` to `i + 1`, from the left or from the top.

@@ -25,6 +25,10 @@ pub fn ticks(axis: &Axis, ruler: &Ruler, spacing: f64, label_width: f64) -> Vec<
     };
     match &axis.scale {
         AxisScale::Time { zone } => time_ticks(ruler, &zone_of(zone), most),
+        AxisScale::Relative => vec![
+            Tick { value: 0.0, label: "low".into() },
+            Tick { value: 1.0, label: "high".into() },
+        ],
         AxisScale::Log if ruler.high > 8.0 * ruler.low => {
             labelled(log_values(ruler, most, &axis.unit))
         }
@@ -47,6 +51,7 @@ pub fn say(axis: &Axis, value: f64) -> String {
             .to_datetime(Timestamp(value as i64).instant())
             .strftime("%a %b %-d %Y, %H:%M:%S")
             .to_string(),
+        AxisScale::Relative => format!("{} of its range", words::percent(value)),
         AxisScale::Row => format!("row {}", words::count(value)),
         AxisScale::Names { names } => {
             names.get(value as usize).or(names.last()).cloned().unwrap_or_default()

@@ -86,7 +86,15 @@ impl Engine {
     pub(super) fn caveats(&self) -> Vec<String> {
         let sets = self.selection.data.grids.len();
         let apart = (sets > 1).then(|| format!("The metrics form {sets} sets that do not overlap in time, so they are analysed apart."));
-        self.receipts.iter().flat_map(receipt::caveats).chain(apart).collect()
+        let logs = || self.loaded.request_logs();
+        let untimed = logs().next().filter(|_| logs().all(|log| log.table.duration.is_none())).map(|_| {
+            "No duration was found, so nothing can be said about latency. Name its column if there is one, or log it (nginx: $request_time, Apache: %D).".into()
+        });
+        untimed
+            .into_iter()
+            .chain(self.receipts.iter().flat_map(receipt::caveats))
+            .chain(apart)
+            .collect()
     }
 
     pub(super) fn told(&self) -> &[Told] {

@@ -66,7 +66,10 @@ impl Engine {
         descending(&mut loaded.logs, |log| {
             f64::from(u8::from(log.requests) + u8::from(log.table.duration.is_some()))
         });
-        loaded.grids = align(samples).into_iter().map(Arc::new).collect();
+        loaded.grids = align(samples)
+            .into_iter()
+            .map(|grid| Arc::new(grid.without_shared_machine()))
+            .collect();
         descending(&mut loaded.grids, |grid| (grid.samples() * grid.series.len()) as f64);
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);

@@ -61,7 +61,7 @@ pub struct Selection {
     pub clock: Clock,
     pub data: Loaded,
     pub listing: Memo<RowQuery, Listing, 1>,
-    pub traffic_figures: OnceLock<Vec<Figure>>,
+    pub traffic_figures: Memo<String, Vec<Figure>, 2>,
     pub findings: OnceLock<Vec<Told>>,
     panels: OnceLock<Vec<Panel>>,
     series_logs: Memo<String, Log, 2>,

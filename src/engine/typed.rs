@@ -82,10 +82,19 @@ impl Engine {
         let part = |column: &&Column| {
             column.name.rsplit('.').next().is_some_and(|part| part.eq_ignore_ascii_case(name))
         };
+        let means_duration =
+            ["duration", "duration_ms", "latency"].contains(&name.to_lowercase().as_str());
+        let duration = || {
+            self.loaded
+                .logs
+                .iter()
+                .find_map(|log| log.table.duration_column())
+                .filter(|_| means_duration)
+        };
         let exact = columns()
             .find(|column| column.name == name)
             .or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(name)));
-        exact.or_else(|| columns().find(part)).ok_or_else(|| {
+        exact.or_else(|| columns().find(part)).or_else(duration).ok_or_else(|| {
             let names: Vec<&str> = columns().map(|column| column.name.as_str()).collect();
             Unanswerable(match names[..] {
                 [] => "Metrics can be filtered by time alone, such as time>14:00.".into(),
@@ -185,6 +194,10 @@ fn term(column: &Column, operator: &str, value: &str) -> Answer<Term> {
         _ if column.text().is_none() => Test::Is(number(value)?.to_string()),
         _ => match known_value(column, value) {
             Ok(value) => Test::Is(value),
+            Err(_) if let [class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'] = value.as_bytes() => {
+                let first = 100.0 * f64::from(class - b'0');
+                Test::Range { from: Some(first), to: Some((first + 99.0).next_up()) }
+            }
             Err(unknown) if !value.contains(',') => return Err(unknown),
             Err(_) => Test::OneOf(
                 value

@@ -129,7 +129,7 @@ pub fn shortened(text: &str, most: usize) -> String {
     if length <= most {
         return text.into();
     }
-    let tail = most / 3;
+    let tail = most / 2;
     let head = text.chars().take(most.saturating_sub(tail + 1));
     head.chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
@@ -193,6 +193,6 @@ mod tests {
     #[test]
     fn lists_and_long_texts_are_cut() {
         assert_eq!(list(&["a", "b", "c", "d"], 2), "a, b and 2 more");
-        assert_eq!(shortened("/api/checkout/basket", 10), "/api/c…ket");
+        assert_eq!(shortened("/api/checkout/basket", 10), "/api…asket");
     }
 }

@@ -40,6 +40,8 @@ macro_rules! settings {
 settings! {
     FindingsPlace {
         pub brush: Option<Brush>,
+        /// The sentence of an incident to show close up.
+        pub incident: Option<String>,
     }
 
     /// What was dragged over: a range of times or rows, and on a heatmap a range of values too.
@@ -69,8 +71,8 @@ settings! {
         pub index: Index,
         pub window: Option<usize>,
         pub search: Option<String>,
-        /// The rows and the columns of the matrix that are on show, each as its first and how many.
-        pub part: Option<[(usize, usize); 2]>,
+        /// For a close-up of the matrix, where its two runs of series begin.
+        pub part: Option<[usize; 2]>,
         /// Where the matrix was clicked.
         pub at: Option<(f64, f64)>,
     }

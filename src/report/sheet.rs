@@ -5,6 +5,8 @@ use crate::finding::words;
 use crate::table::{Condition, Table, Unit};
 use serde::{Deserialize, Serialize};
 
+const LONGEST_PART: usize = 32;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Cell {
@@ -52,7 +54,18 @@ impl Cell {
     }
 
     pub fn conditions(conditions: &[Condition], table: &Table) -> Self {
-        let parts = conditions.iter().map(|condition| Self::condition(condition, table)).collect();
+        // Where a condition is long, its value says more than its column's name.
+        let part = |condition: &Condition| {
+            let whole = Self::condition(condition, table);
+            let values = Some(condition.test.texts().join(", "))
+                .filter(|values| !values.is_empty() && whole.text.chars().count() > LONGEST_PART);
+            Self {
+                text: values
+                    .map_or(whole.text.clone(), |values| words::shortened(&values, LONGEST_PART)),
+                ..whole
+            }
+        };
+        let parts = conditions.iter().map(part).collect();
         Self { parts, ..Self::text(words::conditions(conditions, table)) }
     }
 }

@@ -49,7 +49,26 @@ impl Grid {
         self.time_at(sample).map_or_else(|| format!("row {}", sample + 1), |time| clock.say(time))
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.series.iter().position(|series| series.name == name)
+    /// Windows starts every counter's name with `\\MACHINE\`, which says nothing where all share it.
+    pub fn without_shared_machine(mut self) -> Self {
+        let machine =
+            |series: &Series| split_machine(&series.name).map(|parts| parts.0.to_string());
+        let first = self.series.first().and_then(machine);
+        if first.is_some() && self.series.iter().all(|series| machine(series) == first) {
+            for series in &mut self.series {
+                series.name = split_machine(&series.name).map_or("", |parts| parts.1).into();
+            }
+        }
+        self
     }
+
+    /// A counter is found by its name with the machine or without.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let find = |name: &str| self.series.iter().position(|series| series.name == name);
+        find(name).or_else(|| find(split_machine(name)?.1))
+    }
+}
+
+fn split_machine(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix(r"\\")?.split_once('\\')
 }

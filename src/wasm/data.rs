@@ -10,31 +10,25 @@ use js_sys::{Function, Uint8Array};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
-use web_sys::{File, FileReaderSync};
 
 /// Each synchronous read has a fixed cost, so they are made large.
 const READ_BYTES: usize = 4 << 20;
 
 /// A file that can be read anywhere, as an archive needs.
-struct SeekableFile {
-    file: File,
+struct SeekableFile<'a> {
+    read_range: &'a Function,
+    size: u64,
     position: u64,
 }
 
-impl Read for SeekableFile {
+impl Read for SeekableFile<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let slice = self.file.slice_with_f64_and_f64(
-            self.position as f64,
-            (self.position + buffer.len() as u64) as f64,
-        );
-        let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-        let bytes = Uint8Array::new(
-            &bytes
-                .map_err(|_| {
-                    io::Error::other("it has changed or moved since it was chosen; choose it again")
-                })?
-                .into(),
-        );
+        let [from, to] =
+            [self.position, self.position + buffer.len() as u64].map(|at| JsValue::from(at as f64));
+        let moved =
+            |_| io::Error::other("it has changed or moved since it was chosen; choose it again");
+        let bytes: Uint8Array =
+            self.read_range.call2(&JsValue::NULL, &from, &to).map_err(moved)?.unchecked_into();
         let count = bytes.length() as usize;
         bytes.copy_to(&mut buffer[..count]);
         self.position += count as u64;
@@ -42,11 +36,11 @@ impl Read for SeekableFile {
     }
 }
 
-impl Seek for SeekableFile {
+impl Seek for SeekableFile<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => (self.file.size() as u64).checked_add_signed(offset),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
@@ -79,13 +73,13 @@ impl FileIntake {
     #[wasm_bindgen(js_name = readPacked)]
     pub fn read_packed(
         &mut self,
-        file: File,
-        #[wasm_bindgen(unchecked_param_type = "(bytes: number) => void")] progress: &Function,
+        name: &str,
+        size: f64,
+        #[wasm_bindgen(unchecked_param_type = "(from: number, to: number) => Uint8Array")]
+        read_range: &Function,
     ) -> Reply<()> {
-        let name = file.name();
-        let source = BufReader::with_capacity(READ_BYTES, SeekableFile { file, position: 0 });
-        let mut report = |bytes: u64| drop(progress.call1(&JsValue::NULL, &(bytes as f64).into()));
-        Ok(self.0.read(&name, source, &mut report)?)
+        let file = SeekableFile { read_range, size: size as u64, position: 0 };
+        Ok(self.0.read(name, BufReader::with_capacity(READ_BYTES, file), &mut |_| ())?)
     }
 
     pub fn finish(self) -> Reply<LoadedData> {

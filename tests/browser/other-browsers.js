@@ -3,14 +3,18 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { Builder, By, Key } from "selenium-webdriver";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
 import { hostSite } from "./host.js";
 import { HOSTS, LOG } from "./stories.js";
+
+writeFileSync(`${HOSTS}.gz`, gzipSync(readFileSync(HOSTS)));
 
 const BROWSERS = {
   Firefox: ["geckodriver", { browserName: "firefox", "moz:firefoxOptions": { args: ["-headless"] } }],
@@ -25,7 +29,7 @@ async function journeys(browser, url) {
   const press = async (name) => (await browser.findElement(By.xpath(`//button[.="${name}"]`))).click();
   await browser.get(url);
   await find("body[data-state=empty]");
-  await (await find("input[type=file]")).sendKeys(`${LOG}\n${HOSTS}`);
+  await (await find("input[type=file]")).sendKeys(`${LOG}\n${HOSTS}.gz`);
   await find("body[data-state=ready]");
   await shows(/\/api\/checkout on web-3 .*iowait/);
 

@@ -1,7 +1,8 @@
 // One worker and the files that it holds. Ending it cancels its work and frees its memory.
-import { proxy, type Remote, wrap } from "comlink";
+import { type Remote, wrap } from "comlink";
 import { engineModule, type ReadOptions } from "./module";
-import type { Api, Reading } from "./worker";
+import { type Reading, readFiles } from "./reading";
+import type { Api } from "./worker";
 import EngineWorker from "./worker?worker&inline";
 
 export class Session {
@@ -33,7 +34,7 @@ export class Session {
   }
 
   read(files: File[], options: ReadOptions, progress: (bytes: number) => void): Promise<Reading> {
-    return this.ask((api) => api.read(files, options, proxy(progress)));
+    return this.ask((api) => readFiles(api, files, options, progress));
   }
 
   end(): void {

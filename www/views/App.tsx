@@ -23,7 +23,7 @@ export function App(): JSX.Element {
         {!loaded.value && <Welcome />}
         {loaded.value && <Questions />}
         {loaded.value && shown?.place.view === view && (
-          <div class="blocks" key={view}>
+          <div class={`blocks view-${view}`} key={view}>
             <Blocks blocks={shown.blocks} />
           </div>
         )}

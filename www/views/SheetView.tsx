@@ -95,7 +95,7 @@ function rowView({ cells, place, chosen }: SheetRow, numeric: boolean[], linked:
           {place && (
             // The row takes the click; the button lets the keyboard reach it.
             <button type="button" class="quiet" aria-label={`Open ${cells[0]?.text}`}>
-              Open
+              ›
             </button>
           )}
         </td>

@@ -12,15 +12,18 @@ const opened = signal<{ text: string; condition: Condition; beside: DOMRect } | 
 
 export function ValueButton({ cell: { text, condition } }: { cell: Cell }): JSX.Element {
   if (!condition) return <>{text}</>;
+  // The text on show may be cut short.
+  const values = [condition.test].flat().filter((value) => typeof value === "string" && value);
+  const whole = values.length ? `${condition.column} = ${values.join(", ")}` : text;
   return (
     <button
       type="button"
       class="value"
-      title={text}
+      title={whole}
       aria-haspopup="dialog"
       onClick={(event) => {
         event.stopPropagation();
-        opened.value = { text, condition, beside: event.currentTarget.getBoundingClientRect() };
+        opened.value = { text: whole, condition, beside: event.currentTarget.getBoundingClientRect() };
       }}
     >
       {text}

@@ -20,7 +20,7 @@ const ORDINARY: f32 = 2.0;
 const SAME_INCIDENT: usize = 36;
 /// More alarms than this are not read. The rest are counted.
 const MOST_ALARMS: usize = 5;
-const MOST_FINDINGS: usize = 3;
+const MOST_FINDINGS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]

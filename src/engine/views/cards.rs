@@ -1,6 +1,7 @@
 //! A finding with its small chart, and the ways to its evidence.
 
 use super::correlation::pair_place;
+use super::incident::incident_place;
 use super::modes::histogram;
 use super::plots::{Sides, mark_episode};
 use super::subsets::{Item, rows_of};
@@ -9,20 +10,16 @@ use crate::analysis::workload::WorkloadOptions;
 use crate::chart::{Chart, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
-use crate::finding::{Finding, Kind, Subject};
+use crate::finding::{Finding, Kind, Subject, words};
 use crate::report::figure::{Figure, Interaction};
 use crate::report::page::{Block, Card, Link};
 use crate::report::place::{ForecastPlace, Place, RowQuery, WorkloadPlace};
 use crate::report::sheet::Cell;
-use crate::table::Timestamp;
 
 const HEIGHT: f64 = 76.0;
 /// A longer series is averaged down to this, or its noise would hide the other one.
 const POINTS: usize = 150;
 const SERIES_DRAWN: usize = 2;
-/// An incident is drawn with this many times its own length on each side.
-const CONTEXT: i64 = 6;
-const LEAST_CONTEXT_SAMPLES: i64 = 60;
 
 impl Told {
     /// The rows of a log that it is about, slowest first.
@@ -51,6 +48,7 @@ impl Told {
             self.series(),
         );
         let evidence = match &self.finding.subject {
+            _ if self.finding.kind == Kind::Incident => incident_place(&self.finding.text),
             Subject::Rows { .. } => Place::Subsets(workload),
             Subject::Modes => Place::Modes(workload),
             Subject::Forecast { series, .. } => Place::Forecast(ForecastPlace {
@@ -97,6 +95,11 @@ impl Engine {
                 });
             marks.for_each(|layer| layer.name.clear());
             figure
+                .chart
+                .layers
+                .iter_mut()
+                .for_each(|layer| layer.name = words::shortened(&layer.name, 17));
+            figure
         });
         let Finding { kind, text, why, .. } = told.finding.clone();
         Block::Card(Box::new(Card { kind, text, why, figure, links: told.links(), values }))
@@ -133,6 +136,11 @@ impl Engine {
                 );
                 Some((series.clone(), self.forecast_chart(grid, position, &ahead)))
             }
+            _ if finding.kind == Kind::Incident => {
+                let (grid, incident) = self.incident(&finding.text)?;
+                let names = &incident.series[..incident.series.len().min(SERIES_DRAWN)];
+                Some((names.join(" and "), self.incident_chart(grid, incident, names)))
+            }
             _ => self.small_series_chart(told),
         }
     }
@@ -145,19 +153,8 @@ impl Engine {
             .take(SERIES_DRAWN)
             .filter_map(|name| Some(&grid.series[grid.position(name)?]))
             .collect();
-        let around = told
-            .finding
-            .start
-            .zip(told.finding.end)
-            .filter(|_| told.finding.kind == Kind::Incident)
-            .map(|(start, end)| {
-                let context = (CONTEXT * (end.0 - start.0)).max(LEAST_CONTEXT_SAMPLES * grid.step);
-                (Timestamp(start.0 - context), Timestamp(end.0 + context))
-            });
-        let samples =
-            grid.samples_between(around.map(|around| around.0), around.map(|around| around.1));
-        let averaged = if around.is_some() { 1 } else { samples.len().div_ceil(POINTS) };
-        let mut chart = self.series_chart(grid, &series, samples, averaged);
+        let mut chart =
+            self.series_chart(grid, &series, 0..grid.samples(), grid.samples().div_ceil(POINTS));
         mark_episode(&mut chart, told.finding.start, told.finding.end);
         Some((names[..series.len()].join(" and "), chart))
     }

@@ -5,7 +5,6 @@ use super::correlation::pair_place;
 use super::plots::distribution;
 use crate::analysis::contrast::{BeforeAfter, CompareOptions, Side, compare};
 use crate::analysis::shifts::{Shift, shifts};
-use crate::engine::findings::Told;
 use crate::engine::sources::Log;
 use crate::engine::{Answer, Engine, Unanswerable};
 use crate::finding::{Kind, words};
@@ -13,7 +12,6 @@ use crate::report::figure::Figure;
 use crate::report::page::{Block, Control};
 use crate::report::place::ComparePlace;
 use crate::report::sheet::{Cell, Sheet};
-use crate::stats::ranking::ascending;
 use crate::table::{Clock, Filter, Grid, RowSet, Table, Timestamp, Unit};
 use std::sync::Arc;
 
@@ -30,7 +28,10 @@ pub fn range_as_filter(from: Option<Timestamp>, to: Option<Timestamp>, clock: &C
 
 /// The metrics that changed, or a note that none did. Nothing where there are no metrics.
 pub fn shift_sheet(changed: Vec<(&Grid, Vec<Shift>)>) -> Option<Block> {
-    let mut sheet = Sheet::new("Metrics that changed", &["Series", "Before", "Then", "Chance"]);
+    let mut sheet = Sheet::new(
+        "Metrics that changed",
+        &["Series", "Otherwise", "In this range", "Odds of chance"],
+    );
     for (grid, shift) in
         changed.iter().flat_map(|(grid, shifts)| shifts.iter().map(move |shift| (grid, shift)))
     {
@@ -64,7 +65,7 @@ impl Engine {
         controls.push(Control::text("before", "Before", place.before.clone(), "time<14:00"));
         controls.push(Control::text("after", "After", place.after.clone(), "time>=14:00"));
         let hint = Block::Note(
-            "Each side is a filter, such as time<14:00, file=old.log or version=3.1.".into(),
+            "Each side is a filter, such as time<14:00, file=old.log or version=3.1, or the name of a log as the Log menu has it.".into(),
         );
         let found = self
             .comparison(place.source.as_deref(), &sides)
@@ -86,15 +87,12 @@ impl Engine {
                 return [first, last].map(|file| format!("{FILE}=\"{file}\""));
             }
         }
-        let mut logs: Vec<_> = data.request_logs().take(2).collect();
-        ascending(&mut logs, |log| log.table.time_at(0).map_or(0.0, |first| first.0 as f64));
-        if let [before, after] = logs[..] {
-            return [before.label.clone(), after.label.clone()];
-        }
         let change = self
             .told()
             .iter()
-            .filter(|told| Told::is_news(told))
+            .filter(|told| {
+                matches!(told.finding.kind, Kind::Slowdown | Kind::Failures | Kind::Break)
+            })
             .find_map(|told| told.finding.start);
         let cut = change
             .or(data.span().map(|(first, last)| Timestamp(first.0.midpoint(last.0))))
@@ -105,7 +103,7 @@ impl Engine {
     fn side(&self, source: Option<&str>, typed: &str) -> Answer<(Option<&Arc<Log>>, Filter)> {
         match self.selection.data.logs.iter().find(|log| log.label == typed) {
             Some(log) => Ok((Some(log), Filter::default())),
-            None if typed.trim().is_empty() => Err(Unanswerable("say what to compare. These rows have no times, so give a filter for each side, or add a second file".into())),
+            None if typed.trim().is_empty() => Err(Unanswerable("this file has no times to cut it at. Give a filter for each side, or drag across a chart under Findings to set some rows against the rest".into())),
             None => Ok((self.selection.log(source).filter(|log| log.requests), self.narrow(Filter::default(), typed)?)),
         }
     }
@@ -121,7 +119,12 @@ impl Engine {
             self.selection.data.grids.iter().filter(|grid| {
                 grid.start.is_some() && is_a_range(&before.1) && is_a_range(&after.1)
             });
-        let changed = grids.map(|grid| {
+        let holds_both = |grid: &&Arc<Grid>| {
+            [&before.1, &after.1]
+                .iter()
+                .all(|filter| !grid.samples_between(filter.from, filter.to).is_empty())
+        };
+        let changed = grids.filter(holds_both).map(|grid| {
             let [baseline, range] =
                 [&before.1, &after.1].map(|filter| grid.samples_between(filter.from, filter.to));
             (&**grid, shifts(grid, range, Some(baseline), self.clock()))
@@ -129,7 +132,7 @@ impl Engine {
         let metrics = shift_sheet(changed.collect());
         let (Some(first), Some(second)) = (before.0, after.0) else {
             return metrics.map(|metrics| vec![metrics]).ok_or_else(|| {
-                Unanswerable("metrics are compared between two ranges of time".into())
+                Unanswerable("metrics are compared between two ranges of time, each of which must hold some samples".into())
             });
         };
 

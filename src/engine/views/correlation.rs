@@ -1,5 +1,6 @@
 //! What moves with what: the matrix and the groups, and one pair in detail.
 
+use super::incident::incident_place;
 use super::plots::{points, sample_x};
 use crate::analysis::correlation::{
     Index, Overview, Pair, PairOptions, Track, Verdict, trend_in_units,
@@ -63,7 +64,8 @@ impl Engine {
         let matrix = Matrix::clicked(grid, overview, place);
         let position = |name: &Option<String>| grid.position(name.as_deref()?);
         let partners = |a: usize| overview.moves_with(grid, a, PARTNERS_LISTED);
-        let chosen = position(&place.a).and_then(|a| {
+        let companion = || grid.position(self.told().first()?.companions.first()?);
+        let chosen = position(&place.a).or_else(companion).and_then(|a| {
             let best = || partners(a).iter().find_map(|relation| grid.position(&relation.b));
             Some((
                 a,
@@ -200,8 +202,13 @@ impl Engine {
         }
         let name = INDEXES.iter().find(|known| known.0 == index).map_or("", |known| known.1);
         let tracked = with_breaks(tracked.with(name, Ink::Series(2), line(&pair.track)), true);
-        let title = "Correlation over time (1 in step, −1 opposite)";
-        blocks.push(Figure::new("tracking", title, 150.0, tracked).on(Interaction::Zoom).into());
+        let [first, second] =
+            [a, b].map(|position| words::shortened(&grid.series[position].name, 24));
+        let title = format!("Correlation of {first} and {second} (1 in step, −1 opposite)");
+        if pair.track.index.iter().any(Option::is_some) {
+            blocks
+                .push(Figure::new("tracking", title, 150.0, tracked).on(Interaction::Zoom).into());
+        }
 
         let axis = |position: usize| {
             Axis::linear(&grid.series[position].unit)
@@ -257,13 +264,13 @@ fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Shee
             pair_place(&departure.change.series, departure.partners.first().map(String::as_str));
         breaks.add_linked(vec![Cell::text(&departure.change.text)], place, false);
     }
-    let mut incidents = Sheet::new("Short incidents", &["What happened"]);
+    let mut incidents = Sheet::new("Incidents and steps", &["What happened"]);
     for incident in &panel.incidents(engine.clock()).incidents {
-        let place = pair_place(
-            incident.series.first().map_or("", String::as_str),
-            incident.series.get(1).map(String::as_str),
+        incidents.add_linked(
+            vec![Cell::text(&incident.text)],
+            incident_place(&incident.text),
+            false,
         );
-        incidents.add_linked(vec![Cell::text(&incident.text)], place, false);
     }
     let mut twins =
         Sheet::new("Folded, since they say the same as another", &["Series", "Same as"]);
@@ -279,58 +286,70 @@ fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Shee
     [groups, breaks, incidents, twins, left_out].map(|sheet| Sheet { shown: 5, ..sheet })
 }
 
-/// The part of the matrix that is on show: the series along each side.
+/// The part of the matrix that is on show, with the same series along both sides.
 struct Matrix<'a> {
     grid: &'a Grid,
     overview: &'a Overview,
-    across: Vec<usize>,
-    down: Vec<usize>,
+    series: Vec<usize>,
 }
 
 impl<'a> Matrix<'a> {
     fn new(grid: &'a Grid, overview: &'a Overview, place: &CorrelationPlace) -> Self {
         let wanted = place.search.as_deref().unwrap_or("").to_lowercase();
-        let found: Vec<usize> = overview
-            .order
-            .iter()
-            .copied()
-            .filter(|&position| grid.series[position].name.to_lowercase().contains(&wanted))
-            .collect();
-        let side = |side: usize| {
-            let part = place.part.and_then(|part| {
-                found.get(part[side].0..part[side].0.saturating_add(part[side].1))
-            });
-            part.unwrap_or(&found).to_vec()
-        };
-        Self { grid, overview, across: side(0), down: side(1) }
+        let matches =
+            |position: &usize| grid.series[*position].name.to_lowercase().contains(&wanted);
+        let mut series: Vec<usize> = overview.order.iter().copied().filter(matches).collect();
+        if let [only] = series[..] {
+            series.extend(
+                overview
+                    .moves_with(grid, only, CLOSE_UP / 2)
+                    .iter()
+                    .filter_map(|relation| grid.position(&relation.b)),
+            );
+        }
+        if let Some(firsts) =
+            place.part.filter(|firsts| firsts.iter().all(|&first| first < series.len()))
+        {
+            let near =
+                |at: &usize| firsts.iter().any(|&first| (first..first + CLOSE_UP / 2).contains(at));
+            series = (0..series.len()).filter(near).map(|at| series[at]).collect();
+        }
+        Self { grid, overview, series }
     }
 
     /// Turns a click into the pair under it, and into a close-up where the cells are too small to name.
     fn clicked(grid: &'a Grid, overview: &'a Overview, place: &mut CorrelationPlace) -> Self {
         let shown = Self::new(grid, overview, place);
-        let Some((x, y)) = place.at.take().filter(|_| !shown.across.is_empty()) else {
+        let name = |position: usize| Some(grid.series[position].name.clone());
+        let Some((x, y)) = place.at.take().filter(|_| !shown.series.is_empty()) else {
+            // A search that leaves out the series on show moves to the first that it finds.
+            let is_chosen = |position: &usize| name(*position) == place.a;
+            if let Some(&first) = shown
+                .series
+                .first()
+                .filter(|_| place.search.is_some() && !shown.series.iter().any(is_chosen))
+            {
+                (place.a, place.b) = (name(first), None);
+            }
             return shown;
         };
-        let [column, row] = [(x, &shown.across), (y, &shown.down)]
-            .map(|(at, side)| (at as usize * shown.block()).min(side.len() - 1));
-        place.a = Some(grid.series[shown.down[row]].name.clone());
-        place.b = Some(grid.series[shown.across[column]].name.clone());
-        if shown.across.len() > 2 * CLOSE_UP {
-            place.part = Some([column, row].map(|at| {
-                (at.saturating_sub(CLOSE_UP / 2).min(shown.across.len() - CLOSE_UP), CLOSE_UP)
-            }));
+        let [column, row] =
+            [x, y].map(|at| (at as usize * shown.block()).min(shown.series.len() - 1));
+        (place.a, place.b) = (name(shown.series[row]), name(shown.series[column]));
+        if shown.series.len() > 2 * CLOSE_UP {
+            place.part = Some([column, row]);
         }
         Self::new(grid, overview, place)
     }
 
     fn block(&self) -> usize {
-        self.across.len().div_ceil(MOST_CELLS).max(1)
+        self.series.len().div_ceil(MOST_CELLS).max(1)
     }
 
     fn chart(&self) -> Chart {
         let name = |block: &[usize]| {
             let first = &self.grid.series[block[0]].name;
-            if block.len() == 1 { first.clone() } else { format!("{first} +{}", block.len() - 1) }
+            if block.len() == 1 { first.clone() } else { format!("{first}…") }
         };
         let axis = |side: &[usize]| Axis::names(side.chunks(self.block()).map(name).collect());
         let edges = |side: &[usize]| {
@@ -346,16 +365,16 @@ impl<'a> Matrix<'a> {
             // Opposite members of one group would cancel in a plain mean.
             f64::copysign(strength / (columns.len() * rows.len()) as f64, sum)
         };
-        let values = self.across.chunks(self.block()).flat_map(|columns| {
-            self.down.chunks(self.block()).map(move |rows| mean(columns, rows))
+        let values = self.series.chunks(self.block()).flat_map(|columns| {
+            self.series.chunks(self.block()).map(move |rows| mean(columns, rows))
         });
         let cells = Shape::Cells {
-            x_edges: edges(&self.across),
-            y_edges: edges(&self.down),
+            x_edges: edges(&self.series),
+            y_edges: edges(&self.series),
             values: values.collect(),
             signed: true,
         };
-        Chart::new(axis(&self.across), axis(&self.down)).with("index", Ink::MAIN, cells)
+        Chart::new(axis(&self.series), axis(&self.series)).with("index", Ink::MAIN, cells)
     }
 
     fn blocks(&self, place: &CorrelationPlace) -> Vec<Block> {
@@ -368,20 +387,26 @@ impl<'a> Matrix<'a> {
                 "part of a name",
             )]));
         }
-        if self.across.is_empty() {
+        if self.series.len() < 2 {
             let why = if place.search.is_some() {
                 "No series has that in its name."
             } else {
-                "No series varies enough, for long enough, to be compared."
+                "No two series vary enough, for long enough, to be compared."
             };
             blocks.push(Block::Note(why.into()));
             return blocks;
         }
-        let height = (28.0 * self.down.len() as f64 + 30.0).min(330.0);
+        let height = (28.0 * self.series.len() as f64 + 30.0).min(330.0);
         blocks.push(
             Figure::new("matrix", "Every pair", height, self.chart()).on(Interaction::Pick).into(),
         );
-        blocks.push(Block::Note("Blue pairs move together, orange ones in opposite ways. Click a cell to open its pair.".into()));
+        let click = match self.block() {
+            1 => "Click a cell to open its pair.".into(),
+            block => {
+                format!("Each cell stands for {block} series by {block}; click one to look closer.")
+            }
+        };
+        blocks.push(Block::Note(format!("Blue pairs move together and orange ones oppositely; the stronger the colour, the more closely. {click}")));
         if place.part.is_some() {
             blocks.push(Block::Links(vec![Link::to(
                 "Show the whole matrix",

@@ -55,7 +55,7 @@ impl Engine {
     pub(super) fn files_view(&self, place: &FilesPlace) -> Vec<Block> {
         let receipts = self.receipts.iter().enumerate().map(|(index, receipt)| {
             let mut blocks = vec![Block::Lead(self.say_receipt(receipt))];
-            blocks.extend(receipt.notes.iter().cloned().map(Block::Note));
+            blocks.extend(receipt.notes.iter().map(|note| Block::Note(without_flags(note))));
             blocks.extend(skipped_lines(receipt).map(Block::Sheet));
             blocks.push(Block::ColumnRoles(index));
             Block::Panel(blocks)
@@ -95,6 +95,11 @@ impl Engine {
             ),
         ])
     }
+}
+
+/// A reader's note without its closing advice about a flag: the page has a control for each.
+pub fn without_flags(note: &str) -> String {
+    note.split_once("; --").map_or(note.into(), |(fact, _)| format!("{fact}."))
 }
 
 /// What a summary is, and what it could miss.

@@ -3,6 +3,7 @@
 use crate::chart::{Ink, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
+use crate::engine::selection::Loaded;
 use crate::engine::sources::Log;
 use crate::finding::{Kind, words};
 use crate::report::figure::Figure;
@@ -72,11 +73,19 @@ impl Engine {
                 timeline.iter_mut().for_each(|figure| brush.mark(figure));
                 self.brush_blocks(brush)
             }
-            None => self.verdict(),
+            None => place
+                .incident
+                .as_ref()
+                .and_then(|text| self.incident_blocks(text))
+                .unwrap_or_else(|| self.verdict()),
         };
         let read = self.receipts.iter().map(|receipt| Block::Note(self.say_receipt(receipt)));
-        let left =
-            (!timeline.is_empty()).then(|| panel(timeline)).into_iter().chain(read).collect();
+        let left = (!timeline.is_empty())
+            .then(|| panel(timeline))
+            .into_iter()
+            .chain(self.say_kept().map(Block::Note))
+            .chain(read)
+            .collect();
         self.notices().into_iter().chain([Block::Columns(TIMELINE_WIDTH, left, found)]).collect()
     }
 
@@ -89,6 +98,15 @@ impl Engine {
             timeline.collect(),
         ]
         .concat()
+    }
+
+    fn say_kept(&self) -> Option<String> {
+        let rows =
+            |data: &Loaded| data.request_logs().map(|log| log.table.rows as f64).sum::<f64>();
+        let (kept, all) = (rows(&self.selection.data), rows(&self.loaded));
+        (kept < all).then(|| {
+            format!("The filters keep {} of {}.", words::count(kept), words::counted(all, "row"))
+        })
     }
 
     fn marked_timeline(&self) -> Vec<Figure> {
@@ -121,7 +139,8 @@ impl Engine {
         let summaries = self.receipts.iter().filter_map(|receipt| {
             Some(Block::Notice(super::files::say_summary(receipt)?, Vec::new()))
         });
-        let caveats = self.caveats();
+        let caveats: Vec<String> =
+            self.caveats().iter().map(|caveat| super::files::without_flags(caveat)).collect();
         let details = vec![Link::to("How it was read", Place::Files(Default::default()))];
         let caveats = (!caveats.is_empty())
             .then(|| Block::Notice(words::shortened(&caveats.join(" "), LONGEST_NOTICE), details));

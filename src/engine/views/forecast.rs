@@ -1,7 +1,7 @@
 //! What one series' past says about its future.
 
 use super::plots::{points, sample_x};
-use crate::analysis::acf::{Acf, AcfOptions, MOST_LAGS, acf};
+use crate::analysis::acf::{Acf, AcfOptions, MOST_LAGS, acf, periods};
 use crate::analysis::correlation::Index;
 use crate::analysis::forecast::{
     Forecast, ForecastModel, ForecastOptions, ForecastPath, MOST_STEPS, forecast,
@@ -17,6 +17,7 @@ use crate::table::{Grid, Unit};
 
 /// The past on show, as a multiple of the forecast's length, so that the forecast is never a sliver.
 const PAST_PER_STEP: usize = 10;
+const LONGEST_CYCLE_SHOWN: usize = 2000;
 
 impl Engine {
     pub(super) fn forecast_view(&self, place: &mut ForecastPlace) -> Answer<Vec<Block>> {
@@ -37,7 +38,16 @@ impl Engine {
         place.series = Some(name.clone());
 
         let by_paper = place.method == WorkloadMethod::Paper;
-        let lags = place.lags.unwrap_or(AcfOptions::default().lags).clamp(2, MOST_LAGS);
+        let usual_lags = AcfOptions::default().lags;
+        // The chart should reach the cycle that its sentence names. The paper's curve is too slow for that.
+        let cycle = || {
+            periods(grid, &grid.series[position].values)
+                .first()
+                .map(|cycle| cycle.samples * 9 / 8)
+                .filter(|&lags| !by_paper && lags <= LONGEST_CYCLE_SHOWN)
+        };
+        let lags =
+            place.lags.unwrap_or_else(|| cycle().unwrap_or(0).max(usual_lags)).clamp(2, MOST_LAGS);
         let memory =
             acf(grid, position, &AcfOptions { lags, index: by_paper.then_some(Index::Cohiva) });
         let to_limit = panel.limits().iter().find_map(|finding| match &finding.subject {
@@ -186,8 +196,10 @@ fn acf_figures(grid: &Grid, memory: &Acf) -> Vec<Block> {
         curves.add("CoHiVa", Ink::TROUBLE, line(&memory.paper));
     }
     let edges = [half].into_iter().chain(lags.iter().map(|lag| lag + half)).collect();
-    let partial =
+    let mut partial =
         base.with("partial", Ink::MAIN, Shape::Bars { edges, heights: plain(&memory.partial) });
+    partial.x.range =
+        Some((half, lags.len().min(AcfOptions::default().lags) as f64 * grid.step as f64 + half));
     vec![
         Figure::new("acf", "Autocorrelation", 240.0, curves).into(),
         Figure::new("pacf", "What each lag adds (partial)", 170.0, partial).into(),

@@ -7,6 +7,7 @@ mod correlation;
 mod files;
 mod findings;
 mod forecast;
+mod incident;
 mod modes;
 mod plots;
 mod rows;

@@ -76,7 +76,14 @@ pub fn distribution(sets: &[(&str, &Table, &RowSet)], measure: &str) -> Option<C
 
 /// A log's duration has many names, such as `rt` and `Tt`, and one meaning.
 pub fn measure_name<'a>(table: &Table, column: &'a str) -> &'a str {
-    if table.duration.as_deref() == Some(column) { "latency" } else { column }
+    if table
+        .duration_column()
+        .is_some_and(|duration| duration.name == column && duration.unit.is_duration())
+    {
+        "latency"
+    } else {
+        column
+    }
 }
 
 pub fn bins_axis(bins: &Bins, column: &Column) -> Axis {
@@ -162,10 +169,11 @@ impl Engine {
             one.unit == series[0].unit && 4.0 * (own.1 - own.0) >= high - low
         };
         let shared = series.len() == 1 || series.iter().zip(&lines).all(fits);
-        let mut chart = self.grid_chart(
-            grid,
-            series.first().filter(|_| shared).map_or(&Unit::Percent, |series| &series.unit),
-        );
+        let mut chart =
+            self.grid_chart(grid, series.first().map_or(&Unit::Plain, |series| &series.unit));
+        if !shared {
+            chart.y.scale = AxisScale::Relative;
+        }
         chart.x.range =
             Some((sample_x(grid, samples.start), sample_x(grid, samples.end.saturating_sub(1))));
         for (index, (one, line)) in series.iter().zip(&lines).enumerate().rev() {
@@ -173,10 +181,9 @@ impl Engine {
             let x = (samples.start + averaged / 2..)
                 .step_by(averaged)
                 .map(|sample| sample_x(grid, sample));
-            let y = line.iter().map(|&y| if shared { y } else { 100.0 * (y - low) / (high - low) });
-            let name =
-                if shared { one.name.clone() } else { format!("{} (of its range)", one.name) };
-            chart.add(name, Ink::Series(index), Shape::line(x.zip(y)));
+            let y = line.iter().map(|&y| if shared { y } else { (y - low) / (high - low) });
+
+            chart.add(&one.name, Ink::Series(index), Shape::line(x.zip(y)));
         }
         chart
     }
@@ -195,7 +202,7 @@ impl Engine {
             values: counts.concat(),
             signed: false,
         };
-        let is_latency = table.duration.as_ref() == Some(&column.name);
+        let is_latency = column.unit.is_duration() && table.duration.as_ref() == Some(&column.name);
         let (title, noun) =
             if is_latency { ("Latency", "request") } else { (column.name.as_str(), "row") };
         let chart = self.bucket_chart(table, &buckets, bins_axis(&bins, column)).with(

@@ -3,6 +3,7 @@
 use super::plots::{Sides, mark_episode, measure_name};
 use super::workload::Question;
 use crate::analysis::subsets::{Direction, FailingSubset, Selection, Subset, SubsetClass, Subsets};
+use crate::analysis::workload::WorkloadMethod;
 use crate::chart::Chart;
 use crate::engine::{Answer, Engine};
 use crate::finding::words;
@@ -12,6 +13,8 @@ use crate::report::place::{Place, RowQuery, WorkloadPlace};
 use crate::report::sheet::{Cell, Sheet};
 use crate::stats::ranking::descending;
 use crate::table::{Condition, RowSet, Table, Timestamp, Unit};
+
+const PAPER_SETTINGS: &str = "The search adds one condition at a time. It keeps the best subsets of each round (beam), does not extend one that leans the other way (at the goodness p), and does not join two that differ (at the prediction p). With samples above 0 it searches that many samples and keeps what most of them find.";
 
 /// A slow subset or a failing one.
 #[derive(Clone, Copy)]
@@ -70,8 +73,13 @@ impl Engine {
             first_bad.or((!found.failures.is_empty()).then_some(found.subsets.len())).unwrap_or(0);
         let chosen = place.item.filter(|&item| Item::of(&found, item).is_some()).unwrap_or(first);
 
-        let sheets = Lists { engine: self, found: &found, table: &table, place, chosen }.all();
+        let mut sheets = Lists { engine: self, found: &found, table: &table, place, chosen }.all();
+        // Samples of a metric have no kinds, and no total that means anything.
+        sheets.truncate(sheets.len() - usize::from(!question.log.requests));
         let mut lists: Vec<Block> = sheets.into_iter().filter_map(Block::sheet_panel).collect();
+        if place.method == WorkloadMethod::Paper {
+            lists.push(Block::Note(PAPER_SETTINGS.into()));
+        }
         let left_out = found
             .measure
             .iter()
@@ -118,7 +126,7 @@ impl Engine {
         let mut blocks = vec![Block::Lead(text.clone())];
         if let (Item::Slow(subset), Some(column)) = (item, column) {
             let say = |value| words::amount(value, &column.unit);
-            blocks.extend(subset.if_fixed.filter(|_| subset.direction == Direction::High).map(|fixed| {
+            blocks.extend(subset.if_fixed.filter(|_| subset.direction == Direction::High && question.log.requests).map(|fixed| {
                 let (mean, p95) = ([fixed.mean_now, fixed.mean].map(say), [fixed.p95_now, fixed.p95].map(say));
                 Block::Note(format!("If it were fixed, the overall mean would go from {} to {}, and p95 from {} to {}.", mean[0], mean[1], p95[0], p95[1]))
             }));

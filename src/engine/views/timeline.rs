@@ -2,8 +2,8 @@
 
 use super::plots::points;
 use crate::chart::{Axis, Chart, Ink, Shape};
-use crate::engine::Engine;
 use crate::engine::findings::Told;
+use crate::engine::{Answer, Engine};
 use crate::finding::words;
 use crate::report::figure::{Figure, Interaction};
 use crate::table::traffic::{Buckets, ERROR_RATE};
@@ -18,12 +18,20 @@ const METRICS_ALONE: usize = 5;
 impl Engine {
     /// With `told`, the metrics are those that the findings and groups name; before that, the first ones.
     pub(super) fn timeline(&self, told: Option<&[Told]>) -> Vec<Figure> {
-        let log = self.selection.data.request_logs().next();
-        let mut figures = self
-            .selection
-            .traffic_figures
-            .get_or_init(|| log.map_or(Vec::new(), |log| self.traffic_figures(&log.table)))
-            .clone();
+        let of_first_finding = told.and_then(|told| told.first()?.log.as_ref());
+        let log = of_first_finding.or(self.selection.data.request_logs().next());
+        let traffic = log.and_then(|log| {
+            self.selection
+                .traffic_figures
+                .get(&log.label, || Answer::Ok(self.traffic_figures(&log.table)))
+                .ok()
+        });
+        let mut figures = traffic.map_or(Vec::new(), |figures| figures.to_vec());
+        if let Some((first, log)) =
+            figures.first_mut().zip(log).filter(|_| self.selection.data.request_logs().count() > 1)
+        {
+            first.title = format!("{} in {}", first.title, log.label);
+        }
         let most = if figures.is_empty() { METRICS_ALONE } else { METRICS_BESIDE_A_LOG };
         let metrics =
             self.main_metrics(told).into_iter().take(most).map(|(grid, series, title)| {
@@ -108,15 +116,24 @@ impl Engine {
                     .filter(|name| {
                         overview.groups.iter().all(|group| !group.members.contains(name))
                     });
-                named.extend(loners.take(METRICS_ALONE).map(|name| (name.as_str(), name.clone())));
+                let is_original =
+                    |name: &&String| overview.twins.iter().all(|twin| twin.name != **name);
+                named.extend(
+                    loners
+                        .filter(is_original)
+                        .take(METRICS_ALONE)
+                        .map(|name| (name.as_str(), name.clone())),
+                );
             }
         }
-        named.extend(
-            grids
-                .iter()
-                .flat_map(|grid| grid.series.iter().take(METRICS_ALONE))
-                .map(|series| (series.name.as_str(), series.name.clone())),
-        );
+        if named.is_empty() {
+            named.extend(
+                grids
+                    .iter()
+                    .flat_map(|grid| grid.series.iter().take(METRICS_ALONE))
+                    .map(|series| (series.name.as_str(), series.name.clone())),
+            );
+        }
         let mut chosen: Vec<(&Grid, &Series, String)> = Vec::new();
         for (name, title) in named {
             let found =
