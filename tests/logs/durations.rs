@@ -100,12 +100,15 @@ fn the_duration_and_the_time_are_found_in_each_layout() {
 
 #[test]
 fn nginx_proxy_manager_gives_requests_and_no_invented_duration() {
-    let line = r#"[02/Mar/2026:09:00:00 +0000] - 200 200 - GET https shop.example "/a" [Client 192.0.2.7] [Length <size>] [Gzip 2.75] [Sent-to 10.1.0.5] "Mozilla/5.0 (X11)" "-""#;
+    let line = r#"[02/Mar/2026:09:00:00 +0000] - 200 200 - GET https shop.example "/a" [Client 192.0.2.7] [Length <size>] [Gzip 2.75] [Sent-to 10.1.0.5] "Monitor/1.2" "https://shop.example/""#;
     let dataset = read(&(log(line) + &line.replace("200 200", "200 304").replace("<size>", "0")));
     assert_eq!((dataset.receipt.kind, dataset.receipt.rows), (TableKind::Requests, ROWS + 1));
     assert_eq!(dataset.receipt.duration, None);
     assert_eq!(texts(&dataset, "status").last().unwrap(), "304");
     assert_eq!(texts(&dataset, "vhost")[0], "shop.example");
+    for name in ["agent", "referer"] {
+        assert!(dataset.receipt.columns.iter().any(|column| column.name == name), "{name}");
+    }
     assert_eq!(texts(&dataset, "Client")[0], "192.0.2.7");
     assert_eq!(totals(&read(&log(&format!("{line} <s>"))).receipt), all());
 }

@@ -128,7 +128,7 @@ fn name_by_place(
     } else {
         names.give(anchors.request, "method", Kind::METHOD);
         let url = line.target(anchors.request).unwrap_or(next);
-        if url > next && columns[url - 1].mostly(is_host) {
+        if url == next + 2 {
             names.give(url - 1, "vhost", Kind::TEXT);
         }
         names.give(url, "url", Kind::URL);
@@ -157,14 +157,24 @@ fn name_by_place(
         matches!(line.wrap(at), Some(Wrap::Quotes | Wrap::Unclosed))
             && !columns[at].mostly(|cell| number(cell).is_some() || is_address(cell))
     };
-    let referer = (next..anchors.count).find(|&at| {
-        is_text(at + 1)
-            && (columns[at].is_empty() || columns[at].mostly(|it| it.contains_str("://")))
-            && (is_text(at) || Some(at) != bytes)
-    });
+    let is_referer =
+        |at: usize| columns[at].is_empty() || columns[at].mostly(|it| it.contains_str("://"));
+    let referer = (next..anchors.count)
+        .find(|&at| is_text(at + 1) && is_referer(at) && (is_text(at) || Some(at) != bytes));
+    let is_agent_first = |&at: &usize| {
+        is_text(at)
+            && is_text(at + 1)
+            && is_referer(at + 1)
+            && columns[at].mostly(|it| it[0].is_ascii_alphabetic())
+    };
     if let Some(at) = referer {
         names.give(at, "referer", Kind::GUESS);
         names.give(at + 1, "agent", Kind::AGENT);
+    } else if let Some(at) =
+        (next..anchors.count).find(is_agent_first).filter(|_| !anchors.is_quoted)
+    {
+        names.give(at, "agent", Kind::AGENT);
+        names.give(at + 1, "referer", Kind::GUESS);
     }
     bytes
 }
