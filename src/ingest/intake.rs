@@ -69,13 +69,13 @@ impl Intake {
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
         let mut stream =
             self.open.take().ok_or_else(|| ReadError::Option("no file is open".into()))?;
-        stream.feed(bytes, &mut self.store)?;
+        self.store.fill_in_turn(|hand| stream.feed(bytes, hand))?;
         self.open = Some(stream);
         Ok(())
     }
 
     pub fn end(&mut self) -> Result<(), ReadError> {
-        self.open.take().map_or(Ok(()), |stream| stream.end(&mut self.store))
+        self.open.take().map_or(Ok(()), |stream| self.store.fill_in_turn(|hand| stream.end(hand)))
     }
 
     pub fn finish(mut self) -> Result<Vec<Dataset>, ReadError> {

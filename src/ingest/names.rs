@@ -68,7 +68,7 @@ impl Name {
     /// How surely it names the row's time; 0 for not at all.
     pub fn time_score(&self) -> u8 {
         let is_time = self.contains("timestamp datetime starttime")
-            || self.has("time date ts t epoch start started at when zeit datum fecha heure uhrzeit day gmt utc msec clock");
+            || self.has("time date ts t epoch start started at when zeit datum fecha heure uhrzeit время дата day gmt utc msec clock");
         if self.is_end() || self.is("start") {
             1
         } else if self.is("time timestamp ts datetime date timelocal timeiso8601")
@@ -107,7 +107,7 @@ impl Name {
     }
 
     fn names_timer(&self) -> bool {
-        self.contains("duration latency elapsed runtime responsetime resptime reqtime apptime timetaken dauer antwortzeit laufzeit latenz duración durée")
+        self.contains("duration latency elapsed runtime responsetime resptime reqtime apptime timetaken dauer antwortzeit laufzeit latenz duración duracion duração durée durata latencia latência latence respuesta resposta réponse длительность задержка времяответа 耗时 响应时间 応答時間 응답시간")
             || self.has("time rt urt uct uht took taken dur rtt ttfb delay wait response lat overhead")
     }
 

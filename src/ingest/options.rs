@@ -69,7 +69,11 @@ pub struct ReadOptions {
     /// An nginx log_format, an Apache LogFormat, or a regular expression with named groups
     #[cfg_attr(feature = "cli", arg(long, value_name = "FORMAT"))]
     pub log_format: Option<String>,
-    /// Past this many requests keep a weighted sample [default: what fits in 800 MB]
+    /// Past this many requests keep a weighted sample [default: what fits in --max-memory]
     #[cfg_attr(feature = "cli", arg(long, value_name = "ROWS"))]
     pub max_rows: Option<u32>,
+    /// The memory for columns: past it requests are sampled, and metrics refused at half as much
+    /// again [default: 800]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MB"))]
+    pub max_memory: Option<u32>,
 }

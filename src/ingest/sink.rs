@@ -6,13 +6,13 @@
 
 use super::cells::{self, DurationUnit, Moment};
 use super::{SkippedLines, TableKind};
-use crate::{finding::words, table::Meaning};
+use crate::{finding::words, parallel::Baton, table::Meaning};
 use foldhash::HashMap;
 
 /// Fields past this many in one sheet are left out, and the receipt says so.
 pub const MAX_FIELDS: usize = 20_000;
 /// Line numbers kept for each reason to skip.
-const LINES_LISTED: usize = 20;
+pub(super) const LINES_LISTED: usize = 20;
 const SAMPLE_LENGTH: usize = 80;
 
 /// What a format knows about a field.
@@ -111,6 +111,10 @@ pub struct Sheet {
     pub(super) unit: Option<String>,
     /// The order of day and month that the parser had to guess for times it computed.
     pub(super) guessed_order: Option<super::DateOrder>,
+    /// The order of day and month that a date has proved, where the parser computes times.
+    pub(super) shown_order: Option<super::DateOrder>,
+    /// From each of these rows on, the days to add to a guessed time if the day comes first.
+    pub(super) day_first_shifts: Vec<(usize, i32)>,
     /// The file's separator is one that spreadsheets use where the comma is the decimal mark.
     pub(super) may_have_decimal_commas: bool,
 }
@@ -181,7 +185,27 @@ impl Sheet {
     pub(super) fn clear(&mut self) {
         self.lines.clear();
         self.text.clear();
+        self.day_first_shifts.clear();
         self.discard();
+    }
+
+    /// Takes on all that `full` has but its records.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn follow(&mut self, full: &Self) {
+        for field in &full.fields[self.fields.len()..] {
+            self.field(&field.name, field.hint);
+        }
+        *self = Self {
+            format: full.format.clone(),
+            fields: std::mem::take(&mut self.fields),
+            by_name: std::mem::take(&mut self.by_name),
+            text: std::mem::take(&mut self.text),
+            lines: std::mem::take(&mut self.lines),
+            day_first_shifts: Vec::new(),
+            zone: full.zone.clone(),
+            unit: full.unit.clone(),
+            ..*full
+        };
     }
 
     /// Forgets the cells set since the last commit.
@@ -191,7 +215,7 @@ impl Sheet {
     }
 }
 
-/// Takes the records of one file.
+/// Takes the records of one file, and is emptied after each block.
 ///
 /// No record may be left open when [`Parser::read`](super::format::Parser::read) returns: a parser
 /// keeps the parts of a record that spans lines until it has them all.
@@ -205,6 +229,17 @@ pub struct Sink {
     pub(super) notes: Vec<String>,
     /// The file's last line, if it had no line feed and so may have been cut off.
     pub(super) unended_line: Option<u64>,
+    /// No block comes after this one.
+    pub(super) is_last: bool,
+}
+
+impl Baton for Sink {
+    #[cfg(not(target_arch = "wasm32"))]
+    fn follow(&mut self, full: &Self) {
+        self.file.clone_from(&full.file);
+        self.sheets.resize_with(full.sheets.len(), Sheet::default);
+        self.sheets.iter_mut().zip(&full.sheets).for_each(|(sheet, full)| sheet.follow(full));
+    }
 }
 
 impl Sink {

@@ -1,9 +1,9 @@
 //! One plain file: from chunks of bytes, cut anywhere, to blocks of lines for its parser.
 
-use super::draft::Store;
+use super::draft::{Hand, Store};
 use super::format::{Block, Head, Parser};
 use super::sink::Sink;
-use super::{ReadError, delimited, logs, metrics};
+use super::{ReadError, ReadOptions, delimited, logs, metrics};
 use crate::finding::words;
 use bstr::ByteSlice;
 use encoding_rs::{Decoder, Encoding, UTF_8};
@@ -14,11 +14,10 @@ const BLOCK: usize = 256 << 10;
 const LINES_IN_BLOCK: usize = 64;
 const LARGEST_BLOCK: usize = 4 << 20;
 const LONGEST_LINE: usize = 16 << 20;
-/// This many bad lines are enough to judge a file before its end.
-const ENOUGH_FAILURES: u64 = 50_000;
 
 pub struct Stream {
     sink: Sink,
+    options: ReadOptions,
     /// What the file is, where its text was made from something else.
     pub container: Option<&'static str>,
     /// The first bytes, until they have shown the encoding.
@@ -36,6 +35,7 @@ impl Stream {
         store.begin(name);
         Self {
             sink: Sink::new(name),
+            options: store.options.clone(),
             container: None,
             undecoded: Some(Vec::new()),
             decoder: None,
@@ -58,33 +58,29 @@ impl Stream {
         self.sink.note(sentence);
     }
 
-    pub fn feed(&mut self, bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
-        self.decode(bytes, store).inspect_err(|_| store.abandon_file())
-    }
-
-    fn decode(&mut self, mut bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
+    pub fn feed(&mut self, mut bytes: &[u8], hand: Hand) -> Result<(), ReadError> {
         if let Some(start) = &mut self.undecoded {
             let (first, rest) = bytes.split_at(bytes.len().min(BLOCK - start.len()));
             start.extend_from_slice(first);
             if start.len() < BLOCK {
                 return Ok(());
             }
-            self.choose_encoding(store)?;
+            self.choose_encoding(hand)?;
             bytes = rest;
         }
         if self.decoder.is_none() {
-            return self.feed_text(bytes, store);
+            return self.feed_text(bytes, hand);
         }
         let mut decoded = vec![0; BLOCK];
         while let Some(decoder) = self.decoder.as_mut().filter(|_| !bytes.is_empty()) {
             let (_, read, written, _) = decoder.decode_to_utf8(bytes, &mut decoded, false);
-            self.feed_text(&decoded[..written], store)?;
+            self.feed_text(&decoded[..written], hand)?;
             bytes = &bytes[read..];
         }
         Ok(())
     }
 
-    fn choose_encoding(&mut self, store: &mut Store) -> Result<(), ReadError> {
+    fn choose_encoding(&mut self, hand: Hand) -> Result<(), ReadError> {
         let Some(start) = self.undecoded.take() else { return Ok(()) };
         let (encoding, mark_length) = match Encoding::for_bom(&start) {
             Some(marked) => marked,
@@ -97,12 +93,16 @@ impl Stream {
             }
         };
         self.decoder = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
-        self.ends_lines_with_return = start.contains(&b'\r') && !start.contains(&b'\n');
-        self.decode(&start[mark_length..], store)
+        self.ends_lines_with_return = {
+            // An editor may have added one line feed at the end.
+            let feeds = line_count(&start);
+            feeds <= 1 && start.find_iter(b"\r").count() > 2 * feeds
+        };
+        self.feed(&start[mark_length..], hand)
     }
 
     /// Blocks end at places that depend on the text alone, so the result never depends on chunks.
-    fn feed_text(&mut self, mut bytes: &[u8], store: &mut Store) -> Result<(), ReadError> {
+    fn feed_text(&mut self, mut bytes: &[u8], hand: Hand) -> Result<(), ReadError> {
         while !bytes.is_empty() {
             let (held, full) =
                 (self.text.len(), (self.text.len() / self.block_size + 1) * self.block_size);
@@ -116,14 +116,14 @@ impl Stream {
                     .for_each(|byte| *byte = b'\n');
             }
             if self.text.len() == full {
-                self.read_block(false, store)?;
+                self.read_block(false, hand)?;
             }
             bytes = later;
         }
         Ok(())
     }
 
-    fn read_block(&mut self, is_last: bool, store: &mut Store) -> Result<(), ReadError> {
+    fn read_block(&mut self, is_last: bool, hand: Hand) -> Result<(), ReadError> {
         if self.parser.is_none() {
             let lines = line_count(&self.text) + 1;
             if !is_last && lines < LINES_IN_BLOCK && self.text.len() < LARGEST_BLOCK {
@@ -134,7 +134,7 @@ impl Stream {
                 file: self.sink.file(),
                 text: &self.text,
                 is_whole_file: is_last,
-                options: &store.options,
+                options: &self.options,
             };
             self.parser = Some(recognize(&head)?);
         }
@@ -164,40 +164,13 @@ impl Stream {
         if let Some(container) = self.container {
             self.sink.sheets.iter_mut().for_each(|sheet| container.clone_into(&mut sheet.format));
         }
-        store.absorb(&mut self.sink)?;
-        let records = store.file().records;
-        let is_hopeless =
-            self.sink.failures > records && (is_last || self.sink.failures > ENOUGH_FAILURES);
-        if is_hopeless || (is_last && records == 0) {
-            Err(self.refusal(self.failure_cause(records)))
-        } else {
-            Ok(())
-        }
+        self.sink.is_last = is_last;
+        hand(&mut self.sink)
     }
 
-    fn failure_cause(&self, records: u64) -> String {
-        let format = self.sink.sheets.first().map_or("a known format", |sheet| &sheet.format);
-        match self.sink.skipped.iter().max_by_key(|skipped| skipped.count) {
-            None => format!("it looks like {format}, but holds no records"),
-            Some(worst) => format!(
-                "it looks like {format}, but gave {} and {} (line {}: {}: \"{}\")",
-                words::counted(records as f64, "record"),
-                words::counted(
-                    self.sink.skipped.iter().map(|skipped| skipped.count as f64).sum(),
-                    "skipped line"
-                ),
-                worst.lines[0],
-                worst.reason,
-                worst.sample
-            ),
-        }
-    }
-
-    pub fn end(mut self, store: &mut Store) -> Result<(), ReadError> {
-        let result = self.choose_encoding(store).and_then(|()| self.read_block(true, store));
-        let file = store.file();
-        (file.skipped, file.notes) = (self.sink.skipped, self.sink.notes);
-        result.inspect_err(|_| store.abandon_file())
+    pub fn end(mut self, hand: Hand) -> Result<(), ReadError> {
+        self.choose_encoding(hand)?;
+        self.read_block(true, hand)
     }
 }
 

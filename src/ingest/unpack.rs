@@ -124,32 +124,28 @@ impl Unpacker<'_> {
         was_packed: bool,
     ) -> Result<(), ReadError> {
         let mut stream = Stream::new(name, self.store);
-        loop {
-            let length = match source.fill_buf() {
-                Ok([]) => break,
-                Ok(bytes) => stream.feed(bytes, self.store).map(|()| bytes.len())?,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => 0,
-                Err(error) if was_packed => {
-                    stream
-                        .break_off(format!("{}; what came before was read.", damaged(name, error)));
-                    break;
+        self.store.fill(|hand| {
+            loop {
+                let length = match source.fill_buf() {
+                    Ok([]) => break,
+                    Ok(bytes) => stream.feed(bytes, hand).map(|()| bytes.len())?,
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => 0,
+                    Err(error) if was_packed => {
+                        let cause = damaged(name, error);
+                        stream.break_off(format!("{cause}; what came before was read."));
+                        break;
+                    }
+                    Err(error) => return Err(ReadError::in_file(name, error)),
+                };
+                source.consume(length);
+                self.unpacked += length as u64;
+                if was_packed && self.unpacked > MOST_UNPACKED {
+                    let cause = format!("it unpacks to more than {} GB", MOST_UNPACKED >> 30);
+                    return Err(ReadError::in_file(name, cause + "; unpack it first"));
                 }
-                Err(error) => {
-                    self.store.abandon_file();
-                    return Err(ReadError::in_file(name, error));
-                }
-            };
-            source.consume(length);
-            self.unpacked += length as u64;
-            if was_packed && self.unpacked > MOST_UNPACKED {
-                self.store.abandon_file();
-                return Err(ReadError::in_file(
-                    name,
-                    format!("it unpacks to more than {} GB; unpack it first", MOST_UNPACKED >> 30),
-                ));
             }
-        }
-        stream.end(self.store)
+            stream.end(hand)
+        })
     }
 
     fn tar(&mut self, name: &str, source: &mut dyn Read, depth: usize) -> Result<(), ReadError> {

@@ -81,17 +81,19 @@ fn read_cells(name: &str, cells: SheetCells, store: &mut Store) -> Result<(), Re
     }
     let (mut stream, mut line) = (Stream::new(name, store), 0);
     stream.container = Some("spreadsheet");
-    stream.feed("\u{feff}".as_bytes(), store)?;
-    for row in rows {
-        let mut texts = vec![""; columns.len()];
-        row.iter().for_each(|((_, column), text)| {
-            texts[columns.partition_point(|other| other < column)] = text
-        });
-        let blank = "\n".repeat((row[0].0.0 - line) as usize);
-        stream.feed((blank + &texts.join(",")).as_bytes(), store)?;
-        line = row[0].0.0;
-    }
-    stream.end(store)
+    store.fill(|hand| {
+        stream.feed("\u{feff}".as_bytes(), hand)?;
+        for row in rows {
+            let mut texts = vec![""; columns.len()];
+            row.iter().for_each(|((_, column), text)| {
+                texts[columns.partition_point(|other| other < column)] = text
+            });
+            let blank = "\n".repeat((row[0].0.0 - line) as usize);
+            stream.feed((blank + &texts.join(",")).as_bytes(), hand)?;
+            line = row[0].0.0;
+        }
+        stream.end(hand)
+    })
 }
 
 fn text(value: &Data) -> String {

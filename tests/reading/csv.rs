@@ -160,3 +160,21 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
 fn blank_lines_in_a_single_column_are_no_rows() {
     assert_eq!(read("sep=,\nlatency_ms\n1\n\n\r\n2\n").receipt.rows, 2);
 }
+
+#[test]
+fn reading_on_two_threads_gives_what_reading_in_turn_gives() {
+    let text = lines("time,route,duration_ms", 120_000, |row| match row % 9001 {
+        7000 => "cut".into(),
+        8000 => "never,/a,1".into(),
+        _ => format!("{},/r{}?q={row},{}", 1_773_824_400 + row * 7919 % 100_003, row % 7, row % 90),
+    });
+    let mut intake = Intake::new(&ReadOptions::default()).unwrap();
+    intake.begin("file");
+    intake.feed(text.as_bytes()).unwrap();
+    let (in_turn, at_once) = (intake.finish().unwrap().remove(0), read(&text));
+    assert_eq!((at_once.receipt.skipped, &at_once.receipt), (26, &in_turn.receipt));
+    let (one, other) = (in_turn.rows.unwrap(), at_once.rows.unwrap());
+    assert!(one.times.as_ref().unwrap().iter().is_sorted() && one.times == other.times);
+    assert_eq!(texts(&one, "route"), texts(&other, "route"));
+    assert_eq!(numbers(&one, "duration_ms"), numbers(&other, "duration_ms"));
+}

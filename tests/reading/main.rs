@@ -7,6 +7,7 @@ mod csv;
 mod metrics;
 mod requests;
 mod sampling;
+mod saved;
 
 use std::io::Cursor;
 use undertone::ingest::{Dataset, Intake, ReadError, ReadOptions};

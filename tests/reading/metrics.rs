@@ -1,9 +1,9 @@
-use crate::{first_time, read};
+use crate::{first_time, lines, read};
 use std::sync::Arc;
 use undertone::table::{Samples, Timestamp, Unit, align};
 
 /// File, format, first time, and one series with its values.
-const SAMPLES: [(&str, &str, &str, &str, &[f64]); 16] = [
+const SAMPLES: &[(&str, &str, &str, &str, &[f64])] = &[
     ("sar.txt", "sar", "2026-03-18T23:59:00Z", "CPU 0 %user", &[20.0, 40.0]),
     ("sar.txt", "sar", "2026-03-18T23:59:00Z", "kbmemfree", &[1000.0, 3000.0]),
     ("iostat.txt", "iostat", "2026-03-18T09:00:00Z", "sda tps", &[2.0, 6.0]),
@@ -38,6 +38,57 @@ const SAMPLES: [(&str, &str, &str, &str, &[f64]); 16] = [
         &[10.0, 30.0],
     ),
     ("datadog.json", "Datadog JSON", "2026-03-18T09:00:00Z", "system.load.1", &[1.0, 2.0]),
+    (
+        "victoriametrics.jsonl",
+        "VictoriaMetrics JSON",
+        "2026-03-18T09:00:00Z",
+        "load1 instance=a",
+        &[1.5, 2.5],
+    ),
+    ("graphite.json", "Graphite JSON", "2026-03-18T09:00:00Z", "web.a.load", &[1.5, 2.5]),
+    ("influx.json", "InfluxDB JSON", "2026-03-18T09:00:00Z", "cpu idle host=b", &[40.0, 30.0]),
+    ("influx.json", "InfluxDB JSON", "2026-03-18T09:00:00Z", "cpu healthy host=b", &[1.0, 0.0]),
+    (
+        "influx.json",
+        "InfluxDB JSON",
+        "2026-03-18T09:00:00Z",
+        "mem mean host=a query=2",
+        &[50.0, 60.0],
+    ),
+    ("netdata.json", "Netdata JSON", "2026-03-18T09:00:00Z", "user", &[10.0, 30.0]),
+    ("netdata-v3.json", "Netdata JSON", "2026-03-18T09:00:00Z", "user", &[10.0, 30.0]),
+    ("datadog-v2.json", "Datadog JSON", "2026-03-18T09:00:00Z", "query 0 host:a", &[100.0, 300.0]),
+    ("datadog-v2.json", "Datadog JSON", "2026-03-18T09:00:00Z", "query 1", &[1.0, 2.0, 3.0]),
+    (
+        "cloudwatch-data.json",
+        "CloudWatch JSON",
+        "2026-03-18T09:00:00Z",
+        "CPUUtilization query=db",
+        &[50.0, 70.0],
+    ),
+    ("graphite.txt", "stamped values", "2026-03-18T09:00:00Z", "web.a.load", &[1.5, -2.5]),
+    (
+        "graphite.txt",
+        "stamped values",
+        "2026-03-18T09:00:00Z",
+        "disk.used;host=a",
+        &[1773824000.0, 1773824001.0],
+    ),
+    (
+        "prometheus.txt",
+        "stamped values",
+        "2026-03-18T09:00:00Z",
+        "queue_length{queue=\"mail out\",host=\"a\"}",
+        &[4.0, 12.0],
+    ),
+    ("prometheus.txt", "stamped values", "2026-03-18T09:00:00Z", "jobs_total", &[100.0, 130.0]),
+    ("iostat-stamped.txt", "iostat", "2026-03-18T09:00:00Z", "sda tps", &[2.0, 6.0]),
+    ("iostat-stamped.txt", "iostat", "2026-03-18T09:00:00Z", "cpu %user", &[1.0, 21.0]),
+    ("dstat.txt", "dstat", "2000-03-18T09:00:00Z", "dsk/total read", &[12288.0, 2097152.0]),
+    ("dstat.txt", "dstat", "2000-03-18T09:00:00Z", "system csw", &[12000.0, 13000.0]),
+    ("across.csv", "CSV with times across", "2026-03-18T09:00:00Z", "a cpu", &[10.0, 30.0]),
+    ("iostat.json", "sysstat JSON", "2026-03-18T09:00:00Z", "disk sda tps", &[2.0, 6.0]),
+    ("sadf.json", "sysstat JSON", "2026-03-18T09:00:00Z", "cpu-load all user", &[10.5, 20.5]),
 ];
 
 fn sample(file: &str) -> Vec<u8> {
@@ -46,7 +97,7 @@ fn sample(file: &str) -> Vec<u8> {
 
 #[test]
 fn each_format_gives_its_series() {
-    for (file, format, first, name, values) in SAMPLES {
+    for &(file, format, first, name, values) in SAMPLES {
         let dataset = read(sample(file));
         assert_eq!(
             (dataset.receipt.format.as_str(), first_time(&dataset).as_str()),
@@ -68,8 +119,89 @@ fn each_format_gives_its_series() {
 }
 
 #[test]
+fn a_sample_repeated_over_many_blocks_gives_the_same_series() {
+    let names = |bytes: &[u8]| -> Vec<String> {
+        read(bytes).series.into_iter().map(|series| series.name).collect()
+    };
+    for &(file, ..) in SAMPLES {
+        let bytes = sample(file);
+        assert_eq!(names(&bytes.repeat(1_600_000 / bytes.len())), names(&bytes), "{file}");
+    }
+}
+
+#[test]
+fn clocks_are_read_in_the_language_and_the_zone_of_the_machine() {
+    for text in [
+        "Linux 6.1 (a) \t2026년 03월 18일 \t_x86_64_\n08시 59분 00초 CPU %user\n09시 00분 00초 all 5\n",
+        "Linux 6.1 (a) \t2026年03月18日 \t_x86_64_\n2026年03月18日 09时00分00秒\navg-cpu: %user %idle\n 5 95\n",
+        " r b us sy id CET\n 1 0 5 5 90 2026-03-18 10:00:00\n",
+    ] {
+        assert_eq!(first_time(&read(text)), "2026-03-18T09:00:00Z", "{text}");
+    }
+}
+
+#[test]
+fn datadog_gives_its_units() {
+    let series = read(sample("datadog-v2.json")).series;
+    let sent = series.iter().find(|series| series.name == "query 0 host:a").unwrap();
+    assert_eq!(sent.unit, Unit::Named("B/s".into()));
+}
+
+#[test]
+fn iostat_is_read_behind_any_stamp() {
+    let text = String::from_utf8(sample("iostat-stamped.txt")).unwrap();
+    for stamp in ["2026-03-18T09:00:0#Z", "Mar 18 09:00:0#", "[09:00:0#]", "03/18/2026 09:00:0# AM"]
+    {
+        let restamped = ["0", "5"].iter().fold(text.clone(), |text, second| {
+            text.replace(&format!("2026-03-18 09:00:0{second}"), &stamp.replace('#', second))
+        });
+        let dataset = read(restamped);
+        assert_eq!(first_time(&dataset), "2026-03-18T09:00:00Z", "{stamp}");
+        assert_eq!((dataset.receipt.rows, dataset.receipt.skipped), (2, 0), "{stamp}");
+        assert_eq!(dataset.receipt.series, read(&text).receipt.series, "{stamp}");
+    }
+}
+
+#[test]
+fn words_for_true_and_false_are_one_and_zero() {
+    let is_set = |row: usize| row % 5 != 3;
+    let time = |row: usize| 1_773_824_400 + row * 60;
+    for words in [["false", "true"], ["No", "Yes"], ["OFF", "ON"], ["down", "up"]] {
+        let word = |row| words[usize::from(is_set(row))];
+        for (text, name) in [
+            (
+                lines("time,cpu,state", 40, |row| format!("{},{row}.5,{}", time(row), word(row))),
+                "state",
+            ),
+            (lines("time,link", 40, |row| format!("{},{}", time(row), word(row))), "link"),
+            (
+                lines("time,host,status", 40, |row| {
+                    format!("{0},a,{1}\n{0},b,{2}", time(row), word(row), words[1])
+                }),
+                "a status",
+            ),
+            (
+                lines("time,metric,value", 40, |row| {
+                    format!("{0},cpu,{row}.5\n{0},link,{1}", time(row), word(row))
+                }),
+                "link",
+            ),
+        ] {
+            let dataset = read(&text);
+            let series = dataset.series.iter().find(|series| series.name == name);
+            let values = &series.unwrap_or_else(|| panic!("{text}{:?}", dataset.receipt)).values;
+            assert!(values.iter().copied().eq((0..40).map(|row| f64::from(is_set(row)))), "{text}");
+        }
+    }
+    let traffic =
+        lines("time,direction,rate", 40, |row| format!("{0},up,1\n{0},down,2", time(row)));
+    let names: Vec<String> = read(traffic).series.into_iter().map(|series| series.name).collect();
+    assert_eq!(names, ["up rate", "down rate"]);
+}
+
+#[test]
 fn a_file_cut_anywhere_gives_a_result_or_an_error() {
-    for (file, ..) in SAMPLES {
+    for &(file, ..) in SAMPLES {
         let bytes = sample(file);
         for length in 0..bytes.len() {
             if let Err(error) = crate::read_all(&[(file, &bytes[..length])], &Default::default()) {

@@ -48,3 +48,25 @@ fn a_summary_reads_back_as_the_log_it_stands_for() {
     write_summary(&read(log()).rows.unwrap(), 8000, &mut summary).unwrap();
     assert_stands_for_the_log(read(summary));
 }
+
+#[test]
+fn requests_that_outgrow_the_memory_are_sampled() {
+    let within = |megabytes| ReadOptions { max_memory: Some(megabytes), ..ReadOptions::default() };
+    assert_eq!(read_with(log(), &within(2)).receipt.stands_for, None);
+    let receipt = read_with(log(), &within(1)).receipt;
+    // A row takes 20 bytes.
+    assert!((25_000..=52_428).contains(&receipt.rows), "{}", receipt.rows);
+    assert!((receipt.stands_for.unwrap() / ROWS as f64 - 1.0).abs() < 0.02, "{receipt:?}");
+}
+
+#[test]
+fn metrics_that_outgrow_the_memory_are_refused_and_never_sampled() {
+    let metrics = |rows| lines("time,cpu,load", rows, |row| format!("{},5,1", 1_773_824_400 + row));
+    for max_rows in [None, Some(1000), Some(u32::MAX)] {
+        let options = ReadOptions { max_memory: Some(2), max_rows, ..ReadOptions::default() };
+        assert_eq!(read_with(metrics(130_000), &options).receipt.rows, 130_000);
+        let error =
+            crate::read_all(&[("file", metrics(132_000).as_bytes())], &options).unwrap_err();
+        assert!(error.to_string().contains("more than 3 MB; export a shorter time"), "{error}");
+    }
+}

@@ -5,7 +5,7 @@ mod spelling;
 mod time;
 mod unit;
 
-pub use number::{Quantity, is_missing, number, quantity, whole};
+pub use number::{Quantity, flag, is_missing, number, quantity, whole};
 pub(super) use number::{mark_shown, pack_number, short_decimal, unpack_number};
 pub use spelling::{Spelled, spelled};
 pub use time::{Moment, TimeReader, zone_named};

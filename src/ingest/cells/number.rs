@@ -59,6 +59,15 @@ pub fn number(cell: &[u8]) -> Option<f64> {
     fast_float2::parse(cell).ok().filter(|number: &f64| number.abs() < LARGEST)
 }
 
+/// 1 or 0 for a word that says so.
+pub fn flag(cell: &[u8]) -> Option<f64> {
+    let is = |words: [&str; 4]| {
+        words.iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let is_set = is(["true", "yes", "on", "up"]);
+    (is_set || is(["false", "no", "off", "down"])).then_some(is_set.into())
+}
+
 /// The digits of a whole number, which pandas writes as `200.0` where a column has gaps.
 pub fn whole(cell: &[u8]) -> Option<&[u8]> {
     Some(cell.strip_suffix(b".0").unwrap_or(cell))

@@ -125,7 +125,7 @@ pub fn spelled(cell: &[u8]) -> Option<Spelled> {
                 scan.offset(rest)?
             }
             // Go's monotonic reading, or a zone's name after its offset.
-            b'm' | b'(' | b'[' if scan.found.offset.is_some() => rest.len(),
+            b'm' | b'(' | b'[' if scan.found.offset.is_some() && is_remark(rest) => rest.len(),
             b'.' | b'-' => {
                 scan.found.looks_day_first = true;
                 1
@@ -140,6 +140,18 @@ pub fn spelled(cell: &[u8]) -> Option<Spelled> {
 impl Scan {
     fn number(&mut self, text: &[u8], at: usize) -> Option<usize> {
         let (value, length) = digits(text);
+        let is_marked =
+            |marks: &[&str]| marks.iter().any(|mark| text[length..].starts_with(mark.as_bytes()));
+        let part = match self.found.clock {
+            None if value <= 24 && is_marked(&["時", "时", "시"]) => Some(3_600_000),
+            Some(_) if value < 60 && is_marked(&["分", "분"]) => Some(60_000),
+            Some(_) if value <= 60 && is_marked(&["秒", "초"]) => Some(1000),
+            _ => None,
+        };
+        if let Some(millis) = part {
+            *self.found.clock.get_or_insert(0) += i64::from(value) * millis;
+            return Some(length + "時".len());
+        }
         let after_date = self.count + usize::from(self.month.is_some()) == 3;
         if self.found.clock.is_none() {
             if length <= 2
@@ -148,7 +160,7 @@ impl Scan {
             {
                 return self.clock(text, length, 1, at);
             }
-            if after_date && length == 6 {
+            if after_date && (length == 6 || (length == 4 && at == 8)) {
                 return self.clock(text, 2, 0, at);
             }
         }
@@ -163,13 +175,18 @@ impl Scan {
         Some(length)
     }
 
-    /// Reads `H:MM`, `H:MM:SS.fff`, or with a `gap` of 0, `HHMMSS`.
+    /// Reads `H:MM`, `H:MM:SS.fff`, or with a `gap` of 0, `HHMM` or `HHMMSS`.
     fn clock(&mut self, text: &[u8], hour_digits: usize, gap: usize, at: usize) -> Option<usize> {
         let hour = digits(&text[..hour_digits]).0;
         let mut end = hour_digits + gap + 2;
         let (minute, 2) = digits(text.get(end - 2..end)?) else { return None };
         let mut millis = i64::from(hour * 60 + minute) * 60_000;
-        if gap == 0 || text.get(end) == text.get(hour_digits) {
+        let has_seconds = if gap == 0 {
+            text.get(end).is_some_and(u8::is_ascii_digit)
+        } else {
+            text.get(end) == text.get(hour_digits)
+        };
+        if has_seconds {
             let (seconds, length) = seconds_at_start(&text[end + gap..])?;
             self.found.seconds = Some((at + end + gap, at + end + gap + length));
             (millis, end) = (millis + seconds, end + gap + length);
@@ -207,6 +224,11 @@ impl Scan {
         match word.as_str() {
             "am" | "上午" | "午前" | "오전" => self.afternoon = Some(false),
             "pm" | "下午" | "午後" | "오후" => self.afternoon = Some(true),
+            "a" | "p" if text.get(length) == Some(&b'.') && self.found.clock.is_some() => {
+                self.afternoon = Some(word == "p")
+            }
+            "m" if self.afternoon.is_some() => {}
+            "년" | "월" | "일" => {}
             "" | "t" | "at" | "st" | "nd" | "rd" | "th" | "de" | "uhr" | "年" | "月" | "日" => {}
             _ if begins(WEEKDAYS) => {}
             _ => match MONTHS.iter().position(|names| begins(names)) {
@@ -258,6 +280,12 @@ impl Scan {
         let is_date = (1..=12).contains(&smaller) && month.max(day) <= 31 && day > 0;
         (is_date && found.year.is_none_or(|year| (1900..2200).contains(&year))).then_some(found)
     }
+}
+
+fn is_remark(text: &[u8]) -> bool {
+    let closing = text.iter().position(|byte| b")]".contains(byte));
+    text.starts_with(b"m=")
+        || closing.is_some_and(|at| text[at..].trim_ascii().iter().all(|byte| b")]".contains(byte)))
 }
 
 fn is_zone_like(word: &str) -> bool {

@@ -67,6 +67,8 @@ pub struct TimeReader {
     pub(in crate::ingest) must_swap_earlier: bool,
     /// A year or a date had to be made up.
     pub(in crate::ingest) lacks_date: bool,
+    /// A day and a month came without their year.
+    pub(in crate::ingest) lacks_year: bool,
     used_zone: bool,
     /// Where the last cell had an offset of its own, that offset.
     offset: Option<i32>,
@@ -103,6 +105,7 @@ impl TimeReader {
             order_is_certain: order.is_some(),
             must_swap_earlier: false,
             lacks_date: false,
+            lacks_year: false,
             used_zone: false,
             offset: None,
             last_wall: None,
@@ -117,6 +120,7 @@ impl TimeReader {
             (self.order, self.order_is_certain) = (earlier.order, earlier.order_is_certain);
         }
         self.lacks_date |= earlier.lacks_date;
+        self.lacks_year |= earlier.lacks_year;
         self.used_zone |= earlier.used_zone;
         self.minute.before.clear();
         self
@@ -172,7 +176,7 @@ impl TimeReader {
             2e4..8e4 => {
                 return Some(self.in_zone(((count - 25_569.0) * 86_400_000.0).round() as i64));
             }
-            1.9e7..2.2e7 | 1.9e13..2.2e13 => return self.written(cell),
+            1.9e7..2.2e7 | 1.9e11..2.2e11 | 1.9e13..2.2e13 => return self.written(cell),
             1e8..1e10 => count * 1e3,
             1e11..1e13 => count,
             1e14..1e16 => count / 1e3,
@@ -213,6 +217,7 @@ impl TimeReader {
         };
         let (month, day) =
             if parts.order_is_open { self.month_and_day(written, parts)? } else { written };
+        self.lacks_year |= parts.year.is_none();
         let year = parts.year.unwrap_or_else(|| match self.last_wall.map(civil) {
             Some(last) => last.year() + i16::from((last.month() - month) / 7),
             None => start.year(),
@@ -254,6 +259,14 @@ impl TimeReader {
             AmbiguousOffset::Unambiguous { offset } => at(offset),
         };
         self.last_instant
+    }
+
+    /// The same time on the clock, a span of the calendar later.
+    pub(in crate::ingest) fn moved(&self, time: Timestamp, span: jiff::Span) -> Timestamp {
+        let later = self.zone.to_datetime(time.instant()).checked_add(span);
+        later
+            .and_then(|later| self.zone.to_timestamp(later))
+            .map_or(time, |later| Timestamp(later.as_millisecond()))
     }
 
     /// A time that this reader gave, had day and month been the other way round.

@@ -22,8 +22,11 @@ impl DurationUnit {
             "us" | "µs" | "μs" | "usec" | "usecs" | "micro" | "micros" | "microsec"
             | "microsecs" | "microseconds" => Self::Us,
             "ms" | "msec" | "msecs" | "milli" | "millis" | "millisec" | "millisecs"
-            | "millisecond" | "milliseconds" => Self::Ms,
-            "s" | "sec" | "secs" | "second" | "seconds" => Self::S,
+            | "millisecond" | "milliseconds" | "millisekunden" | "milisegundos" | "мс" | "毫秒" => {
+                Self::Ms
+            }
+            "s" | "sec" | "secs" | "second" | "seconds" | "sek" | "sekunden" | "seg"
+            | "segundos" | "secondes" | "сек" => Self::S,
             "min" | "mins" | "minute" | "minutes" => Self::Min,
             "h" | "hr" | "hour" | "hours" => Self::H,
             _ => return None,

@@ -1,5 +1,6 @@
 //! CSV and its kin, as tools, people and spreadsheets save them.
 
+mod columns;
 mod dialect;
 mod layout;
 mod record;
@@ -8,10 +9,12 @@ mod scan;
 pub use record::Record;
 
 use super::ReadError;
+use super::draft::is_amount;
 use super::format::{Block, Head, Parser, Recognized};
 use super::names::Name;
-use super::sink::{FieldId, Sheet, SheetId, Sink, Span};
+use super::sink::{Sheet, SheetId, Sink, Span};
 use bstr::ByteSlice;
+use columns::Columns;
 use layout::Layout;
 
 /// A quote that is not closed within this many bytes is a stray one.
@@ -36,6 +39,9 @@ pub fn recognize(head: &Head, otherwise: impl FnOnce() -> Recognized) -> Recogni
 
 struct Delimited {
     layout: Layout,
+    columns: Columns,
+    /// The first cells of the titles and the header, which come again where files were joined.
+    preamble: foldhash::HashSet<Vec<u8>>,
     only: Option<&'static str>,
     /// The sheet until the sink has it.
     unopened: Option<Sheet>,
@@ -103,6 +109,8 @@ impl Delimited {
             suspect[usize::from(byte)] = true;
         }
         Self {
+            columns: Columns::new(&layout),
+            preamble: Default::default(),
             layout,
             only,
             unopened: Some(sheet),
@@ -134,8 +142,11 @@ impl Delimited {
             if start < done {
                 continue;
             }
-            let is_plain = after - first == self.layout.names.len()
-                && !self.suspect[usize::from(text[start + usize::from(text[start] == b'"')])]
+            let initial = text[start + usize::from(text[start] == b'"')];
+            let cell = || &text[start..self.marks.starts[first + 1] as usize - 1];
+            let is_plain = after - first == self.columns.fields.len()
+                && !self.suspect[usize::from(initial)]
+                && !self.columns.may_be_header(initial, cell)
                 && line >= self.layout.header_lines.end
                 && self.only.is_none()
                 && (next_quote >= end || is_simply_quoted(text, &self.marks.starts[first..=after]));
@@ -167,8 +178,9 @@ impl Delimited {
             return;
         }
         let (rows_before, last) =
-            (sheet.lines.len() - self.plain_rows.len(), self.layout.names.len() - 1);
-        for (column, field) in sheet.fields.iter_mut().enumerate() {
+            (sheet.lines.len() - self.plain_rows.len(), self.columns.fields.len() - 1);
+        for (column, id) in self.columns.fields.iter().enumerate() {
+            let Some(field) = sheet.fields.get_mut(id.0) else { continue };
             let starts = &self.marks.starts[column..];
             field.spans.resize(rows_before, Span::default());
             field.spans.extend(self.plain_rows.iter().map(|&first| {
@@ -219,7 +231,7 @@ impl Delimited {
 
     /// Whether the later lines of a quoted record look like rows of their own.
     fn swallows_rows(&self, later: &[u8]) -> bool {
-        let width = self.layout.names.len();
+        let width = self.columns.fields.len();
         width > 2
             && later
                 .lines()
@@ -229,14 +241,17 @@ impl Delimited {
 
     fn fits(&self) -> bool {
         self.record.width() >= self.layout.least_width
-            && self.record.used_width() <= self.layout.names.len()
+            && self.record.used_width() <= self.columns.fields.len()
     }
 
     fn read_record(&mut self, line: u64, text: &[u8], id: SheetId, sink: &mut Sink) {
         let (record, layout) = (&self.record, &self.layout);
         let first = record.get(0);
+        if line < layout.header_lines.end && !first.is_empty() {
+            self.preamble.insert(first.into());
+        }
         let repeats = |header: &Record| {
-            (1..layout.names.len()).all(|at| header.get(at) == record.get(at))
+            (1..header.width().max(record.width())).all(|at| header.get(at) == record.get(at))
                 && first.ends_with(header.get(0))
         };
         let is_total = || first.len() < 14 && Name::new(&first.to_str_lossy()).is(TOTALS);
@@ -247,6 +262,17 @@ impl Delimited {
         } else if line < layout.header_lines.start {
             sink.pass_over(line, "above the table", text);
         } else if layout.header.as_ref().is_some_and(repeats) {
+            sink.pass_over(line, "the header again", text);
+        } else if self.columns.is_header(record) {
+            sink.pass_over(
+                line,
+                "a header with other columns, which the rows below it follow",
+                text,
+            );
+            self.columns.follow(record, sink.sheet(id));
+            self.layout.least_width = self.columns.fields.len();
+            self.layout.header = Some(record.clone());
+        } else if !self.fits() && self.preamble.contains(first) && !record.iter().any(is_amount) {
             sink.pass_over(line, "the header again", text);
         } else if first.starts_with(b"#") && (first.starts_with(b"# ") || !self.fits()) {
             sink.pass_over(line, "a comment", text);
@@ -263,7 +289,11 @@ impl Delimited {
             sink.pass_over(line, "another metric", text);
         } else {
             let sheet = sink.sheet(id);
-            record.iter().enumerate().for_each(|(column, cell)| sheet.set(FieldId(column), cell));
+            self.columns
+                .fields
+                .iter()
+                .zip(record.iter())
+                .for_each(|(&field, cell)| sheet.set(field, cell));
             sheet.commit(line);
         }
     }

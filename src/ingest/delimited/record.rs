@@ -81,13 +81,22 @@ impl Record {
 
     /// Copies a quoted cell from after its opening quote, and returns the length up to its end.
     fn unquote(&mut self, text: &[u8], separator: u8) -> Option<usize> {
-        let mut at = 0;
+        let (mut at, mut has_escapes) = (0, false);
         loop {
             let quote = at + memchr::memchr(b'"', &text[at..])?;
             self.bytes.extend_from_slice(&text[at..quote]);
             let after = &text[quote + 1..];
             let next = after.iter().find(|&&byte| byte != b' ' || byte == separator);
-            if next.is_none_or(|next| [separator, b'\r', b'\n'].contains(next)) {
+            let may_end = next.is_none_or(|next| [separator, b'\r', b'\n'].contains(next));
+            // MySQL and Spark write \". A path may end in a backslash, so one must show the habit.
+            let backslashes = text[at..quote].iter().rev().take_while(|&&byte| byte == b'\\');
+            if backslashes.count() % 2 == 1 && (has_escapes || !(may_end || after[0] == b'"')) {
+                self.bytes.pop();
+                self.bytes.push(b'"');
+                (at, has_escapes) = (quote + 1, true);
+                continue;
+            }
+            if may_end {
                 return Some(quote + 1);
             }
             self.bytes.push(b'"');

@@ -12,7 +12,11 @@ pub struct ClockFields {
     pub time: usize,
     /// Where the time holds only a clock, the field with its date.
     pub date: Option<usize>,
+    /// Where it is spread over several fields, those of [`PARTS`].
+    parts: [Option<usize>; 6],
 }
+
+const PARTS: [&str; 6] = ["year", "month", "day", "hour", "minute min", "second sec"];
 
 /// Seconds to nanoseconds since 1970, in the years 1990 to 2100.
 fn is_epoch(cell: &[u8]) -> bool {
@@ -45,12 +49,13 @@ fn holds(cell: &[u8]) -> Option<Holds> {
     if Moment::unpack(cell).is_some() {
         return Some(Holds::Both);
     }
-    match cells::spelled(cell).map(|parts| (parts.date.is_some(), parts.clock.is_some())) {
+    match cells::spelled(cell).map(|parts| (parts.date.is_some(), parts.clock)) {
         _ if cells::number(cell.trim_ascii()).is_some() || is_epoch(cell) => {
             TimeReader::default().read(cell).map(|_| Holds::Number)
         }
-        Some((true, true)) => Some(Holds::Both),
-        Some((true, false)) => Some(Holds::Date),
+        // Databases write a date with midnight after it.
+        Some((true, None | Some(0))) => Some(Holds::Date),
+        Some((true, _)) => Some(Holds::Both),
         other => other.map(|_| Holds::Clock),
     }
 }
@@ -81,14 +86,52 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
                 && !name.is_code()
                 && !name.has("memory mem")
         }
-        Holds::Clock => name.duration_score() < 3 && (name.time_score() > 0 || field < 2),
+        Holds::Clock => {
+            let follows_date =
+                || name.duration_score() == 0 && field_holds(sheet, field - 1) == Some(Holds::Date);
+            name.duration_score() < 3 && (name.time_score() > 0 || field < 2 || follows_date())
+        }
         Holds::Date => !name.ends_with("version release build id"),
         Holds::Both => true,
     };
     is_plausible.then_some(usual)
 }
 
+/// A date without the clock after it.
+fn day_of(cell: &[u8]) -> &[u8] {
+    let Some(colon) = memchr::memchr(b':', cell) else { return cell };
+    &cell[..cell[..colon].iter().rposition(|byte| !byte.is_ascii_digit()).unwrap_or(0)]
+}
+
 impl ClockFields {
+    fn new(time: usize, date: Option<usize>) -> Self {
+        Self { time, date, parts: [None; 6] }
+    }
+
+    pub fn includes(self, field: usize) -> bool {
+        self.time == field || self.date == Some(field) || self.parts.contains(&Some(field))
+    }
+
+    /// Columns for the year, the month, the day and perhaps the clock's parts.
+    fn spread(sheet: &Sheet, is_free: impl Fn(&usize) -> bool) -> Option<Self> {
+        let parts = PARTS.map(|part| {
+            (0..sheet.fields.len().min(20))
+                .filter(&is_free)
+                .find(|&field| Name::new(&sheet.fields[field].name).is(part))
+        });
+        let (fields, mut first) = (Self { time: parts[0]?, date: None, parts }, Vec::new());
+        fields.join_parts(sheet, 0, &mut first);
+        cells::spelled(&first).map(|_| fields)
+    }
+
+    fn join_parts(self, sheet: &Sheet, row: usize, joined: &mut Vec<u8>) {
+        for (part, mark) in self.parts.iter().zip(b"-- :: ") {
+            let cell =
+                part.map_or(&b"0"[..], |field| Batch::of(sheet, field).row(row).trim_ascii());
+            joined.extend((cell.len() == 1).then_some(b'0').iter().chain(cell).chain([mark]));
+        }
+    }
+
     pub fn find(sheet: &Sheet, options: &ReadOptions) -> Option<Self> {
         let hinted = |hint| sheet.fields.iter().position(|field| field.hint == hint);
         let asked = options.time_column.as_ref().and_then(|asked| {
@@ -97,7 +140,7 @@ impl ClockFields {
         if let Some(time) =
             hinted(Hint::Time).filter(|&time| asked.is_none_or(|asked| asked == time))
         {
-            return Some(Self { time, date: hinted(Hint::Date) });
+            return Some(Self::new(time, hinted(Hint::Date)));
         }
         let is_free = |&field: &usize| {
             let field = &sheet.fields[field];
@@ -117,12 +160,14 @@ impl ClockFields {
         let best = found.iter().rev().max_by_key(|&&(field, holds)| {
             (holds >= Holds::Number, Name::new(&sheet.fields[field].name).time_score(), holds)
         });
-        let time = asked.or(best.map(|(field, _)| *field))?;
+        let Some(time) = asked.or(best.map(|(field, _)| *field)) else {
+            return Self::spread(sheet, is_free);
+        };
         Some(match (first(Holds::Date), first(Holds::Clock)) {
             (Some(date), Some(clock)) if time == date || time == clock => {
-                Self { time: clock, date: Some(date) }
+                Self::new(clock, Some(date))
             }
-            _ => Self { time, date: None },
+            _ => Self::new(time, None),
         })
     }
 
@@ -141,7 +186,13 @@ impl ClockFields {
             let mut cell = clock.row(row);
             if let Some(date) = date {
                 joined.clear();
-                [date.row(row), b" ", cell].iter().for_each(|part| joined.extend_from_slice(part));
+                [day_of(date.row(row)), b" ", cell]
+                    .iter()
+                    .for_each(|part| joined.extend_from_slice(part));
+                cell = &joined;
+            } else if self.parts[0].is_some() {
+                joined.clear();
+                self.join_parts(sheet, row, &mut joined);
                 cell = &joined;
             }
             match reader.read(cell) {

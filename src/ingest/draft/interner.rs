@@ -44,9 +44,16 @@ impl Interner {
         self.ends.windows(2).map(|pair| &self.bytes[pair[0]..pair[1]])
     }
 
-    /// The code of the first `length` bytes of `padded`, which has at least 16.
+    /// The code of the first `length` bytes of `padded`, which has at least 16. `kept` gives the
+    /// length of the part of a cell that counts, and is asked only about cells not seen lately.
     #[inline(always)]
-    pub fn code_of_padded(&mut self, padded: &[u8], length: usize) -> u32 {
+    pub fn code_of_padded(
+        &mut self,
+        padded: &[u8],
+        length: usize,
+        kept: impl Fn(&[u8]) -> usize,
+    ) -> u32 {
+        let cell = || &padded[..kept(&padded[..length])];
         const MASKS: [Short; SHORT + 1] = {
             let (mut masks, mut length) = ([Short(0, 0); SHORT + 1], 0);
             while length <= SHORT {
@@ -57,7 +64,7 @@ impl Interner {
             masks
         };
         let (Some(mask), [low, high, ..]) = (MASKS.get(length), padded.as_chunks::<8>().0) else {
-            return self.code(&padded[..length]);
+            return self.code(cell());
         };
         let key = Short(
             u64::from_le_bytes(*low) & mask.0,
@@ -68,7 +75,7 @@ impl Interner {
         let place = (mixed >> 45) as usize & (self.recent.len() - 1);
         match &self.recent[place] {
             [(known, code), _] | [_, (known, code)] if *known == key => *code,
-            _ => self.remember(place, key, &padded[..length]),
+            _ => self.remember(place, key, cell()),
         }
     }
 

@@ -3,6 +3,7 @@
 mod batch;
 mod clock;
 mod column;
+mod file;
 mod interner;
 mod numbers;
 mod room;
@@ -10,13 +11,15 @@ mod store;
 mod texts;
 
 pub use column::{Cells, DraftColumn, is_amount};
+pub use file::FileRecord;
 pub use numbers::NumberCells;
-pub use store::{FileRecord, Store};
+pub use store::{Hand, Store};
 
 use super::cells::TimeReader;
 use super::{DateOrder, TableKind};
 use crate::table::{Chunked, Timestamp};
 use foldhash::HashMap;
+use jiff::Span;
 
 /// The records of one format and shape, from any number of files.
 #[derive(Default)]
@@ -31,7 +34,10 @@ pub struct Draft {
     pub files: Vec<(usize, usize)>,
     pub starts_since_boot: bool,
     pub unit: Option<String>,
+    /// These three are those of its sheets.
     guessed_order: Option<DateOrder>,
+    shown_order: Option<DateOrder>,
+    day_first_shifts: Vec<(usize, i32)>,
     pub clock: TimeReader,
     /// The first row whose date could be read in either order.
     first_open_date: Option<usize>,
@@ -51,11 +57,47 @@ impl Draft {
             .for_each(|time| *time = self.clock.swapped(*time));
     }
 
+    /// Moves the times from each row of `shifts`, up to the next, by its span of the calendar.
+    fn shift_times(&mut self, shifts: impl Iterator<Item = (usize, Span)>) {
+        let (mut shifts, mut span) = (shifts.peekable(), Span::new());
+        let times = self.times.iter_mut().flat_map(Chunked::chunks_mut).flatten();
+        for (row, time) in times.enumerate() {
+            while let Some((_, next)) = shifts.next_if(|&(first, _)| first <= row) {
+                span = next;
+            }
+            if !span.is_zero() {
+                *time = self.clock.moved(*time, span);
+            }
+        }
+    }
+
+    /// Files whose times lack the year all begin in the same one. Those that then seem to begin
+    /// over half a year before the others were written after the new year.
+    pub fn settle_year(&mut self) {
+        let Some(times) = self.times.as_ref().filter(|_| self.clock.lacks_year) else { return };
+        let mut first = 0;
+        let rows = self.files.iter().map(|&(_, end)| std::mem::replace(&mut first, end)..end);
+        let spans: Vec<_> = rows
+            .filter(|rows| !rows.is_empty())
+            .map(|rows| (rows.start, times.get(rows.start), times.get(rows.end - 1)))
+            .collect();
+        let mut by_time = spans.clone();
+        by_time.sort_unstable_by_key(|&(_, start, _)| start);
+        let gap = by_time.windows(2).find(|pair| pair[1].1.0 - pair[0].2.0 > 183 * Timestamp::DAY);
+        let Some(&[_, (_, old_year, _)]) = gap else { return };
+        let years = |start| Span::new().years(i16::from(start < old_year));
+        self.shift_times(spans.into_iter().map(|(row, start, _)| (row, years(start))));
+    }
+
     /// Where no date has shown the order of day and month, takes the one that packs the rows into
     /// less time, and returns it as a guess.
     pub fn settle_date_order(&mut self) -> Option<DateOrder> {
+        if self.shown_order == Some(DateOrder::DayFirst) {
+            let shifts = std::mem::take(&mut self.day_first_shifts).into_iter();
+            self.shift_times(shifts.map(|(row, days)| (row, Span::new().days(days))));
+        }
         let Some(order) = self.clock.order.filter(|_| !self.clock.order_is_certain) else {
-            return self.guessed_order;
+            return self.guessed_order.filter(|_| self.shown_order.is_none());
         };
         let mut hours: Vec<Timestamp> = Vec::new();
         for time in self.times.as_ref()?.iter() {

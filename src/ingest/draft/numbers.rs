@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::interner::Interner;
 use crate::ingest::DecimalMark;
 use crate::ingest::cells::{self, CellUnit, DurationUnit};
-use crate::table::Chunked;
+use crate::table::{CHUNK, Chunked};
 
 #[derive(Default)]
 pub struct NumberCells {
@@ -94,6 +94,18 @@ impl NumberCells {
                 None => visit(&cells::pack_number(value)),
             }
         }
+    }
+
+    /// Reads the strays that say true or false as 1 or 0.
+    pub fn read_flags(&mut self) {
+        let texts = self.stray_texts.iter().flat_map(|texts| texts.iter());
+        let flags: Vec<Option<f64>> = texts.map(cells::flag).collect();
+        let mut chunks: Vec<&mut [f64]> = self.values.chunks_mut().collect();
+        self.strays.retain(|&(row, code)| {
+            let (flag, row) = (flags[code as usize], row as usize);
+            chunks[row / CHUNK][row % CHUNK] = flag.unwrap_or(f64::NAN);
+            flag.is_none()
+        });
     }
 
     pub fn keep(&mut self, rows: &[u32]) {

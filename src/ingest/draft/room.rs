@@ -7,9 +7,7 @@ use crate::ingest::sink::Hint;
 use crate::ingest::{ReadOptions, TableKind};
 
 /// The columns of requests may take this much, which leaves a browser's 4 GB room to analyse them.
-const REQUEST_BYTES: usize = 800 << 20;
-/// Metrics cannot be sampled, and are copied once on their way to a grid.
-const METRIC_BYTES: usize = 1200 << 20;
+const REQUEST_MEGABYTES: u32 = 800;
 const FEWEST_SAMPLED: usize = 100;
 
 impl Draft {
@@ -36,30 +34,30 @@ impl Draft {
 
     /// Halves a table of requests that has reached its limit.
     pub fn make_room(&mut self, options: &ReadOptions) -> Result<(), String> {
-        let row_bytes = self.bytes_in_row();
-        let limit = options
-            .max_rows
-            .map_or(REQUEST_BYTES / row_bytes, |rows| (rows as usize).max(FEWEST_SAMPLED));
-        if self.rows <= limit {
+        let megabytes = u64::from(options.max_memory.unwrap_or(REQUEST_MEGABYTES).max(1));
+        // Metrics cannot be sampled, and their analyses need less room.
+        let metric_megabytes = megabytes * 3 / 2;
+        let row_bytes = self.bytes_in_row() as u64;
+        let rows_in = |megabytes: u64| ((megabytes << 20) / row_bytes).min(u32::MAX.into()) as u32;
+        let limit = (options.max_rows.unwrap_or(rows_in(megabytes)) as usize).max(FEWEST_SAMPLED);
+        let is_too_large = self.rows > rows_in(metric_megabytes) as usize;
+        if self.rows <= limit && !is_too_large {
             return Ok(());
         }
         let has_text = self.columns.iter().any(|column| matches!(column.cells, Cells::Text(_)));
         let seems_requests =
             || self.likely_duration(options).is_some() && (has_text || self.columns.len() < 4);
-        if options
-            .kind
-            .or(self.kind)
-            .map_or_else(seems_requests, |kind| kind == TableKind::Requests)
-        {
+        let kind = options.kind.or(self.kind);
+        let is_requests = kind.map_or_else(seems_requests, |kind| kind == TableKind::Requests);
+        if is_requests && self.rows > limit {
             self.pad();
             let (rows, weights) = self.population(options).sample(limit / 2, self.records);
             self.keep(&rows);
             // A summary's own weights are multiplied in at the end.
             self.weights = Some(weights);
-        } else if self.rows > METRIC_BYTES / row_bytes {
+        } else if is_too_large && !is_requests {
             return Err(format!(
-                "its values take more than {} MB; export a shorter time, a longer step or fewer series",
-                METRIC_BYTES >> 20
+                "its values take more than {metric_megabytes} MB; export a shorter time, a longer step or fewer series"
             ));
         }
         Ok(())
@@ -90,7 +88,10 @@ impl Draft {
         crate::parallel::map(&mut self.columns, |column| column.keep(rows));
         self.times = self.times.take().map(|times| times.take(rows));
         self.weights = self.weights.take().map(|weights| weights.take(rows));
-        for place in self.files.iter_mut().map(|(_, end)| end).chain(&mut self.first_open_date) {
+        let shifts = self.day_first_shifts.iter_mut().map(|(row, _)| row);
+        for place in
+            self.files.iter_mut().map(|(_, end)| end).chain(&mut self.first_open_date).chain(shifts)
+        {
             *place = rows.partition_point(|&row| (row as usize) < *place);
         }
         self.rows = rows.len();

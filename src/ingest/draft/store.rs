@@ -3,24 +3,21 @@
 use super::batch::{Batch, PADDING};
 use super::clock::ClockFields;
 use super::numbers::Marks;
-use super::{Cells, Draft, DraftColumn};
+use super::{Cells, Draft, DraftColumn, FileRecord};
 use crate::ingest::cells::{TimeReader, zone_named};
 use crate::ingest::sink::{Hint, MAX_FIELDS, Sheet, Sink, Span};
-use crate::ingest::{DecimalMark, ReadError, ReadOptions, SkippedLines, TableKind, names};
+use crate::ingest::{DecimalMark, ReadError, ReadOptions, TableKind, names};
+use crate::parallel;
 use crate::table::{Chunked, Timestamp};
 use jiff::{civil::Date, tz::TimeZone};
 
 /// The most columns kept for requests. Records with keys of their own would add them for ever.
 const MOST_REQUEST_COLUMNS: usize = 300;
+/// With this many columns, typing takes so much longer than parsing that it is worth sharing out.
+const WIDE: usize = 32;
 
-/// What is to be said about one file.
-#[derive(Default)]
-pub struct FileRecord {
-    pub name: String,
-    pub records: u64,
-    pub skipped: Vec<SkippedLines>,
-    pub notes: Vec<String>,
-}
+/// Takes the records of a block, and empties the sink.
+pub type Hand<'a> = parallel::Hand<'a, Sink, ReadError>;
 
 /// Where one sheet of the current file goes.
 struct Route {
@@ -78,11 +75,11 @@ impl Store {
     }
 
     pub fn begin(&mut self, name: &str) {
-        self.files.push(FileRecord { name: name.into(), ..FileRecord::default() });
+        self.files.push(FileRecord::new(name));
         self.routes.clear();
     }
 
-    pub fn file(&mut self) -> &mut FileRecord {
+    fn file(&mut self) -> &mut FileRecord {
         let last = self.files.len() - 1;
         &mut self.files[last]
     }
@@ -103,8 +100,24 @@ impl Store {
         Ok(())
     }
 
+    /// Types the blocks that `parse` hands over, while it goes on to the next.
+    pub fn fill(
+        &mut self,
+        parse: impl FnOnce(Hand) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        parallel::relay(parse, |sink| self.absorb(sink)).inspect_err(|_| self.abandon_file())
+    }
+
+    /// The same for a piece of a file, which is too little work to share.
+    pub fn fill_in_turn(
+        &mut self,
+        parse: impl FnOnce(Hand) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        parse(&mut |sink| self.absorb(sink)).inspect_err(|_| self.abandon_file())
+    }
+
     /// Types the records in the sink's sheets, and empties them.
-    pub fn absorb(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
+    fn absorb(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
         self.routes.resize_with(sink.sheets.len(), || None);
         let mut sheets = std::mem::take(&mut sink.sheets);
         for (at, sheet) in
@@ -123,11 +136,11 @@ impl Store {
             }
         }
         sink.sheets = sheets;
-        Ok(())
+        self.file().account(sink)
     }
 
     /// Takes back the rows of the current file, which has proved unusable.
-    pub fn abandon_file(&mut self) {
+    fn abandon_file(&mut self) {
         let current = self.files.len() - 1;
         for draft in &mut self.drafts {
             if draft.files.pop_if(|(file, _)| *file == current).is_some() {
@@ -177,7 +190,6 @@ impl Store {
         let reader = self.time_reader(sheet);
         let draft = &mut self.drafts[place];
         draft.starts_since_boot |= sheet.starts_since_boot;
-        draft.guessed_order = draft.guessed_order.or(sheet.guessed_order);
         if draft.files.last().is_none_or(|&(last, _)| last != file) {
             draft.files.push((file, draft.rows));
             draft.clock = reader.following(&draft.clock);
@@ -210,13 +222,26 @@ impl Store {
         for (field, mark) in new_fields.clone().zip(draft.marks(sheet, new_fields, options)) {
             draft.columns[route.columns[field]].set_mark(mark);
         }
-        for (field, &column) in route.columns.iter().enumerate() {
-            let (column, batch) = (&mut draft.columns[column], Batch::of(sheet, field));
+        let mut fields = vec![None; draft.columns.len()];
+        route.columns.iter().enumerate().for_each(|(field, &column)| fields[column] = Some(field));
+        let columns = draft.columns.iter_mut().zip(fields);
+        let batches =
+            columns.filter_map(|(column, field)| Some((column, Batch::of(sheet, field?))));
+        let work = |(column, batch): (&mut DraftColumn, Batch)| {
             if let Cells::Empty = column.cells {
                 column.settle(batch, &draft.clock, options);
             }
             column.append(batch, draft.rows, options);
+        };
+        if sheet.fields.len() >= WIDE {
+            parallel::map(batches, work);
+        } else {
+            batches.for_each(work)
         }
+        draft.guessed_order = draft.guessed_order.or(sheet.guessed_order);
+        draft.shown_order = draft.shown_order.or(sheet.shown_order);
+        let shifts = sheet.day_first_shifts.iter().map(|&(row, days)| (draft.rows + row, days));
+        draft.day_first_shifts.extend(shifts);
         let added = sheet.lines.len();
         draft.rows += added;
         draft.records += added as u64;
@@ -241,7 +266,7 @@ impl Draft {
             column.unit.clone_from(&sheet.unit);
             let is_crowded = self.kind == Some(TableKind::Requests)
                 && self.columns.len() >= MOST_REQUEST_COLUMNS;
-            if clock.is_some_and(|clock| clock.time == field || clock.date == Some(field)) {
+            if clock.is_some_and(|clock| clock.includes(field)) {
                 column.cells = Cells::Clock;
             } else if is_crowded && !matches!(column.hint, Hint::Total(_)) {
                 column.cells = Cells::Dropped("too many columns");

@@ -2,7 +2,8 @@
 
 use super::batch::Batch;
 use super::interner::Interner;
-use crate::ingest::{cells, fold, sink::Hint};
+use crate::ingest::sink::{Hint, Span};
+use crate::ingest::{cells, fold};
 use crate::table::{Codes, Dictionary, Meaning, Text};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -45,13 +46,13 @@ impl TextCells {
                     *code = self.interner.code(folded(hint, batch.cell(span)).as_bytes())
                 });
             } else {
-                for (code, &span) in cells {
-                    let mut length = (span.end - span.start) as usize;
-                    if hint == Hint::Url {
-                        length = memchr::memchr(b'?', batch.cell(span)).unwrap_or(length);
-                    }
-                    *code =
-                        self.interner.code_of_padded(&batch.text[span.start as usize..], length);
+                let kept = |cell: &[u8]| {
+                    let query = if hint == Hint::Url { memchr::memchr(b'?', cell) } else { None };
+                    query.unwrap_or(cell.len())
+                };
+                for (code, &Span { start, end }) in cells {
+                    let padded = &batch.text[start as usize..];
+                    *code = self.interner.code_of_padded(padded, (end - start) as usize, kept);
                 }
             }
             self.codes.extend_from_slice(&buffer[..spans.len()]);

@@ -16,14 +16,15 @@ fn is_header(words: &[&str]) -> bool {
 
 /// The date and clock that a collecting script put in front of a line, and the line itself.
 fn unstamped(line: &str) -> (Option<&str>, &str) {
-    let split = line.match_indices([' ', '\t']).nth(1).map(|(at, _)| line.split_at(at));
-    let is_stamp = |(stamp, rest): &(&str, &str)| {
-        rest.trim().len() > 2
-            && stamp.starts_with(|c: char| c.is_ascii_digit())
-            && stamp.contains(':')
-            && spelled(stamp.as_bytes()).is_some()
+    let split = || {
+        let colon = line.find(':')?;
+        let clock_end = colon + line[colon..].find([' ', '\t'])?;
+        let has_half = [" AM ", " PM "].iter().any(|half| line[clock_end..].starts_with(half));
+        let (stamp, rest) = line.split_at(clock_end + if has_half { 3 } else { 0 });
+        let stamp = stamp.trim_matches(['[', ']', ':']);
+        spelled(stamp.as_bytes())?.clock.map(|_| (Some(stamp), rest))
     };
-    split.filter(is_stamp).map_or((None, line), |(stamp, rest)| (Some(stamp), rest))
+    split().unwrap_or((None, line))
 }
 
 pub fn recognize(head: &Head) -> Recognized {
@@ -51,7 +52,7 @@ impl LineFormat for Iostat {
         let time = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
         if let Some(date) = sar::banner(text) {
             self.day = date.and_then(|date| date.day());
-        } else if time.contains(':') && spelled(time.as_bytes()).is_some() {
+        } else if spelled(time.as_bytes()).is_some_and(|parts| parts.clock.is_some()) {
             self.time = Some(time.into());
         } else if is_header(&words) {
             let (prefix, names) =
@@ -75,7 +76,7 @@ impl LineFormat for Iostat {
             words.splice(..0, wrapped.as_deref());
             let when = self.time.as_deref().map_or(When::Unknown, When::Written);
             self.sections.current()?.row(number, when, &words, sink)?;
-        } else {
+        } else if !words.is_empty() {
             return Err(Unread::Aside("a comment"));
         }
         Ok(())

@@ -1,13 +1,17 @@
 //! Formats that only ever hold metrics.
 
+mod across;
+mod dstat;
 mod influx;
 mod iostat;
 mod json;
+mod json_series;
 mod nmon;
 mod sadf;
 mod sar;
 mod section;
 mod stamped;
+mod sysstat_json;
 mod vmstat;
 
 use super::ReadError;
@@ -23,7 +27,9 @@ pub fn recognize(head: &Head) -> Recognized {
         iostat::recognize,
         sar::recognize,
         vmstat::recognize,
+        dstat::recognize,
         stamped::recognize,
+        across::recognize,
     ];
     formats.iter().find_map(|recognize| recognize(head))
 }

@@ -8,6 +8,7 @@ use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::Sink;
 use foldhash::HashMap;
 use jiff::{civil::Date, tz::TimeZone};
+use std::borrow::Cow;
 
 const SYSTEMS: [&str; 6] = ["Linux", "HP-UX", "SunOS", "AIX", "Darwin", "FreeBSD"];
 const TELLING_NAMES: &str = "%usr %user %idle kbmemfree cswch/s tps rxpck/s runq-sz pgpgin/s pswpin/s kbswpfree intr/s %CPU %MEM kB_rd/s totsck dentunusd rxerr/s active/s";
@@ -23,10 +24,19 @@ pub fn banner(line: &str) -> Option<Option<Spelled>> {
     })
 }
 
+/// A line whose clock is one word, which in Korean it is not.
+fn joined(line: &str) -> Cow<'_, str> {
+    if line.is_ascii() {
+        line.into()
+    } else {
+        line.replace("시 ", ":").replace("분 ", ":").into()
+    }
+}
+
 /// The clock that a line starts with, and the words after it.
 fn clock_and_rest<'a>(words: &'a [&'a str]) -> Option<(String, &'a [&'a str])> {
     let first = words.first().filter(|first| first.starts_with(|c: char| c.is_ascii_digit()))?;
-    let clock = first.replace(['時', '时', '分', '.'], ":").replace('秒', "");
+    let clock = first.replace(['時', '时', '分', '.'], ":").replace(['秒', '초'], "");
     let has_seconds = clock.len() >= 7
         && clock.len() <= 8
         && clock.bytes().filter(|&byte| byte == b':').count() == 2;
@@ -40,14 +50,16 @@ fn clock_and_rest<'a>(words: &'a [&'a str]) -> Option<(String, &'a [&'a str])> {
 
 pub fn recognize(head: &Head) -> Recognized {
     let is_header = |line: &str| {
-        let words = words(line.trim_start_matches('#'));
+        let line = joined(line.trim_start_matches('#'));
+        let words = words(&line);
         clock_and_rest(&words).is_some_and(|(_, names)| {
             !names.iter().any(|name| is_figure(name))
                 && names.iter().any(|name| TELLING_NAMES.split(' ').any(|known| known == *name))
         })
     };
     let has_banner = first_lines(head, 3).any(|line| banner(line).is_some());
-    let has_clocks = first_lines(head, 6).any(|line| clock_and_rest(&words(line)).is_some());
+    let has_clocks =
+        first_lines(head, 6).any(|line| clock_and_rest(&words(&joined(line))).is_some());
     let has = |name: &str| first_lines(head, 8).any(|line| line.contains(name));
     let format = if has(" Command") {
         "pidstat"
@@ -64,6 +76,8 @@ pub fn recognize(head: &Head) -> Recognized {
             sections: Sections::new(format),
             order: head.options.date_order,
             guessed_order: None,
+            shown_order: None,
+            day_first_shift: 0,
             start,
             day: start,
             clocks: HashMap::default(),
@@ -76,6 +90,9 @@ struct Sar {
     sections: Sections,
     order: Option<DateOrder>,
     guessed_order: Option<DateOrder>,
+    shown_order: Option<DateOrder>,
+    /// Days from the banner's date as it was guessed to that date with the day first.
+    day_first_shift: i32,
     /// The first day, if the user gave it.
     start: Option<Date>,
     day: Option<Date>,
@@ -88,6 +105,7 @@ struct Sar {
 impl Sar {
     fn start_day(&mut self, date: Option<Spelled>) {
         self.clocks.clear();
+        self.day_first_shift = 0;
         self.day = self.start.take().or_else(|| {
             let mut date = date?;
             let (first, second) = date.date?;
@@ -97,6 +115,11 @@ impl Sar {
                 && !date.looks_day_first
             {
                 self.guessed_order = self.order.is_none().then_some(DateOrder::MonthFirst);
+                let other = Date::new(date.year?, second, first).ok()?;
+                self.day_first_shift = (other - date.day()?).get_days();
+            } else if date.order_is_open && first.max(second) > 12 && self.order.is_none() {
+                self.shown_order =
+                    Some(if first > 12 { DateOrder::DayFirst } else { DateOrder::MonthFirst });
             }
             date.looks_day_first =
                 self.order.map_or(date.looks_day_first, |order| order == DateOrder::DayFirst);
@@ -134,7 +157,8 @@ impl LineFormat for Sar {
             self.start_day(date);
             return Ok(());
         }
-        let words = words(text);
+        let line = joined(text);
+        let words = words(&line);
         let cells = match clock_and_rest(&words) {
             Some((_, [] | ["LINUX" | "unix" | "COM" | "HP-UX", ..])) => {
                 self.last = None;
@@ -157,6 +181,11 @@ impl LineFormat for Sar {
         // A command or a product, which comes last, may have blanks in it.
         let ends_in_text = cells.get(section.width() - 1).is_some_and(|last| !is_figure(last));
         let cells = if ends_in_text { &cells[..section.width()] } else { cells };
+        let sheet = section.sheet(sink);
+        sheet.shown_order = self.shown_order;
+        if sheet.day_first_shifts.last().is_none_or(|&(_, days)| days != self.day_first_shift) {
+            sheet.day_first_shifts.push((sheet.lines.len(), self.day_first_shift));
+        }
         section.row(number, When::At(self.last.ok_or(Unread::Faulty("no time"))?), cells, sink)
     }
 }

@@ -3,9 +3,9 @@
 
 use super::section::{Sections, When};
 use super::{LineFormat, Unread, by_line, first_lines};
-use crate::ingest::cells::{TimeReader, number, spelled};
+use crate::ingest::cells::{TimeReader, is_missing, number, spelled};
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::{Hint, Sink};
+use crate::ingest::sink::Sink;
 
 struct Stamped<'a> {
     time: &'a str,
@@ -19,16 +19,18 @@ fn last_word(text: &str) -> Option<(&str, &str)> {
 }
 
 fn parse(line: &str) -> Option<Stamped<'_>> {
-    let is_number = |word: &str| number(word.as_bytes()).is_some() || word == "NaN";
+    let is_number = |word: &str| number(word.as_bytes()).is_some() || is_missing(word.as_bytes());
     let is_epoch = |word: &str| {
         word.len() >= 10 && is_number(word) && TimeReader::default().read(word.as_bytes()).is_some()
     };
+    // OpenMetrics may add an exemplar, with a value and a time of its own.
+    let line = line.split_once(" # {").map_or(line, |(sample, _)| sample);
     let (line, unit) =
         line.trim().strip_suffix(" kB").map_or((line.trim(), None), |line| (line, Some("KiB")));
     let (before, last) = last_word(line).filter(|(_, last)| is_number(last))?;
     let (first, middle) = last_word(before)?;
     if is_number(middle) {
-        let is_name = first.starts_with(char::is_alphabetic)
+        let is_name = first.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && (first.ends_with('}') || !first.contains([' ', '\t']));
         return (is_name && is_epoch(last)).then_some(Stamped {
             time: last,
@@ -65,8 +67,7 @@ impl LineFormat for Dump {
         }
         let Stamped { time, name, value, unit } =
             parse(text).ok_or(Unread::Faulty("not a time, a name and a value"))?;
-        let columns = || vec![("name".into(), Hint::Key), ("value".into(), Hint::Number)];
-        let section = self.0.enter(unit.unwrap_or_default(), sink, columns)?;
+        let section = self.0.enter_long(unit.unwrap_or_default(), sink)?;
         section.sheet(sink).unit = unit.map(String::from);
         section.row(number, When::Written(time), &[name, value], sink)
     }

@@ -2,6 +2,7 @@
 
 use super::section::{Sections, When};
 use super::{LineFormat, Unread, by_line, first_lines, is_figure, words};
+use crate::ingest::cells::zone_named;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
 
@@ -47,10 +48,11 @@ impl LineFormat for Vmstat {
                     Hint::Number,
                 )
             };
-            self.0
-                .enter(&names.join(" "), sink, || names.iter().map(column).collect())?
-                .sheet(sink)
-                .starts_since_boot = true;
+            let columns = || names.iter().map(column).collect();
+            let sheet = self.0.enter(&names.join(" "), sink, columns)?.sheet(sink);
+            sheet.starts_since_boot = true;
+            sheet.zone =
+                words.last().filter(|last| !names.contains(last)).and_then(|last| zone_named(last));
             return Ok(());
         }
         if text.contains("memory") {

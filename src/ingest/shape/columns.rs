@@ -6,7 +6,7 @@ use crate::ingest::draft::{Cells, Draft, DraftColumn, NumberCells};
 use crate::ingest::names::{self, Name, WEIGHT_COLUMN};
 use crate::ingest::sink::Hint;
 use crate::ingest::{ColumnReceipt, ColumnType, DurationUnit, Receipt, TableKind};
-use crate::table::{Chunked, Role, Text, Timestamp, Values};
+use crate::table::{CHUNK, Chunked, Role, Text, Timestamp, Values};
 
 /// A column that holds values. Numbers are still as written.
 pub struct Kept {
@@ -85,12 +85,18 @@ impl Typed {
         for column in columns {
             typed.add(column, context, receipt);
         }
+        super::duration::apply_unit_column(&mut typed, receipt);
         typed.columns.extend(file);
         typed.sort();
         typed
     }
 
     fn add(&mut self, mut column: DraftColumn, context: &Context, receipt: &mut Receipt) {
+        if let Cells::Numbers(numbers) = &mut column.cells
+            && (self.kind == Some(TableKind::Metrics) || super::kind::is_bare_value(&column.name))
+        {
+            numbers.read_flags();
+        }
         column.reconsider_numbers();
         column.reconsider_text(context.options);
         let mut line = ColumnReceipt {
@@ -158,15 +164,28 @@ impl Typed {
     fn sort(&mut self) {
         let Some(times) = &mut self.times else { return };
         let Some(order) = time_order(times) else { return };
-        *times = times.take(&order);
-        for numbers in self.lengths.iter_mut().chain(&mut self.weights) {
-            *numbers = numbers.take(&order);
+        reorder(times, &order);
+        let (mut numbers, mut codes) = (Vec::new(), Vec::new());
+        for column in &mut self.columns {
+            match &mut column.values {
+                Values::Text(text) => codes.push(&mut text.codes),
+                Values::Numbers(values) => numbers.push(values),
+            }
         }
-        crate::parallel::map(&mut self.columns, |column| match &mut column.values {
-            Values::Text(text) => text.codes = text.codes.take(&order),
-            Values::Numbers(numbers) => *numbers = numbers.take(&order),
-        });
+        for values in numbers.into_iter().chain(&mut self.lengths).chain(&mut self.weights) {
+            reorder(values, &order);
+        }
+        crate::parallel::map(codes, |codes| *codes = codes.take(&order));
     }
+}
+
+/// Through one buffer that is given back whole: new chunks would leave the old ones as holes.
+fn reorder<T: Copy + Send + Sync>(column: &mut Chunked<T>, order: &[u32]) {
+    let mut ordered = vec![column.get(0); order.len()];
+    crate::parallel::map(ordered.chunks_mut(CHUNK).zip(order.chunks(CHUNK)), |(part, rows)| {
+        part.iter_mut().zip(rows).for_each(|(value, &row)| *value = column.get(row as usize))
+    });
+    column.chunks_mut().zip(ordered.chunks(CHUNK)).for_each(|(to, from)| to.copy_from_slice(from));
 }
 
 /// The rows in time order, ties as they came; nothing if they are in order already.
@@ -196,7 +215,7 @@ fn time_order(times: &Chunked<Timestamp>) -> Option<Vec<u32>> {
 }
 
 fn stray_note(name: &str, numbers: &NumberCells) -> Option<String> {
-    let example = numbers.stray_texts.as_ref()?.iter().nth(1)?;
+    let example = numbers.stray_texts.as_ref()?.iter().nth(numbers.strays.first()?.1 as usize)?;
     let line = Some(numbers.first_stray_line)
         .filter(|&line| line > 0)
         .map(|line| format!(" on line {line}"));

@@ -97,6 +97,44 @@ fn demote_sparse(scores: &mut [u8], columns: &[Kept]) {
     }
 }
 
+/// Where a column beside a timer gives each row's unit, puts the timer into milliseconds.
+pub fn apply_unit_column(typed: &mut Typed, receipt: &mut Receipt) {
+    let units_in = |column: &Kept| -> Option<Vec<DurationUnit>> {
+        let text = column.text().filter(|_| Name::new(&column.name).ends_with("unit units"))?;
+        text.dictionary
+            .iter()
+            .skip(1)
+            .map(|unit| DurationUnit::named(&unit.to_lowercase()))
+            .collect()
+    };
+    let is_timer = |column: &Kept| {
+        column.numbers().is_some()
+            && column.time_unit.is_none()
+            && Name::new(&column.name).duration_score() > 0
+    };
+    let found = typed.columns.iter().enumerate().find_map(|(at, column)| {
+        let mut beside = [at.wrapping_sub(1), at + 1].into_iter();
+        Some((
+            at,
+            units_in(column)?,
+            beside.find(|&at| typed.columns.get(at).is_some_and(is_timer))?,
+        ))
+    });
+    let Some((at, units, timer)) = found else { return };
+    let (Some(text), Some(amounts)) = (typed.columns[at].text(), typed.columns[timer].numbers())
+    else {
+        return;
+    };
+    let millis = amounts.iter().enumerate().map(|(row, amount)| {
+        let unit = (text.codes.get(row) as usize).checked_sub(1);
+        unit.map_or(f64::NAN, |unit| units[unit].to_millis(amount))
+    });
+    typed.columns[timer].values = Values::Numbers(millis.collect());
+    typed.columns[timer].time_unit = Some(DurationUnit::Ms);
+    let reason = format!("the unit of {}", typed.columns[timer].name);
+    typed.columns.remove(at).ignore(&reason, receipt);
+}
+
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
     demote_sparse(&mut scores, &typed.columns);

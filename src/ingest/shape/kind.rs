@@ -1,10 +1,11 @@
 //! Whether a table holds requests or metrics, and which columns tell its series apart.
 
 use super::columns::{Kept, Typed};
+use super::series::{holds_flags, holds_numbers, is_row_count};
 use crate::ingest::names::Name;
 use crate::ingest::sink::Hint;
 use crate::ingest::{ReadOptions, TableKind};
-use crate::table::{Meaning, Timestamp, Values};
+use crate::table::{Chunked, Meaning, Text, Timestamp, Values};
 use foldhash::HashMap;
 
 /// The rows looked at. Enough for several samples of thousands of series.
@@ -70,13 +71,31 @@ fn varies(column: &Kept) -> bool {
     })
 }
 
+/// Whether a column names files that follow each other in time, such as one for each day.
+fn names_periods(column: &Kept) -> bool {
+    column.listed.is_none()
+        && column.text().is_some_and(|Text { codes, dictionary }| {
+            let changes = (1..codes.len()).filter(|&row| codes.get(row) != codes.get(row - 1));
+            let stem = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+            let first = dictionary.iter().nth(1).map(stem);
+            changes.count() + 2 <= dictionary.size()
+                && dictionary.iter().skip(1).all(|name| Some(stem(name)) == first)
+        })
+}
+
 /// The keys that leave the fewest samples at one time, with none that is not needed.
 fn best_keys(typed: &Typed) -> Vec<usize> {
     let places = |test: &dyn Fn(&Kept) -> bool| -> Vec<usize> {
         (0..typed.columns.len()).filter(|&at| test(&typed.columns[at])).collect()
     };
+    let numbers_devices = |column: &Kept| {
+        let differ = |numbers: &Chunked<f64>| numbers.iter().any(|other| other != numbers.get(0));
+        typed.kind.is_some() && column.name == "index" && column.numbers().is_some_and(differ)
+    };
     let declared = places(&|column| {
-        column.hint == Hint::Key || (column.listed.is_none() && typed.times.is_none())
+        column.hint == Hint::Key
+            || numbers_devices(column)
+            || (column.listed.is_none() && typed.times.is_none())
     });
     let is_whole = |column: &Kept| {
         column
@@ -90,7 +109,7 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
                 || ((Name::new(&column.name).is(KEY_NAMES) || column.name == "column 2")
                     && is_whole(column)))
     });
-    optional.retain(|key| !declared.contains(key));
+    optional.retain(|key| !declared.contains(key) && !names_periods(&typed.columns[*key]));
     optional.truncate(16);
     if typed.times.is_none() {
         // Without times only a tool's own column of device numbers can be trusted to part series.
@@ -105,7 +124,8 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
     };
     // Numbers go first, then what has most values: a key that names is better than one that counts.
     optional.sort_by_cached_key(|&key| match typed.columns[key].text() {
-        Some(_) if super::series::holds_numbers(&typed.columns[key]) => i64::MIN,
+        Some(_) if holds_numbers(&typed.columns[key]) => i64::MIN,
+        Some(_) if holds_flags(&typed.columns[key]) => i64::MIN,
         Some(text) => -(text.dictionary.size() as i64),
         None => i64::MIN,
     });
@@ -113,7 +133,8 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
     for key in optional.clone() {
         let fewer: Vec<usize> = optional.iter().copied().filter(|&other| other != key).collect();
         let without = fault(&fewer);
-        let is_name = typed.columns[key].listed.is_some() && typed.columns[key].text().is_some();
+        let column = &typed.columns[key];
+        let is_name = column.listed.is_some() && column.text().is_some() && !holds_flags(column);
         let splits = || {
             rhythm(typed, &[&declared[..], &fewer].concat()).groups
                 < rhythm(typed, &[&declared[..], &optional].concat()).groups
@@ -148,9 +169,10 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
         options.duration_column.iter().any(|name| crate::ingest::names::same(name, &column.name))
     });
     let told = options.kind.or(asks_for_duration.then_some(TableKind::Requests)).or(typed.kind);
+    let has_flags = typed.times.is_some() && typed.columns.iter().any(holds_flags);
     if told == Some(TableKind::Requests)
         || typed.weights.is_some()
-        || (told.is_none() && numbers.is_empty())
+        || (told.is_none() && numbers.is_empty() && !has_flags)
     {
         return None;
     }
@@ -162,16 +184,15 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
         (name.duration_score() > 1 || column.time_unit.is_some())
             && !name.has("avg average mean median max min p50 p90 p95 p99")
     };
-    let has_timer =
-        numbers.iter().filter(is_timer).any(|column| !super::series::is_row_count(column))
-            || typed.lengths.is_some();
+    let has_timer = numbers.iter().filter(is_timer).any(|column| !is_row_count(column))
+        || typed.lengths.is_some();
     let texts = typed
         .columns
         .iter()
         .filter(|column| column.text().is_some() && column.listed.is_some() && varies(column));
-    let has_text = texts.clone().any(|column| {
-        !super::series::holds_numbers(column) || column.hint == Hint::Text(Meaning::Outcome)
-    });
+    let has_text = texts
+        .clone()
+        .any(|column| !holds_numbers(column) || column.hint == Hint::Text(Meaning::Outcome));
     if typed.times.is_none() {
         let has_outcome =
             typed.columns.iter().any(|column| column.hint == Hint::Text(Meaning::Outcome));

@@ -18,6 +18,13 @@ pub fn holds_numbers(column: &Kept) -> bool {
     !column.is_fixed && column.text().is_some_and(|text| text.dictionary.iter().all(is_number))
 }
 
+/// Whether a column of text says only true or false, yes or no, on or off, up or down.
+pub fn holds_flags(column: &Kept) -> bool {
+    let is_flag =
+        |text: &str| cells::flag(text.as_bytes()).is_some() || cells::is_missing(text.as_bytes());
+    !column.is_fixed && column.text().is_some_and(|text| text.dictionary.iter().all(is_flag))
+}
+
 /// Whether a column only numbers the rows, or counts the time since the first.
 pub fn is_row_count(column: &Kept) -> bool {
     let name = Name::new(&column.name);
@@ -104,12 +111,13 @@ pub fn pivot(
         let is_key = keys.contains(&at);
         let is_label = Name::new(&column.name).ends_with("id pid port version index")
             || context.options.as_dimension.iter().any(|name| names::same(name, &column.name));
-        if let Some(text) = column.text().filter(|_| !is_key && !is_label && holds_numbers(column))
-        {
+        let is_measure = !is_key && !is_label && (holds_numbers(column) || holds_flags(column));
+        if let Some(text) = column.text().filter(|_| is_measure) {
             let numbers: Vec<f64> = text
                 .dictionary
                 .iter()
-                .map(|text| cells::number(text.as_bytes()).unwrap_or(f64::NAN))
+                .map(str::as_bytes)
+                .map(|text| cells::number(text).or_else(|| cells::flag(text)).unwrap_or(f64::NAN))
                 .collect();
             column.values = Values::Numbers(
                 (0..text.codes.len()).map(|row| numbers[text.codes.get(row) as usize]).collect(),
