@@ -1,5 +1,7 @@
 //! Which series changed in a given range of samples. `docs/series.md` gives the method.
 
+mod apart;
+
 use crate::finding::words;
 use crate::parallel;
 use crate::stats::ranking::descending;
@@ -25,26 +27,26 @@ const SHORTEST_CLIPPED: usize = 8;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Shift {
     pub series: String,
-    /// The mean in the baseline.
+    /// The mean in the baseline, or the usual level for that time.
     pub before: f64,
-    /// The mean in the range, from the series' own change on.
+    /// The mean in the range, from the series' own change on, or its peak there.
     pub after: f64,
     pub rose: bool,
     /// Where the series itself changed; with a given baseline, the start of the range.
     pub sample: usize,
     pub time: Option<Timestamp>,
-    /// Whether that is within a few samples of the start of the range.
+    /// Whether the series stepped within a few samples of the start of the range.
     pub at_start: bool,
     /// The change, in standard deviations of the baseline, up to 1,000.
     pub size: f64,
-    /// Allows for autocorrelation and for the number of series.
+    /// For a step or two means, it allows for autocorrelation and for the number of series.
     pub p_value: f64,
     /// Without a full stop: `iowait rose from 2% to 31% at 14:02`.
     pub text: String,
 }
 
-/// The series that changed in `range`, clearest first. Without a `baseline` they must have stepped
-/// there, against what came just before (or after, for a range at the very start).
+/// The series that changed in `range`, clearest first: those that differ from the `baseline` or,
+/// without one, stepped at the range's start, and those whose level or peak there is far out.
 pub fn shifts(
     grid: &Grid,
     range: Range<usize>,
@@ -57,26 +59,12 @@ pub fn shifts(
     let (range, baseline) = (within(range), baseline.map(within));
     let found = parallel::map(grid.series.iter().enumerate(), |(position, series)| {
         let values = &series.values;
-        let calm = if range.len() < SHORTEST_CLIPPED {
-            values.clone()
-        } else {
-            spikes::without_spikes(values)
-        };
-        let mut calm = centred(&calm);
-        let change = match &baseline {
-            Some(baseline) => against_baseline(&calm, &range, baseline)?,
-            None if range.start >= FEWEST_IN_BASELINE => step_into(&calm, &range)?,
-            None => {
-                calm.reverse();
-                let mirror =
-                    |range: &Range<usize>| calm.len() - range.end..calm.len() - range.start;
-                let found = step_into(&calm, &mirror(&range))?;
-                Change { inside: mirror(&found.inside), baseline: mirror(&found.baseline), ..found }
-            }
-        };
-        let p_value = change.p_value * grid.series.len() as f64;
-        (p_value < BY_CHANCE)
-            .then(|| describe(grid, position, &Change { p_value, ..change }, &range, clock))?
+        let sure = tested(values, &range, baseline.as_ref())
+            .map(|change| Change { p_value: change.p_value * grid.series.len() as f64, ..change })
+            .filter(|change| change.p_value < BY_CHANCE);
+        let change =
+            sure.or_else(|| apart::apart(values, &range, baseline.as_ref(), grid.samples_a_day()))?;
+        describe(grid, position, &change, &range, clock)
     });
     let mut shifts: Vec<Shift> = found.into_iter().flatten().collect();
     descending(&mut shifts, |shift| shift.size);
@@ -84,9 +72,34 @@ pub fn shifts(
     shifts
 }
 
+/// The difference from the baseline or the step into the range (out of it, at the very start).
+fn tested(values: &[f64], range: &Range<usize>, baseline: Option<&Range<usize>>) -> Option<Change> {
+    let mut calm = if range.len() < SHORTEST_CLIPPED {
+        centred(values)
+    } else {
+        centred(&spikes::without_spikes(values))
+    };
+    match baseline {
+        Some(baseline) => against_baseline(&calm, range, baseline),
+        None if range.start >= FEWEST_IN_BASELINE => step_into(&calm, range),
+        None => {
+            calm.reverse();
+            let mirror = |range: &Range<usize>| calm.len() - range.end..calm.len() - range.start;
+            let found = step_into(&calm, &mirror(range))?;
+            Some(Change {
+                inside: mirror(&found.inside),
+                baseline: mirror(&found.baseline),
+                ..found
+            })
+        }
+    }
+}
+
 struct Change {
     inside: Range<usize>,
     baseline: Range<usize>,
+    /// What stands in for the baseline where the series is far out, with no step to show for it.
+    usual: Option<f64>,
     size: f64,
     p_value: f64,
 }
@@ -101,10 +114,15 @@ fn describe(
     let series = &grid.series[position];
     let mean =
         |range: &Range<usize>| Moments::of(series.values[range.clone()].iter().copied()).mean();
-    let (before, after, sample) =
-        (mean(&change.baseline)?, mean(&change.inside)?, change.inside.start);
+    let (before, after, sample) = (
+        change.usual.or_else(|| mean(&change.baseline))?,
+        mean(&change.inside)?,
+        change.inside.start,
+    );
     let [from, to] = [before, after].map(|level| grid.say_value(position, level));
-    let text = if change.baseline.end == sample {
+    let text = if change.usual.is_some() && change.inside != *range {
+        format!("{} reached {to} at {} (usually {from})", series.name, grid.say_when(sample, clock))
+    } else if change.usual.is_none() && change.baseline.end == sample {
         let moved = if after > before { "rose" } else { "fell" };
         format!("{} {moved} from {from} to {to} at {}", series.name, grid.say_when(sample, clock))
     } else {
@@ -118,7 +136,8 @@ fn describe(
         rose: after > before,
         sample,
         time: grid.time_at(sample),
-        at_start: sample.abs_diff(range.start) <= slack(range, grid.samples()),
+        at_start: change.usual.is_none()
+            && sample.abs_diff(range.start) <= slack(range, grid.samples()),
         size: change.size,
         p_value: change.p_value,
         text,
@@ -191,6 +210,7 @@ fn step_into(values: &[f64], range: &Range<usize>) -> Option<Change> {
     rare.then(|| Change {
         inside,
         baseline,
+        usual: None,
         size,
         p_value: searched * student_p_value(step / usual, freedom),
     })
@@ -219,5 +239,5 @@ fn against_baseline(
     let error =
         (Moments::of(rest).variance()? * inflation * share).sqrt().max(1e-6 * difference.abs());
     let p_value = student_p_value(difference / error, (count / inflation.sqrt() - 2.0).max(1.0));
-    Some(Change { inside: range.clone(), baseline: baseline.clone(), size, p_value })
+    Some(Change { inside: range.clone(), baseline: baseline.clone(), usual: None, size, p_value })
 }
