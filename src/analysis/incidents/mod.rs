@@ -1,5 +1,6 @@
 //! Short departures of series from their usual pattern. `docs/series.md` gives the method.
 
+mod involved;
 mod usual;
 
 use crate::finding::{Finding, Kind, Subject, words};
@@ -7,10 +8,11 @@ use crate::parallel;
 use crate::stats::order;
 use crate::stats::ranking::{ascending, descending};
 use crate::table::{Clock, Grid, Timestamp};
+use involved::Involved;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{DiscreteCDF, Poisson};
 use std::ops::Range;
-use usual::{Layout, Step, Usual};
+use usual::{Layout, Usual};
 
 /// A usual pattern cannot be told from fewer samples.
 const FEWEST_SAMPLES: usize = 24;
@@ -70,8 +72,7 @@ pub fn incidents(grid: &Grid, options: &IncidentOptions, clock: &Clock) -> Incid
     let mut spans = survey.spans(options.top);
     let listed = options.top.unwrap_or(MOST_ALARMS).min(spans.len());
     let unlisted = spans.split_off(listed).len();
-    let incidents =
-        spans.into_iter().map(|(peak, span)| survey.describe(peak, span, clock)).collect();
+    let incidents = spans.into_iter().map(|episode| survey.describe(episode, clock)).collect();
     Incidents { incidents, unlisted, reason: None }
 }
 
@@ -88,6 +89,13 @@ impl Incidents {
         };
         self.incidents.iter().filter(|one| one.alarm).take(MOST_FINDINGS).map(finding).collect()
     }
+}
+
+struct Episode {
+    peak: usize,
+    span: Range<usize>,
+    /// Furthest off first.
+    involved: Vec<Involved>,
 }
 
 struct Survey<'a> {
@@ -131,7 +139,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The peaks with their spans, highest first: the `top` highest, or else all that are alarming.
-    fn spans(&self, top: Option<usize>) -> Vec<(usize, Range<usize>)> {
+    fn spans(&self, top: Option<usize>) -> Vec<Episode> {
         let samples = self.scores.len();
         let eligible =
             |&t: &usize| if top.is_some() { self.scores[t] > 0.0 } else { self.alarming[t] };
@@ -152,23 +160,31 @@ impl<'a> Survey<'a> {
                 |t: usize| !taken[t] && (self.alarming[t] || stands_out && self.scores[t] > edge);
             let span =
                 reach(peak, (0..peak).rev(), inside)..reach(peak, peak + 1..samples, inside) + 1;
+            let involved = self.involved(&span);
+            let span = involved
+                .first()
+                .map_or(span.clone(), |first| first.whole_span(self.grid, &span, &taken));
             taken[span.start.saturating_sub(margin)..samples.min(span.end + margin)].fill(true);
-            spans.push((peak, span));
+            spans.push(Episode { peak, span, involved });
         }
         spans
     }
 
-    fn describe(&self, peak: usize, span: Range<usize>, clock: &Clock) -> Incident {
-        let grid = self.grid;
+    fn involved(&self, span: &Range<usize>) -> Vec<Involved> {
         let mut involved: Vec<Involved> = self
             .usual
             .iter()
-            .filter_map(|(at, usual)| self.involvement(*at, usual, &span))
+            .filter_map(|(at, usual)| Involved::new(self.grid, *at, usual, &self.layout, span))
             .collect();
         descending(&mut involved, |one| one.distance);
         descending(&mut involved, |one| one.far.into());
         let far = involved.iter().filter(|one| one.far).count();
         involved.truncate(if far > 0 { far } else { 3 });
+        involved
+    }
+
+    fn describe(&self, Episode { peak, span, involved }: Episode, clock: &Clock) -> Incident {
+        let grid = self.grid;
         let series = grid.names(involved.iter().map(|one| one.position));
         let (what, why) =
             involved.first().map_or_else(Default::default, |first| first.words(grid, &span, clock));
@@ -190,69 +206,6 @@ impl<'a> Survey<'a> {
             text: format!("{what}{others}."),
             why,
         }
-    }
-
-    fn involvement(&self, position: usize, usual: &Usual, span: &Range<usize>) -> Option<Involved> {
-        let near = span.start.saturating_sub(3)..span.end + 3;
-        let step = usual.steps.iter().copied().find(|step| near.contains(&step.sample));
-        let far = step.is_some()
-            || usual.excursions.iter().any(|run| run.start < span.end && span.start < run.end)
-            || usual.spikes.iter().any(|spike| span.contains(spike));
-        let at = |t: usize| {
-            let (value, level) = (self.grid.series[position].values[t], usual.at(t, &self.layout));
-            let distance = (value - level).abs() / usual.deviation;
-            distance.is_finite().then_some(Involved {
-                position,
-                far,
-                step,
-                value,
-                usual: level,
-                distance,
-            })
-        };
-        span.clone().filter_map(at).max_by(|a, b| a.distance.total_cmp(&b.distance))
-    }
-}
-
-/// A series at its furthest within a span.
-struct Involved {
-    position: usize,
-    far: bool,
-    step: Option<Step>,
-    value: f64,
-    usual: f64,
-    distance: f64,
-}
-
-impl Involved {
-    /// What happened, without a full stop, and why it stands out.
-    fn words(&self, grid: &Grid, span: &Range<usize>, clock: &Clock) -> (String, String) {
-        let name = &grid.series[self.position].name;
-        let (from, to) =
-            self.step.map_or((self.usual, self.value), |step| (step.before, step.after));
-        let moved = if to > from { "rose" } else { "fell" };
-        let [from, to] = [from, to].map(|value| grid.say_value(self.position, value));
-        if let Some(step) = self.step {
-            let when = grid.say_when(step.sample, clock);
-            let mut what =
-                format!("At {when}, {name} {moved} from {from} to {to} and stayed there");
-            if step.until < grid.samples() {
-                what +=
-                    &format!(" for about {}", grid.say_length((step.until - step.sample) as f64));
-            }
-            return (what, format!("The step is far larger than the ordinary extremes of {name}."));
-        }
-        let start = grid.say_when(span.start, clock);
-        let when = match span.len() {
-            1 => format!("At {start}"),
-            length => format!("From {start}, for {}", grid.say_length(length as f64)),
-        };
-        let why = format!(
-            "{name} was {} standard deviations from its usual level for that time{}.",
-            words::count(self.distance),
-            if self.far { ", far beyond its ordinary extremes" } else { "" },
-        );
-        (format!("{when}, {name} {moved} to {to} (usually {from})"), why)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a series usually does at each time, and where it is far from that.
 
 use crate::stats::spikes::{self, Packed};
-use crate::stats::{distributions::normal_quantile, order, vector};
+use crate::stats::{distributions::normal_quantile, moments::Moments, order, vector};
 use crate::table::Grid;
 use std::ops::Range;
 
@@ -11,6 +11,8 @@ const LEVELS_A_DAY: usize = 48;
 const BLOCKS: usize = 100;
 /// The slow level is the median of this many blocks: half a day, or a quarter of the grid.
 const SLOW_BLOCKS: usize = 25;
+/// From this many days on it is the median of two days, so that it does not follow a long outage.
+const MANY_DAYS: usize = 7;
 /// A series' usual worst is the median of its worst in each of up to this many stretches.
 const STRETCHES: usize = 12;
 /// An excursion is this many times the usual worst.
@@ -20,6 +22,8 @@ const NOTICEABLE: f64 = 0.1;
 
 /// In a grid of one series, a lone spike is an incident from this many times the usual worst.
 const GIANT: f32 = 30.0;
+/// Noise seldom spikes twice running, so a spike beside another needs only this share of that.
+const WITH_A_NEIGHBOUR: f32 = 0.2;
 /// A lasting step counts from this share of the higher level.
 const LARGE_STEP: f64 = 0.3;
 /// A series that steps more often than this does so by nature.
@@ -108,6 +112,7 @@ pub struct Step {
     pub sample: usize,
     /// About where the next step is, or the end of the series.
     pub until: usize,
+    /// The means since the last step, and until the next.
     pub before: f64,
     pub after: f64,
 }
@@ -167,8 +172,14 @@ impl Usual {
             let sample = near.start + values[near].iter().filter(is_early).count();
             let until = runs.get(at + 1).map_or(values.len(), |next| edge(next[0] + 1));
             let height = (after - before).abs();
-            let large = height > least.max(LARGE_STEP * before.abs().max(after.abs()));
             let stays = (level(sample.min(until)..until)? - after).abs() < LARGE_STEP * height;
+            // A cycle's peak or an excursion just before makes a step that the whole sides lack.
+            let since = runs[..at].last().map_or(0, |last| edge(last[last.len() - 1] + 1));
+            let mean = |side| Moments::of(values.get::<Range<usize>>(side)?.iter().copied()).mean();
+            let direction = (after - before).signum();
+            let (before, after) = (mean(since..sample)?, mean(sample..until)?);
+            let lasting = height.min(direction * (after - before));
+            let large = lasting > least.max(LARGE_STEP * before.abs().max(after.abs()));
             (large && stays && run.len() <= 3).then_some(Step { sample, until, before, after })
         };
         if runs.len() <= MOST_STEPS {
@@ -211,7 +222,11 @@ impl Usual {
         };
         self.excursions =
             runs.map(|run| run[0]..run[run.len() - 1] + 1).filter(is_no_drift).collect();
-        let is_giant = |t: &usize| worst > 0.0 && distances[*t].abs() > layout.giant * worst;
+        let is_giant = |&t: &usize| {
+            let alone = [t.wrapping_sub(1), t + 1].iter().all(|t| spikes.binary_search(t).is_err());
+            let share = if alone { 1.0 } else { WITH_A_NEIGHBOUR };
+            worst > 0.0 && distances[t].abs() > share * layout.giant * worst
+        };
         self.giants = spikes.iter().copied().filter(is_giant).collect();
         self.spikes = spikes;
     }
@@ -249,7 +264,16 @@ fn levels(values: &[f32], layout: &Layout) -> (Vec<f32>, Vec<f32>) {
     });
     let rest: Vec<f32> =
         blocks.iter().zip(profile.iter().cycle()).map(|(x, usual)| x - usual).collect();
-    let slow = running_median(&rest, SLOW_BLOCKS / 2);
+    let mut slow = running_median(&rest, SLOW_BLOCKS / 2);
+    if let Some(day) = layout.blocks_a_day.filter(|day| blocks.len() >= MANY_DAYS * day) {
+        // A window that the file's end cuts short lags behind growth, so the long one fades in.
+        for (at, (slow, long)) in slow.iter_mut().zip(running_median(&rest, day)).enumerate() {
+            let inward = at.min(rest.len() - 1 - at).saturating_sub(day);
+            if !slow.is_nan() {
+                *slow += (long - *slow) * (2.0 * inward as f32 / day as f32).min(1.0);
+            }
+        }
+    }
     (slow.iter().zip(profile.iter().cycle()).map(|(slow, usual)| slow + usual).collect(), slow)
 }
 
