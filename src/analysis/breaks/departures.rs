@@ -48,6 +48,8 @@ impl Found {
 
 /// The series that left or joined others, most important first.
 pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departure> {
+    let series: &[Blocked] =
+        &series.iter().copied().filter(|one| !one.1.is_flat()).collect::<Vec<_>>();
     let found = parallel::map(promising_pairs(series), |pair @ [a, b]| {
         let cuts = cuts::find(&series[a].1.means, &series[b].1.means, series.len());
         cuts.into_iter().map(|cut| Found { pair, cut }).collect::<Vec<_>>()

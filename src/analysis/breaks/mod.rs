@@ -14,6 +14,8 @@ use std::ops::Range;
 
 /// Series are averaged into about this many blocks, which takes out most of their noise.
 const BLOCKS: usize = 96;
+/// A series that varies by less than this share of its level has no break that matters.
+const FLAT: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -77,6 +79,15 @@ impl Blocks {
         Self { means, width, centre: centre + scale * level, scale: scale * deviation }
     }
 
+    /// The standard deviation of the blocks, as a share of the series' level.
+    pub fn variation(&self) -> f64 {
+        self.scale / self.centre.abs().max(self.scale)
+    }
+
+    fn is_flat(&self) -> bool {
+        self.variation() < FLAT
+    }
+
     fn over(&self, blocks: &Range<usize>) -> PairSums {
         PairSums::of(self.means[blocks.clone()].iter().map(|&mean| (mean, mean)))
     }
@@ -102,6 +113,9 @@ pub type Blocked<'a> = (usize, &'a Blocks);
 
 /// The breaks of one pair, in order of time, allowing for the pairs among `among` series.
 pub fn between(grid: &Grid, [a, b]: [Blocked; 2], among: usize, clock: &Clock) -> Vec<Break> {
+    if a.1.is_flat() || b.1.is_flat() {
+        return Vec::new();
+    }
     let describe = |cut: &Cut| {
         let (changed, partner) =
             if a.1.change_at(cut) > b.1.change_at(cut) { (a, b) } else { (b, a) };
@@ -128,20 +142,25 @@ impl Break {
             BreakKind::Gained => format!("At {when}, {series} began to move with {others}"),
             BreakKind::Shifted => format!("At {when}, {series} shifted against {others}"),
         };
-        let went = |at: usize, from: f64, to: f64| {
-            format!("went from {} to {}", grid.say_value(at, from), grid.say_value(at, to))
+        let went = |at: usize, levels: [f64; 2]| {
+            let [from, to] = levels.map(|level| grid.say_value(at, level));
+            (from != to)
+                .then(|| format!("went from {from} to {to}"))
+                .ok_or(format!("stayed near {to}"))
         };
+        let own = went(changed.0, [before.level, after.level]);
+        let (Ok(partners) | Err(partners)) =
+            went(partner.0, [before.partner_level, after.partner_level]);
         let moved = (after.level - before.level).abs();
         let level_tells = moved > (0.5 * changed.1.scale).max(0.1 * before.level.abs());
-        let text = if level_tells || cut.kind == BreakKind::Shifted {
-            format!(
-                "{what}: its mean {}, while that of {} {}.",
-                went(changed.0, before.level, after.level),
+        let [early, late] = [&before, &after].map(|side| format!("{:.2}", side.index));
+        let text = match own {
+            Ok(own) if level_tells || cut.kind == BreakKind::Shifted => format!(
+                "{what}: its mean {own}, while that of {} {partners}.",
                 grid.series[partner.0].name,
-                went(partner.0, before.partner_level, after.partner_level),
-            )
-        } else {
-            format!("{what} (index {:.2} before, {:.2} after).", before.index, after.index)
+            ),
+            _ if early == late || cut.kind == BreakKind::Shifted => format!("{what}."),
+            _ => format!("{what} (index {early} before, {late} after)."),
         };
         Self { sample, time: grid.time_at(sample), kind: cut.kind, series, before, after, text }
     }

@@ -1,7 +1,7 @@
 //! The trend index of two series, and whether chance could have given it.
 
 use super::portrait::{FEWEST_SAMPLES, Layer, Portrait, Traits};
-use super::{Shape, Verdict};
+use super::{Shape, Verdict, arithmetic};
 use crate::stats::association::correlation_p_value;
 use crate::stats::line::{PairSums, multiple_correlation};
 use crate::stats::vector;
@@ -20,7 +20,7 @@ const HIGHEST_CORRECTED: f64 = 0.99;
 /// Copies agree this well in their samples and in their changes.
 const COPY: f64 = 0.99;
 /// Parts of one whole, such as used and free, mirror each other this well at about one scale.
-const COMPLEMENT: f64 = -0.9;
+pub const COMPLEMENT: f64 = -0.9;
 
 /// How well two series' layers agree, and over how many samples.
 pub trait Agreement {
@@ -93,6 +93,11 @@ impl Link {
         let straight = Self::straight(&a.traits, &b.traits, &aligned);
         if straight.otherwise == Verdict::Twins {
             return Some(straight);
+        }
+        if straight.index.abs() > STRONG
+            && arithmetic::is_scaled_copy(a.layer(Layer::Samples), b.layer(Layer::Samples))
+        {
+            return Some(Self { otherwise: Verdict::Twins, ..straight });
         }
         let alternatives =
             [straight.lagged(&aligned), straight.curved(a, b), straight.curved(b, a)];

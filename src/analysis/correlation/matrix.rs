@@ -90,6 +90,13 @@ impl Matrix {
         Self { rows, least_evidence: needed(tests) as u8, tests }
     }
 
+    /// Makes twins of two parts of one whole, if one mirrors the other.
+    pub fn fold_parts(&mut self, a: usize, b: usize) {
+        if self.get(a, b).0 < link::COMPLEMENT {
+            self.rows[a.max(b)][a.min(b)].otherwise = Verdict::Twins;
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }

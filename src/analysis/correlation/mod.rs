@@ -2,6 +2,7 @@
 //!
 //! [`Overview::new`] looks at a whole grid once; pairs and rankings are then asked of it.
 
+mod arithmetic;
 mod groups;
 mod index;
 mod link;

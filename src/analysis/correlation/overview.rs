@@ -1,11 +1,11 @@
 //! One look at all the series of a grid.
 
-use super::Verdict;
 use super::groups::{self, Cluster};
 use super::link::Link;
 use super::matrix::Matrix;
 use super::portrait::{Layer, Portrait, Traits};
 use super::sketch::{Sketch, Sketcher};
+use super::{Verdict, arithmetic};
 use crate::analysis::breaks::{self, Blocks, Departure};
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::table::{Clock, Grid};
@@ -19,6 +19,8 @@ const PAIR_OVERHEAD: f64 = 400.0;
 /// Clustering this many series takes 400 MB.
 const MOST_SERIES: usize = 10_000;
 const MOST_GROUP_FINDINGS: usize = 3;
+/// A series that varies by less than this share of its level looks flat in a chart.
+const LIVELY: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -98,6 +100,11 @@ impl Overview {
 
     /// Folds twins, and orders and groups the other rows, which it returns.
     fn arrange(&mut self, grid: &Grid) -> Vec<usize> {
+        for parts in arithmetic::main_parts(grid) {
+            if let [Some(a), Some(b)] = parts.map(|position| self.row(position)) {
+                self.matrix.fold_parts(a, b);
+            }
+        }
         let mut families = vec![Vec::new(); self.matrix.len()];
         for (row, original) in groups::originals(&self.matrix).into_iter().enumerate() {
             families[original].push(self.positions[row]);
@@ -130,7 +137,7 @@ impl Overview {
         let [all, with, against] = [&members, &along, &opposite].map(|names| words::list(names, 4));
         let text = match (cluster.verdict, along.len(), opposite.len()) {
             (Verdict::DailyCycle, ..) => format!("{all} share only the daily cycle."),
-            (Verdict::Growth, ..) => format!("{all} share only a steady growth or decline."),
+            (Verdict::Growth, ..) => format!("{all} share only a steady trend."),
             (_, _, 0) => format!("{all} move together."),
             (_, 1, _) => format!("{with} moves opposite to {against}."),
             _ => format!("{with} move together, and opposite to {against}."),
@@ -166,13 +173,14 @@ impl Overview {
         }
     }
 
-    /// The series whose trend has the most to show: a daily cycle, many turns, and few bursts.
+    /// The series whose trend has the most to show: wide swings, a daily cycle, many turns, few bursts.
     pub fn telling_series(&self, grid: &Grid) -> Option<usize> {
         let shows = |row: usize| {
-            let traits = self.parts(row).0;
+            let (traits, blocks) = self.parts(row);
+            let size = blocks.variation().min(LIVELY) * traits.count as f64;
             let turns = traits.independent_samples(traits, Layer::Trend, traits.count).min(12.0);
             let routine = if traits.routine.any() { 2.0 } else { 1.0 };
-            f64::from(traits.has_trend) * traits.reliability * turns * routine * traits.count as f64
+            f64::from(traits.has_trend) * traits.reliability * turns * routine * size
         };
         let best = (0..self.positions.len()).rev().max_by(|&a, &b| shows(a).total_cmp(&shows(b)));
         best.map(|row| self.positions[row]).or((!grid.series.is_empty()).then_some(0))

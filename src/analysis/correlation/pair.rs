@@ -117,7 +117,7 @@ fn sentence(grid: &Grid, [a, b]: [&str; 2], link: &Link, verdict: Verdict) -> St
             _ => format!("{a} {moves} {b}."),
         },
         Verdict::DailyCycle => format!("{a} and {b} share only the daily cycle."),
-        Verdict::Growth => format!("{a} and {b} share only a steady growth or decline."),
+        Verdict::Growth => format!("{a} and {b} share only a steady trend."),
         Verdict::Unproven => {
             format!("{a} and {b} look alike, but with so few ups and downs that it may be chance.")
         }
