@@ -22,6 +22,10 @@ const INDEXED: usize = 2_000;
 /// A model must take away this share of the squared error, and by this many standard errors.
 const USEFUL_SKILL: f64 = 0.02;
 const CLEAR_SKILL: f64 = 2.5;
+/// A cycle with less autocorrelation than this hardly shows in a chart.
+const FAINT: f64 = 0.3;
+/// A series that correlates this well with time is above all a straight line.
+const STRAIGHT: f64 = 0.97;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -89,7 +93,7 @@ pub fn acf(grid: &Grid, position: usize, options: &AcfOptions) -> Acf {
     let trend = list(&|lag| under.at_lag[lag] / signal);
     let text = match &reason {
         Some(reason) => format!("{name} {reason}, so it has no autocorrelation to show."),
-        None => sentence(grid, name, &trend, &periods, skill.is_some()),
+        None => sentence(grid, name, &calm, &trend, &periods, skill.is_some()),
     };
     Acf {
         series: name.clone(),
@@ -107,7 +111,7 @@ pub fn acf(grid: &Grid, position: usize, options: &AcfOptions) -> Acf {
 }
 
 /// The share of the variance that is not white noise: the first lags' decay, followed back to lag 0.
-/// It is 1 where they do not stand out, so that noise is never blown up into a curve.
+/// It is 1 where they show no decay, so that noise is never blown up into a curve.
 fn signal_share(Autocorrelation { at_lag, pairs }: &Autocorrelation) -> f64 {
     let lags = || (1..=LAGS_FITTED).filter(|&lag| pairs[lag] > 0.0);
     let fit = |hundredths: i32| {
@@ -118,7 +122,8 @@ fn signal_share(Autocorrelation { at_lag, pairs }: &Autocorrelation) -> f64 {
     };
     let (evidence, share) =
         (10..=100).map(fit).fold((0.0, 1.0), |a, b| if b.0 > a.0 { b } else { a });
-    if evidence * pairs[1].sqrt() > 4.0 { share.max(at_lag[1]).min(1.0) } else { 1.0 }
+    let highest = lags().map(|lag| at_lag[lag].abs()).fold(share, f64::max);
+    if evidence * pairs[1].sqrt() > 4.0 && at_lag[1] > 0.0 { highest.min(1.0) } else { 1.0 }
 }
 
 /// The paper's curve (section 6.3).
@@ -169,24 +174,40 @@ fn skill(values: &[f64], periods: &[Cycle]) -> Option<f64> {
 fn sentence(
     grid: &Grid,
     name: &str,
+    values: &[f64],
     trend: &[Option<f64>],
     periods: &[Cycle],
     predictable: bool,
 ) -> String {
-    let lengths: Vec<String> =
-        periods.iter().map(|one| grid.say_length(one.samples as f64)).collect();
-    let repeats = format!("it repeats every {}", words::list(&lengths, lengths.len()));
+    let length = |cycle: &Cycle| grid.say_length(cycle.samples as f64);
+    let clear: Vec<String> =
+        periods.iter().filter(|one| one.strength >= FAINT).map(length).collect();
+    let repeats = format!("it repeats every {}", words::list(&clear, clear.len()));
     let fades = trend.iter().position(|value| value.is_some_and(|value| value < 0.5));
-    match (predictable, periods.is_empty(), fades) {
-        (false, true, _) => {
-            format!("{name} is not predictable: no model beat its mean on unseen samples.")
+    let with_time = PairSums::of(values.iter().enumerate().map(|(t, &value)| (t as f64, value)));
+    let straight = with_time.correlation().filter(|r| r.abs() > STRAIGHT && predictable);
+    if let Some(direction) = straight {
+        let way = if direction > 0.0 { "growth" } else { "decline" };
+        let cycle = periods.first().map(|one| format!(", with a cycle of {} on top", length(one)));
+        return format!(
+            "{name} is predictable: it follows a steady {way}{}.",
+            cycle.unwrap_or_default()
+        );
+    }
+    let verdict = match (predictable, clear.is_empty(), fades) {
+        (false, true, _) => "is not predictable: no model beat its mean on unseen samples".into(),
+        (false, false, _) => format!("is not predictable, though {repeats}"),
+        (true, false, _) => format!("is predictable: {repeats}"),
+        (true, true, Some(0)) => {
+            "is mostly noise: its past says only a little about its next sample".into()
         }
-        (false, false, _) => format!("{name} is not predictable, though {repeats}."),
-        (true, false, _) => format!("{name} is predictable: {repeats}."),
         (true, true, Some(lag)) => format!(
-            "{name} is predictable in the short run: its memory halves within {}.",
+            "can be foreseen only about {} ahead: samples further apart are less than half alike",
             grid.say_length((lag + 1) as f64)
         ),
-        (true, true, None) => format!("{name} is predictable: it changes slowly, with no cycle."),
-    }
+        (true, true, None) => "is predictable: it changes slowly".into(),
+    };
+    let faint = periods.first().filter(|_| clear.is_empty());
+    let faint = faint.map(|one| format!(" It has a faint cycle of {}.", length(one)));
+    format!("{name} {verdict}.{}", faint.unwrap_or_default())
 }

@@ -49,11 +49,11 @@ impl Arrival {
             .then(|| Self::new(grid, threshold, earliest, [Some(likely), Some(latest)]))
     }
 
-    /// The forecast's own crossing, which sees a cycle's peaks, completed by the growth line where
-    /// the forecast ends too soon.
+    /// The growth line's crossing, which a finding also tells, unless the forecast gets there
+    /// sooner than that allows, as a cycle's peaks do.
     pub(super) fn reconciled(by_path: Option<Self>, by_growth: Option<Self>) -> Option<Self> {
         match (by_path, by_growth) {
-            (Some(path), Some(growth)) if path.likely.is_some() => {
+            (Some(path), Some(growth)) if path.likely.is_some_and(|at| at < growth.earliest) => {
                 let later = growth.latest.filter(|&latest| Some(latest) >= path.likely);
                 Some(Self { latest: path.latest.or(later), ..path })
             }

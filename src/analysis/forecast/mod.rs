@@ -21,6 +21,8 @@ pub const MOST_STEPS: usize = 100_000;
 const FEWEST_SAMPLES: usize = 20;
 /// For a threshold that was asked about, growth is followed this many times as long as it was seen.
 const FURTHEST_ASKED: f64 = 100.0;
+/// A band that covers this share of all that a series has done is no forecast.
+const SAYS_NOTHING: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -144,7 +146,7 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     };
     Some(Forecast {
         series: series.name.clone(),
-        text: path.sentence(grid, position, model) + &outlook,
+        text: path.sentence(grid, position, model, growth.as_ref()) + &outlook,
         path,
         model: Some(model),
         period,
@@ -211,16 +213,33 @@ impl ForecastPath {
         Some(Arrival::new(grid, threshold, first(near)?, [first(&self.value), first(far)]))
     }
 
-    fn sentence(&self, grid: &Grid, position: usize, model: ForecastModel) -> String {
+    fn sentence(
+        &self,
+        grid: &Grid,
+        position: usize,
+        model: ForecastModel,
+        growth: Option<&Growth>,
+    ) -> String {
         let last = self.value.len() - 1;
         let [value, low, high] =
             [&self.value, &self.low, &self.high].map(|one| grid.say_value(position, one[last]));
+        let (ahead, series) = (grid.say_length(self.value.len() as f64), &grid.series[position]);
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| series.values.iter().copied().fold(f64::NAN, pick));
+        let width = self.high[last] - self.low[last];
+        if growth.is_none() && width > (SAYS_NOTHING * (most - least)).max(self.value[last].abs()) {
+            return format!(
+                "In {ahead}, {} could be anywhere from {low} to {high}: its past does not narrow that down.",
+                series.name
+            );
+        }
+        let falls = growth.map_or(self.value[last] - self.value[0], |one| one.slope) < 0.0;
+        let declines = falls && model == ForecastModel::Growth;
         let range = if low == high { String::new() } else { format!(" ({low} to {high})") };
         format!(
-            "In {}, {} should be near {value}{range}, going by {}.",
-            grid.say_length(self.value.len() as f64),
-            grid.series[position].name,
-            model.describe(),
+            "In {ahead}, {} should be near {value}{range}, going by {}.",
+            series.name,
+            if declines { "its steady decline" } else { model.describe() },
         )
     }
 }

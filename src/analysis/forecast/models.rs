@@ -39,7 +39,7 @@ impl ForecastModel {
             Self::Ar => "an autoregressive model",
             Self::LastCycle => "its last cycle",
             Self::Seasonal => "its usual cycle",
-            Self::Growth => "its steady growth or decline",
+            Self::Growth => "its steady growth",
             Self::Combined => "a blend of models",
         }
     }
