@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 use undertone::analysis::acf::{AcfOptions, acf};
 use undertone::analysis::breaks::BreakKind;
 use undertone::analysis::correlation::*;
@@ -281,6 +282,8 @@ fn a_filling_disk_is_announced_with_the_true_day_in_its_range() {
         assert!(findings.len() == 1 && findings[0].text.contains("reaches 90% in"), "{findings:?}");
         for steps in [72, 14 * DAY] {
             let found = forecast(&grid, 0, &ForecastOptions { steps, ..Default::default() });
+            let (_, when) = findings[0].text.split_once("reaches").unwrap();
+            assert!(found.text.ends_with(when), "{} against {when}", found.text);
             let arrival = found.arrival.unwrap();
             let range = arrival.earliest..arrival.latest.unwrap();
             assert!(range.contains(&(9.9 * DAY as f64)), "{}", found.text);
@@ -427,4 +430,128 @@ fn a_disk_that_is_emptied_every_night_is_not_filling_up() {
         let ahead = forecast(&grid, 0, &ForecastOptions { steps: DAY, ..Default::default() });
         assert!(ahead.path.value.iter().all(|&value| value < 83.0), "{}", ahead.text);
     }
+}
+
+/// The texts for a range, none of which may pass for a step at its start.
+fn far_out(values: Vec<f64>, range: Range<usize>, baseline: Option<Range<usize>>) -> Vec<String> {
+    let found = shifts(&grid([values]), range, baseline, &Clock::default());
+    found.into_iter().filter(|one| !one.at_start).map(|one| one.text).collect()
+}
+
+#[test]
+fn a_range_tells_of_a_level_or_a_peak_that_is_far_out() {
+    let mut maker = Maker::new(15);
+    let mut made =
+        |length, value: &dyn Fn(usize) -> f64| maker.noisy(&by_sample(length, value), 0.001);
+    let step = made(240, &|t| if t < 110 { 3.0 } else { 19.0 });
+    for range in [160..217, 220..230] {
+        assert_eq!(far_out(step.clone(), range, None), ["s0 was 19 against 3"]);
+    }
+    let spike = made(800, &|t| if t == DAY { 99.0 } else { 45.0 });
+    assert_eq!(far_out(spike, 250..330, None), ["s0 reached 99 at 1970-01-02 00:00 (usually 45)"]);
+    let ramp = made(2100, &|t| 43.0 + t as f64 / 65.0);
+    let found = shifts(&grid([ramp]), 1400..2100, Some(0..700), &Clock::default());
+    assert!((found[0].before - 48.4).abs() < 0.5 && (found[0].after - 69.9).abs() < 0.5);
+    let stuck =
+        made(9 * DAY, &|t| if (1180..1400).contains(&t) { 4.0 } else { 5.0 + 3.0 * daily(t) });
+    assert_eq!(shifts(&grid([stuck]), 1130..1380, None, &Clock::default()).len(), 1);
+}
+
+#[test]
+fn an_ordinary_range_or_a_nightly_job_is_not_far_out() {
+    let named = count(100, |maker| {
+        let drift = maker.drifting(7 * DAY, 0.97, 0.3);
+        let job = |t: usize| 9.0 * f64::from((30..60).contains(&(t % DAY)));
+        let values = by_sample(7 * DAY, |t| 3.0 + daily(t) + drift[t] + job(t));
+        let start = maker.between(0.0, 1800.0) as usize;
+        let ranges = [start..start + 10, start..start + 200, 3 * DAY + 32..3 * DAY + 58];
+        ranges.into_iter().any(|range| !far_out(values.clone(), range, None).is_empty())
+    });
+    assert!(named <= 3, "{named}");
+}
+
+#[test]
+fn a_series_that_hardly_varies_has_no_break_and_is_not_the_one_to_show() {
+    let mut maker = Maker::new(16);
+    let load = load(&mut maker, 8 * DAY);
+    let halved = by_sample(load.len(), |t| load[t] * if t < 4 * DAY { 1.0 } else { 0.5 });
+    for (level, breaks) in [(0.0, 1), (2000.0, 0)] {
+        let lifted = maker.noisy(&halved, 0.02).iter().map(|x| x + level).collect();
+        let grid = grid([lifted, maker.noisy(&load, 0.1)]);
+        assert_eq!(overview(&grid).breaks.len(), breaks);
+    }
+    let flat = load.iter().map(|x| 11.0 + 0.05 * x).collect();
+    let grid = grid([flat, maker.drifting(8 * DAY, 0.9, 1.0)]);
+    assert_eq!(overview(&grid).telling_series(&grid), Some(1));
+}
+
+#[test]
+fn an_outage_is_told_whole_and_a_burst_by_its_peak() {
+    let mut maker = Maker::new(17);
+    let outage = 4 * DAY + 30..5 * DAY + 10;
+    let clean =
+        by_sample(12 * DAY, |t| if outage.contains(&t) { 2.5 } else { 5.0 + 3.0 * daily(t) });
+    let found = alarms(&grid([maker.noisy(&clean, 0.05)])).incidents;
+    assert!(found.iter().all(|one| !one.text.contains("stayed there")), "{found:?}");
+    let clean = by_sample(12 * DAY, |t| match t {
+        1190..1330 => 2.5,
+        _ => 6.0 + 3.0 * (TAU * (t as f64 + 20.0) / DAY as f64).sin().max(-0.4),
+    });
+    let found = alarms(&grid([maker.noisy(&clean, 0.05)])).incidents;
+    assert_eq!((found[0].start_sample, found[0].end_sample), (1190, 1329), "{found:?}");
+
+    let ramp = maker.noisy(&by_sample(8 * DAY, |t| t as f64 / 23.0), 0.1);
+    assert_eq!(alarms(&grid([ramp])).incidents, []);
+
+    let mut values = maker.noisy(&[45.0; 2000], 1.0);
+    values[DAY..DAY + 3].copy_from_slice(&[56.0, 75.0, 56.0]);
+    let text = &alarms(&grid([values])).incidents[0].text;
+    assert!(text.starts_with("In the 15 min from 1970-01-02 00:00, s0 peaked at 75"), "{text}");
+}
+
+#[test]
+fn a_step_has_the_same_levels_as_an_incident_and_as_a_shift() {
+    let clean = by_sample(240, |t| if t < 122 { 3.0 } else { 19.0 });
+    let grid = grid([Maker::new(18).noisy(&clean, 0.6)]);
+    let shift = &shifts(&grid, 122..240, None, &Clock::default())[0];
+    let (levels, _) = shift.text.split_once(" at ").unwrap();
+    assert!(alarms(&grid).incidents[0].text.contains(levels), "{levels}");
+}
+
+#[test]
+fn parts_of_a_whole_and_a_scaled_copy_with_strays_are_folded() {
+    let mut maker = Maker::new(19);
+    let (user, system) = (maker.drifting(600, 0.98, 10.0), maker.white(600));
+    let system = by_sample(600, |t| 10.0 + 0.4 * user[t] + 2.0 * system[t]);
+    let idle = by_sample(600, |t| 100.0 - user[t] - system[t]);
+    let used = maker.drifting(600, 0.9, 1.0);
+    let rate = by_sample(600, |t| 5.0 * used[t] + if t == 3 { 40.0 } else { 0.0 });
+    let twins = overview(&grid([user, system, idle, used, rate])).twins;
+    let twins: Vec<_> = twins.iter().map(|twin| [&twin.name, &twin.of]).collect();
+    assert_eq!(twins, [["s2", "s0"], ["s4", "s3"]]);
+}
+
+#[test]
+fn the_outlook_claims_no_more_than_the_series_shows() {
+    let mut maker = Maker::new(20);
+    let texts = |values: Vec<f64>| {
+        let grid = grid([values]);
+        let (past, ahead) =
+            (acf(&grid, 0, &Default::default()), forecast(&grid, 0, &Default::default()));
+        (format!("{} {}", past.text, ahead.text), past.trend)
+    };
+    let (text, _) = texts(maker.noisy(&by_sample(8 * DAY, |t| 90.0 - t as f64 / 100.0), 0.1));
+    assert!(
+        text.contains("follows a steady decline") && text.ends_with("its steady decline."),
+        "{text}"
+    );
+    let (text, _) =
+        texts(maker.drifting(400, 0.9, 1.0).iter().map(|x| f64::from(*x > 0.0)).collect());
+    assert!(text.contains("foreseen only") && text.contains("could be anywhere from 0"), "{text}");
+    let jitter = by_sample(4000, |t| 45.0 + 0.5 * (t % 2) as f64 + 1.2 * f64::from(t % 3 == 0));
+    let (text, trend) = texts(maker.noisy(&jitter, 1.0));
+    assert!(
+        text.contains("faint cycle") && trend.iter().flatten().all(|r| r.abs() < 0.4),
+        "{text}"
+    );
 }
