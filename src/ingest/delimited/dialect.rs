@@ -44,17 +44,8 @@ const JMETER: Dialect = Dialect {
 const JMETER_NAMES: &str =
     "timeStamp elapsed label responseCode responseMessage threadName dataType success";
 
-/// The order of the log format that IIS calls its own.
-const IIS_NAMES: &str = "client user date time service server server_ip time_taken bytes_received bytes_sent status win32_status method url params";
-
-const DIALECTS: [Dialect; 10] = [
+const DIALECTS: [Dialect; 9] = [
     JMETER,
-    Dialect {
-        format: "IIS",
-        signs: &["service", "time_taken", "win32_status"],
-        hints: &[("time_taken", Hint::Total(Some(Ms)))],
-        ..REQUESTS
-    },
     Dialect {
         format: "ApacheBench",
         signs: &["starttime", "ctime", "dtime", "ttime"],
@@ -139,11 +130,11 @@ pub fn open(head: &Head, layout: &mut Layout) -> (&'static Dialect, Sheet) {
         (sheet.date_order, sheet.starts_since_boot) = (Some(DateOrder::DayFirst), true);
         &DSTAT
     } else {
-        if let Some(usual) = usual_names(first_line, layout) {
+        if layout.header.is_none() && is_bare_jmeter(first_line, layout) {
             layout
                 .names
                 .iter_mut()
-                .zip(usual.split(' '))
+                .zip(JMETER_NAMES.split(' '))
                 .for_each(|(name, known)| *name = known.into());
         }
         let has = |sign: &&str| layout.names.iter().any(|name| name.eq_ignore_ascii_case(sign));
@@ -164,12 +155,7 @@ pub fn is_dstat(head: &Head) -> bool {
         && banner.contains_str("csv output")
 }
 
-/// The columns of a tool that writes no header.
-fn usual_names(line: &[u8], layout: &Layout) -> Option<&'static str> {
+fn is_bare_jmeter(line: &[u8], layout: &Layout) -> bool {
     let record = super::Record::of_line(line, layout.separator);
-    match (record.get(4), record.get(6), record.get(7)) {
-        _ if layout.header.is_some() => None,
-        (_, b"text" | b"bin" | b"", b"true" | b"false") => Some(JMETER_NAMES),
-        (service, ..) => service.starts_with(b"W3SVC").then_some(IIS_NAMES),
-    }
+    matches!(record.get(7), b"true" | b"false") && matches!(record.get(6), b"text" | b"bin" | b"")
 }
