@@ -58,7 +58,7 @@ impl Log {
             ..Table::default()
         };
         table.columns.extend(
-            table.times.iter().flat_map(|times| crate::ingest::calendar(times, &clock.zone)),
+            table.times.iter().flat_map(|times| crate::table::calendar(times, &clock.zone)),
         );
         Self::new(String::new(), 0, false, table)
     }

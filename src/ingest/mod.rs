@@ -33,6 +33,5 @@ pub use receipt::{
     Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,
     SkippedLines, TableKind,
 };
-pub use shape::calendar;
 pub use summary::write_summary;
 pub use unpack::is_packed;

@@ -2,6 +2,7 @@
 
 mod align;
 mod bins;
+mod calendar;
 mod chunked;
 mod codes;
 mod column;
@@ -16,6 +17,7 @@ mod unit;
 
 pub use align::{Samples, align, make_unique, usual_step};
 pub use bins::Bins;
+pub use calendar::{calendar, derived};
 pub use chunked::{CHUNK, Chunked};
 pub use codes::Codes;
 pub use column::{Column, Meaning, Role, Text, Values};

@@ -99,6 +99,22 @@ fn kinds_are_slower_faster_new_or_gone() {
 }
 
 #[test]
+fn a_change_in_a_few_rows_is_unclear_and_its_factor_is_that_of_the_medians() {
+    let run = |seed, factor: f64| {
+        table(&requests(seed, 2000, |request, dice| {
+            if request.hour < 0.05 {
+                (request.route, request.ms) = (30, dice.around(factor * 1000.0, 0.1));
+            }
+        }))
+    };
+    let result = compared(&run(10, 2.0), &run(11, 1.0));
+    assert!(kinds(&result, KindVerdict::Unclear).contains(&"route=/r30".into()));
+    for kind in &result.kinds {
+        assert_eq!(kind.factor, Some(kind.after.unwrap().median / kind.before.unwrap().median));
+    }
+}
+
+#[test]
 fn a_different_mix_is_no_regression() {
     let heavy = |share: f64| {
         move |request: &mut Request, dice: &mut Dice| {

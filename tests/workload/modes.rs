@@ -1,5 +1,7 @@
 use crate::made::*;
-use undertone::table::{Column, Meaning, Unit};
+use undertone::analysis::modes::modes;
+use undertone::analysis::workload::{Period, WorkloadOptions};
+use undertone::table::{Clock, Column, Meaning, Table, Unit, calendar};
 
 fn medians(seed: u64, mut duration: impl FnMut(&mut Dice) -> f64) -> Vec<f64> {
     let found = modes_of(&log(seed, |request, dice| request.ms = duration(dice)));
@@ -125,4 +127,27 @@ fn neither_a_backlog_nor_a_missing_part_describes_a_mode() {
     let found = modes_of(&table);
     assert_eq!(name(found.modes[1].conditions.as_ref().unwrap()), "user=u2000");
     assert!(found.summary.contains("mostly user = u2000"), "{}", found.summary);
+}
+
+#[test]
+fn a_narrow_range_of_whole_numbers_has_a_bar_for_each() {
+    let threads = (0..800).map(|row| [27.0, 28.0, 28.0, 29.0, 30.0][row % 5]).collect();
+    let columns = vec![Column::measure("threads", Unit::Plain, threads)];
+    let histogram = modes_of(&Table { rows: 800, columns, ..Table::default() }).histogram;
+    assert_eq!(histogram.edges, [26.5, 27.5, 28.5, 29.5, 30.5]);
+    assert_eq!(histogram.counts, [160.0, 320.0, 160.0, 160.0]);
+}
+
+#[test]
+fn quiet_periods_have_their_place_in_the_calendar() {
+    // Four days with requests in one minute of each hour.
+    let mut table = table(&requests(7, 9600, |request, _| {
+        request.hour = (3.0 * request.hour.powf(1.1)).floor() + 0.09;
+    }));
+    table.columns.retain(|column| column.name == "ms");
+    table.columns.extend(calendar(table.times.as_ref().unwrap(), &jiff::tz::TimeZone::UTC));
+    let options = WorkloadOptions { per: Some(Period::Minute), ..Default::default() };
+    let found = modes(&table, &options, &Clock::default()).unwrap();
+    assert_eq!(found.modes.len(), 2);
+    assert!(found.modes.iter().all(|mode| mode.descriptors.is_empty()), "{:?}", found.modes);
 }

@@ -438,6 +438,52 @@ fn a_summary_gives_the_findings_of_its_rows() {
     assert_eq!(modes_of(&summary).modes.len(), 1);
 }
 
+#[test]
+fn a_summary_that_keeps_every_failure_names_a_failing_host_once() {
+    for seed in 0..8 {
+        // Each success stands for 12, so the rates are 5% and 0.3%.
+        let made = requests(seed, 40_000, |request, dice| {
+            let fails = dice.chance(if request.host == 5 { 0.387 } else { 0.035 });
+            let in_a_run = request.host == 5 && (9.0..9.06).contains(&request.hour);
+            request.status = if fails || in_a_run { 503 } else { 200 };
+        });
+        let weights = made.iter().map(|request| if request.status == 503 { 1.0 } else { 12.0 });
+        let result = subsets_of(&Table { weights: Some(weights.collect()), ..table(&made) });
+        let found: Vec<_> =
+            result.failures.iter().map(|subset| name(&subset.selection.conditions)).collect();
+        assert_eq!(found, ["host=web-5"], "seed {seed}");
+        assert_eq!(result.failures[0].selection.onset, None);
+    }
+}
+
+#[test]
+fn many_failures_are_told_although_nothing_explains_them_and_are_not_praised_for_speed() {
+    let result = subsets_of(&table(&requests(24, 5000, |request, dice| {
+        request.status = if dice.chance(0.1) { 500 } else { 200 };
+        request.slow(request.status == 500, 0.2);
+    })));
+    assert_eq!((causes(&result), result.failures.len()), (vec![], 1));
+    assert_close(result.failures[0].rate, 0.1, 0.15);
+    assert!(result.failures[0].text.contains("of all requests fail"));
+}
+
+#[test]
+fn a_log_with_no_duration_says_so_first_and_counts_its_kinds() {
+    let mut table = table(&requests(25, 2000, |_, _| {}));
+    table.columns.retain(|column| column.name != "ms");
+    table.duration = None;
+    let result = subsets_of(&table);
+    assert!(result.searched.starts_with("The rows have no duration: add %D"));
+    assert_eq!(result.kinds.iter().map(|kind| kind.figures.rows).sum::<f64>(), 2000.0);
+    assert_eq!(name(result.kinds[0].conditions.as_ref().unwrap()), "route=/r0");
+}
+
+#[test]
+fn a_steady_metric_must_move_enough_to_be_read() {
+    let step = |size: f64| subsets_of(&gauge(2, |row| 1e5 + size * f64::from(row > 3000))).subsets;
+    assert_eq!((step(50.0).len(), step(20_000.0).is_empty()), (0, false));
+}
+
 /// Two weeks of a gauge that wanders about zero, sampled every five minutes.
 fn gauge(seed: u64, plant: impl Fn(usize) -> f64) -> Table {
     let (rows, mut dice, mut level) = (14 * 288, Dice::new(seed), 0.0);

@@ -80,6 +80,8 @@ pub enum KindVerdict {
     Faster,
     New,
     Gone,
+    /// It looks different, but has too few rows to tell.
+    Unclear,
     Same,
 }
 
@@ -92,7 +94,8 @@ pub struct KindChange {
     pub verdict: KindVerdict,
     pub before: Option<Figures>,
     pub after: Option<Figures>,
-    /// After over before, on the middle 80% of the rows.
+    /// The median after, over the median before. `None` where that would belie the verdict, which rests
+    /// on the middle 80% of the rows.
     pub factor: Option<f64>,
 }
 
@@ -213,25 +216,44 @@ fn kind_changes(
         let factor =
             before.and(after).map(|_| ((is.centre() - was.centre()) / LEVELS_PER_UNIT).exp());
         let z = || is.rank_z(&was, sides[1].len() as f64, sides[0].len() as f64);
+        let of_medians = before
+            .zip(after)
+            .filter(|(before, after)| {
+                measure.scale.is_logarithmic() && before.median.min(after.median) > 0.0
+            })
+            .map(|(before, after)| after.median / before.median);
+        let is_same = |factor: f64| factor.max(1.0 / factor) < threshold;
+        // The rare kinds of one side need not be those of the other.
+        let is_like = kind != RARE as usize;
         let verdict = match (before, after, factor) {
-            _ if kind == RARE as usize => KindVerdict::Same,
             (None, Some(after), _) if after.rows * totals[0] / totals[1] >= FEWEST_EXPECTED => {
                 KindVerdict::New
             }
             (Some(before), None, _) if before.rows * totals[1] / totals[0] >= FEWEST_EXPECTED => {
                 KindVerdict::Gone
             }
-            (.., Some(factor)) if factor >= threshold && z() >= limit => KindVerdict::Slower,
-            (.., Some(factor)) if factor <= 1.0 / threshold && z() <= -limit => KindVerdict::Faster,
-            _ => KindVerdict::Same,
+            (.., Some(factor)) if is_like && factor >= threshold && z() >= limit => {
+                KindVerdict::Slower
+            }
+            (.., Some(factor)) if is_like && factor <= 1.0 / threshold && z() <= -limit => {
+                KindVerdict::Faster
+            }
+            (.., Some(factor)) if is_same(factor) && of_medians.is_none_or(is_same) => {
+                KindVerdict::Same
+            }
+            _ => KindVerdict::Unclear,
         };
-        let conditions = (kind != RARE as usize).then(|| Where(kinds.conditions(kind)));
+        let conditions = is_like.then(|| Where(kinds.conditions(kind)));
         KindChange {
             conditions,
             verdict,
             before,
             after,
-            factor: factor.filter(|_| measure.scale.is_logarithmic()),
+            factor: of_medians.filter(|&factor| match verdict {
+                KindVerdict::Slower => factor > 1.0,
+                KindVerdict::Faster => factor < 1.0,
+                _ => true,
+            }),
         }
     });
     let at_stake = |kind: &KindChange| match (kind.before, kind.after) {

@@ -126,7 +126,7 @@ pub fn modes(
     options: &WorkloadOptions,
     clock: &Clock,
 ) -> Result<Modes, WorkloadError> {
-    let table = &*measured_table(table, options)?;
+    let table = &*measured_table(table, options, clock)?;
     let (method, paper) = (options.method, options.paper.checked()?);
     let Some(measure) =
         Measure::choose(table, options.measure.as_deref().filter(|_| options.per.is_none()))?

@@ -26,7 +26,10 @@ const LONGEST_DESCRIPTOR: usize = 90;
 pub fn of_mode(mode: &Mode, modes: usize, voice: &Voice) -> String {
     let (share, median) = (words::percent(mode.share), voice.amount(mode.figures.median));
     let about = if mode.spike { "almost exactly" } else { "about" };
-    let mut text = if voice.is_latency() {
+    let mut text = if modes == 1 {
+        let [min, max] = [mode.figures.min, mode.figures.max].map(|value| voice.amount(value));
+        format!("The {}s run from {min} to {max}, with a median of {median}.", voice.noun())
+    } else if voice.is_latency() {
         let timeout = if mode.spike && mode.figures.median >= SHORTEST_TIMEOUT {
             ", like a timeout,"
         } else {

@@ -112,12 +112,35 @@ impl Bins {
         partition
     }
 
-    /// The histogram to draw. Its edges are moved down by up to one clock step, as its levels were moved up.
+    /// The histogram to draw.
     pub fn shown(
         &self,
         measure: &Measure,
         mode_of: impl Fn(f64) -> Option<usize>,
     ) -> ModeHistogram {
+        let (edges, counts) = self.by_step(measure).unwrap_or_else(|| self.by_level(measure));
+        let modes =
+            edges.windows(2).map(|bin| mode_of(bin[0].midpoint(bin[1])).unwrap_or(0)).collect();
+        ModeHistogram { edges, counts, modes }
+    }
+
+    /// Edges and counts with a bar for each value that can occur, where those are fewer than the bins.
+    fn by_step(&self, measure: &Measure) -> Option<(Vec<f64>, Vec<f64>)> {
+        let scale = Some(measure.scale).filter(|scale| !scale.is_logarithmic())?;
+        let [lowest, highest] =
+            [1.0, self.counts.len() as f64 - 1.0].map(|bin| scale.written(self.level(bin)));
+        let steps = |value: f64| ((value - lowest) / scale.step).round() as usize;
+        let last = Some(steps(highest)).filter(|&last| last < self.counts.len() / 2)?;
+        let mut counts = vec![0.0; last + 1];
+        for row in (0..measure.table.rows).filter(|&row| measure.takes_part(row)) {
+            counts[steps(measure.values.get(row)).min(last)] += measure.table.weight(row);
+        }
+        let edges = (0..=counts.len()).map(|bar| lowest + (bar as f64 - 0.5) * scale.step);
+        Some((edges.collect(), counts))
+    }
+
+    /// Edges and counts. The edges are moved down by up to one clock step, as the levels were moved up.
+    fn by_level(&self, measure: &Measure) -> (Vec<f64>, Vec<f64>) {
         let scale = measure.scale;
         let value = |bin: f64| scale.value(self.level(bin));
         // Below half a step a log axis would run to nothing, so all the zeros share the first bin.
@@ -132,9 +155,7 @@ impl Bins {
             edges[0] = scale.step / 6.0;
             edges[1] = edges[1].max(scale.step / 2.0);
         }
-        let modes =
-            edges.windows(2).map(|bin| mode_of(bin[0].midpoint(bin[1])).unwrap_or(0)).collect();
-        ModeHistogram { edges, counts, modes }
+        (edges, counts)
     }
 }
 

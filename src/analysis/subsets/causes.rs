@@ -27,6 +27,8 @@ const LEAST_DOUBTFUL_COST: f64 = 0.1;
 /// What is set against its own past must move its median by this much: a change in the mix of its rows
 /// moves the mean rank further than the median.
 const LEAST_ONSET_FACTOR: f64 = 1.4;
+/// On a linear scale, a level that is steady enough makes any change significant. This much can be read.
+const LEAST_READABLE_FACTOR: f64 = 1.02;
 
 pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
     let time = |row: Option<usize>| space.table.time_at(row?);
@@ -193,8 +195,9 @@ fn matters(subset: &Subset, measure: &Measure, space: &Space, found: &Found<Shif
         Timing::Any if found.own_past => LEAST_ONSET_FACTOR,
         _ => 1.0,
     };
+    let is_unreadable = |factor: f64| factor.max(1.0 / factor) < LEAST_READABLE_FACTOR;
     match subset.cost_share {
-        _ if factor < least_factor => false,
+        _ if factor < least_factor || subset.factor.is_some_and(is_unreadable) => false,
         LEAST_DOUBTFUL_COST.. if factor >= CLEAR_FACTOR => true,
         _ if is_doubtful() => false,
         cost if subset.class == SubsetClass::Tail => cost >= LEAST_TAIL_COST,

@@ -19,6 +19,9 @@ const KIND_LIFT: f64 = 4.0;
 /// The share of all failures that a subset must account for; a blip or a kind, the larger one.
 const LEAST_COST: f64 = 0.002;
 const LEAST_LARGE_COST: f64 = 0.05;
+/// A failure rate that is worth a sentence although nothing explains it, and the fewest failures for that.
+const HIGH_RATE: f64 = 0.05;
+const FEWEST_FAILURES: f64 = 10.0;
 
 /// `None` where no row failed, or all did.
 pub fn failed_rows(table: &Table) -> Option<RowSet> {
@@ -76,6 +79,32 @@ pub fn find(
     (found, effort)
 }
 
+/// A high rate of failures in all rows, for when no subset stands out.
+pub fn throughout(failed: &RowSet, voice: &Voice) -> Option<FailingSubset> {
+    let mut all = Count::default();
+    failed.0.iter().enumerate().for_each(|(row, &failed)| all.add(failed, voice.table.weight(row)));
+    let failure = voice.condition(voice.table.failure.as_ref()?);
+    (all.rate() >= HIGH_RATE && all.events >= FEWEST_FAILURES).then(|| FailingSubset {
+        selection: Selection::default(),
+        class: SubsetClass::Everything,
+        inherent: false,
+        rows: all.rows,
+        failures: all.events,
+        rate: all.rate(),
+        like_rate: all.rate(),
+        cost_share: 1.0,
+        p_value: 1.0,
+        text: format!(
+            "{} of all {}s fail ({} of {}), and no subset or time stands out.",
+            words::percent(all.rate()),
+            voice.noun(),
+            words::count(all.events),
+            words::count(all.rows)
+        ),
+        why: format!("A failure is a row with {failure}. This is a count, not a comparison."),
+    })
+}
+
 /// Whether the column is only another way to say that a request failed: an outcome, a size, or a
 /// message whose values are found on failed rows alone and on nearly all of those.
 fn restates(dimension: &Dimension, failures: &[u32], table: &Table) -> bool {
@@ -113,7 +142,11 @@ fn failing_kinds(
     let count = |tally: Tally| Count { rows: tally.weight, events: tally.sum };
     let subsets = tallies.iter().enumerate().skip(OTHER + 1).filter_map(|(index, &tally)| {
         let z = tally.beyond(total - tally, Effect::Rate);
-        let lift = Lift { own: count(tally), expected: tally.weight * count(total - tally).rate() };
+        let lift = Lift {
+            own: count(tally),
+            expected: tally.weight * count(total - tally).rate(),
+            missed: 0.0,
+        };
         (z >= effort.limit() && lift.factor(Effect::Rate) >= KIND_LIFT).then(|| {
             let selection = Selection {
                 conditions: Where(vec![kind.condition(&[index])]),

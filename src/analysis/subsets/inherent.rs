@@ -28,17 +28,28 @@ const DOMINANT_IMPACT: f64 = 0.5;
 /// Kinds are few and differ widely, so a lower z than a search's will do.
 const LEAST_Z: f64 = 3.5;
 
-pub fn kind_table(measure: &Measure, kinds: &Kinds) -> Vec<KindFigures> {
-    let figures = Figures::by_group(measure, &kinds.of_row, kinds.count()).into_iter().enumerate();
+/// With no measure, only the rows are counted.
+pub fn kind_table(table: &Table, measure: Option<&Measure>, kinds: &Kinds) -> Vec<KindFigures> {
+    let counted = || {
+        let mut figures = vec![Figures::default(); kinds.count()];
+        for (row, &kind) in kinds.of_row.iter().enumerate() {
+            figures[kind as usize].rows += table.weight(row);
+        }
+        figures
+    };
+    let figures = measure
+        .map_or_else(counted, |measure| Figures::by_group(measure, &kinds.of_row, kinds.count()));
+    let all: f64 = figures.iter().map(|figures| figures.rows).sum();
+    let figures = figures.into_iter().enumerate();
     let rows =
         figures.filter(|(_, figures)| figures.rows > 0.0).map(|(kind, figures)| KindFigures {
             conditions: (kind != RARE as usize).then(|| Where(kinds.conditions(kind))),
             figures,
-            share: measure.share_of_rows(figures.rows),
-            impact: measure.share_of_total(figures.total),
+            share: figures.rows / all,
+            impact: measure.map_or(0.0, |measure| measure.share_of_total(figures.total)),
         });
     let mut table: Vec<KindFigures> = rows.collect();
-    descending(&mut table, |kind| kind.impact);
+    descending(&mut table, |kind| if measure.is_some() { kind.impact } else { kind.share });
     table
 }
 
@@ -214,8 +225,10 @@ impl Judge<'_> {
         };
         let is_always = unslowed.len() as f64 > 0.9 * rows.len() as f64;
         subset.text = sentences::of_kind(&subset, impact, is_always, self.voice);
-        if direction == Direction::High
-            && figures.rows == kind.figures.rows
+        if figures.rows < kind.figures.rows {
+            let others = self.voice.rows(kind.figures.rows - figures.rows);
+            subset.text += &format!(" That leaves out {others} in other findings.");
+        } else if direction == Direction::High
             && let Some(client) = sole_client(measure.table, rows)
             && !self.voice.is_kind(&client)
         {

@@ -34,7 +34,7 @@ pub fn subsets(
     options: &WorkloadOptions,
     clock: &Clock,
 ) -> Result<Subsets, WorkloadError> {
-    let table = &*measured_table(table, options)?;
+    let table = &*measured_table(table, options, clock)?;
     let paper = options.paper.checked()?;
     let measure =
         Measure::choose(table, options.measure.as_deref().filter(|_| options.per.is_none()))?;
@@ -54,8 +54,8 @@ pub fn subsets(
     };
     let measure = measure.filter(|measure| measure.seen > 0);
     let mut kinds = Kinds::of(table, &columns[..columns.len().min(1)]);
-    if let Some(measure) = &measure {
-        result.kinds = inherent::kind_table(measure, &kinds);
+    if measure.is_some() || result.measure.is_none() {
+        result.kinds = inherent::kind_table(table, measure.as_ref(), &kinds);
     }
     if options.method == WorkloadMethod::Paper {
         (result.subsets, result.searched) = paper::subsets(measure.as_ref(), paper, &voice);
@@ -72,8 +72,22 @@ pub fn subsets(
         (result.subsets, effort) = of_measure(&measure, &kinds, &result.kinds, &space, &voice);
     }
     if let Some(failed) = failures::failed_rows(table) {
+        // That failures come back quickly is no good news.
+        result.subsets.retain(|subset| {
+            let rows = || table.matching(&subset.selection.conditions.0).list();
+            let names_outcome = subset.selection.conditions.0.iter().any(|condition| {
+                table.column(&condition.column).is_some_and(|own| own.meaning == Meaning::Outcome)
+            });
+            let is_quick_failure = subset.direction == Direction::Low
+                && names_outcome
+                && rows().iter().all(|&row| failed.0[row as usize]);
+            !is_quick_failure
+        });
         let tried;
         (result.failures, tried) = failures::find(&failed, &kinds, &dimensions, timing, &voice);
+        if result.failures.is_empty() {
+            result.failures.extend(failures::throughout(&failed, &voice));
+        }
         effort.subsets = effort.subsets.max(tried.subsets);
     }
     result.searched = sentences::searched(&result, seen, &space.columns(), effort, &voice);

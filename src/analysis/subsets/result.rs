@@ -18,7 +18,7 @@ pub struct Subsets {
     /// method, by t from the highest to the lowest.
     pub subsets: Vec<Subset>,
     pub failures: Vec<FailingSubset>,
-    /// Every value of the first kind column, by total.
+    /// Every value of the first kind column, by total. With no measure, only `rows` and `share` are set.
     pub kinds: Vec<KindFigures>,
     /// What was searched and, if nothing was found, why not.
     pub searched: String,

@@ -7,6 +7,7 @@ use crate::analysis::workload::voice::{Voice, verb};
 use crate::finding::words;
 
 const TAKE: [&str; 3] = ["takes", "take", "took"];
+const NO_DURATION: &str = "The rows have no duration: add %D to Apache's log format or $request_time to nginx's, or choose a numeric column or requests per period.";
 
 /// What a finding is set against, as it follows "than" in a sentence about a quantity.
 pub fn like_of_quantity(selection: &Selection, voice: &Voice) -> String {
@@ -43,7 +44,8 @@ pub fn of_cause(subset: &Subset, own: LikeFigures, logarithmic: bool, voice: &Vo
         voice.rows(subset.figures.rows)
     );
     if voice.is_latency() && subset.direction == Direction::High {
-        facts += &format!(", {} of all waiting time", words::percent(subset.cost_share));
+        facts +=
+            &format!("; the excess is {} of all waiting time", words::percent(subset.cost_share));
     }
     let claim = match voice.is_latency() {
         true => latency_claim(
@@ -185,7 +187,7 @@ pub fn searched(
     let (rows, has_failures) =
         (measured_rows.unwrap_or(voice.table.rows), voice.table.failure.is_some());
     if measured_rows.is_none() && !has_failures {
-        return "The rows have no duration and no status, so there is nothing to search. Choose a numeric column, or requests per period.".into();
+        return format!("{NO_DURATION} With no status either, there is nothing to search.");
     }
     if rows < 2 * FEWEST_ROWS {
         return format!(
@@ -228,5 +230,6 @@ pub fn searched(
         ),
     };
     let left_out = result.measure.iter().flat_map(|measure| &measure.left_out);
-    left_out.fold(verdict + &what, |text, left_out| text + " " + &left_out.text)
+    let lack = if measured_rows.is_none() { format!("{NO_DURATION} ") } else { String::new() };
+    left_out.fold(lack + &verdict + &what, |text, left_out| text + " " + &left_out.text)
 }

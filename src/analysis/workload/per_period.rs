@@ -2,7 +2,7 @@
 
 use super::{WorkloadError, WorkloadOptions};
 use crate::stats::ranking::ascending;
-use crate::table::{Column, Meaning, Role, Table, Timestamp, Unit};
+use crate::table::{Clock, Column, Meaning, Role, Table, Timestamp, Unit, calendar};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -19,6 +19,7 @@ const REQUESTS_PER_CELL: f64 = 5.0;
 pub fn measured_table<'a>(
     table: &'a Table,
     options: &WorkloadOptions,
+    clock: &Clock,
 ) -> Result<Cow<'a, Table>, WorkloadError> {
     let Some((name, length)) = options.per.map(|period| period.name_and_length()) else {
         return Ok(Cow::Borrowed(table));
@@ -42,25 +43,26 @@ pub fn measured_table<'a>(
 
     let repeated = examples.repeat(periods);
     let mut made: Vec<Column> = columns.iter().map(|column| column.take(&repeated)).collect();
-    // A part of the calendar carries over if it never changes within a period.
+    let times = (0..counts.len()).map(|row| edge(row / examples.len())).collect();
+    let parts = calendar(&times, &clock.zone);
+    // A part of the calendar carries over if it never changes within a period. A quiet period has no
+    // row to take it from, so it is computed anew where it can be.
     for column in table.columns.iter().filter(|column| column.meaning == Meaning::Calendar) {
         let Some(text) = column.text() else { continue };
         let period_of = |row: usize| table.time_at(row).map(|time| (time.0 - start) / length);
         if (1..table.rows).all(|row| {
             text.codes.get(row) == text.codes.get(row - 1) || period_of(row) != period_of(row - 1)
         }) {
-            let values = firsts.iter().flat_map(|first| {
-                std::iter::repeat_n(first.map_or("", |row| text.get(row as usize)), examples.len())
-            });
-            made.push(Column {
-                derived_from: column.derived_from.clone(),
-                ..Column::dimension(&column.name, Meaning::Calendar, values.collect())
-            });
+            let own = || {
+                let rows: Vec<u32> = firsts.iter().copied().collect::<Option<_>>()?;
+                let rows = rows.iter().flat_map(|&row| std::iter::repeat_n(row, examples.len()));
+                Some(column.take(&rows.collect::<Vec<_>>()))
+            };
+            made.extend(parts.iter().find(|part| part.name == column.name).cloned().or_else(own));
         }
     }
     let (rows, measure) = (counts.len(), format!("requests per {name}"));
     made.push(Column::measure(&measure, Unit::Plain, counts.into_iter().collect()));
-    let times = (0..rows).map(|row| edge(row / examples.len())).collect();
     Ok(Cow::Owned(Table {
         rows,
         times: Some(times),

@@ -92,7 +92,8 @@ impl Scale {
 
     /// The nearest value that the clock could have written.
     pub fn written(&self, level: f64) -> f64 {
-        (self.value(level) / self.step).round() * self.step + 0.0
+        let steps = (self.value(level) / self.step).round();
+        (if self.is_logarithmic() { steps.max(0.0) } else { steps }) * self.step + 0.0
     }
 }
 

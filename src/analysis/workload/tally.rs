@@ -36,7 +36,12 @@ impl Tally {
     /// One row, whose event had the given chance.
     pub fn of_event(happened: bool, chance: f64) -> Self {
         let sum = f64::from(happened);
-        Self { weight: 1.0, noise: (sum - chance).powi(2), sum, extra: chance }
+        Self { weight: 1.0, noise: sum, sum, extra: chance }
+    }
+
+    /// The same in a summary, where the number of rows without the event is an estimate too.
+    pub fn of_sampled_event(happened: bool, chance: f64) -> Self {
+        Self { noise: (f64::from(happened) - chance).powi(2), ..Self::of_event(happened, chance) }
     }
 
     /// One row's tally, where the row stands for `weight` of them.

@@ -373,8 +373,9 @@ impl Lists<'_> {
                 Cell::conditions(&conditions.0, self.table)
             });
             let amounts =
-                [kind.figures.median, kind.figures.p95, kind.figures.p99, kind.figures.total]
-                    .map(|value| Cell::amount(value, self.unit()));
+                [kind.figures.median, kind.figures.p95, kind.figures.p99, kind.figures.total].map(
+                    |value| Cell::amount(self.found.measure.as_ref().map(|_| value), self.unit()),
+                );
             sheet.add(
                 [name, Cell::number(kind.figures.rows, words::count)]
                     .into_iter()

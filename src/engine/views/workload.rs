@@ -7,7 +7,7 @@ use crate::engine::sources::Log;
 use crate::engine::{Answer, Engine};
 use crate::report::page::{Control, ControlInput};
 use crate::report::place::{RowQuery, WorkloadPlace};
-use crate::table::{Condition, Role, Table};
+use crate::table::{Clock, Condition, Role, Table};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -21,12 +21,13 @@ const COUNTS: [(Period, &str); 4] = [
 pub struct Question {
     pub log: Arc<Log>,
     pub options: WorkloadOptions,
+    clock: Clock,
 }
 
 impl Question {
     /// The table that is analysed: the log's own, or its counts per period.
     pub fn measured(&self) -> Answer<Cow<'_, Table>> {
-        Ok(measured_table(&self.log.table, &self.options)?)
+        Ok(measured_table(&self.log.table, &self.options, &self.clock)?)
     }
 
     pub fn is_counted(&self) -> bool {
@@ -71,7 +72,7 @@ impl Engine {
             kind_columns: kinds.unwrap_or_default(),
             paper: place.paper.clone(),
         };
-        Ok(Question { log, options })
+        Ok(Question { clock: self.clock().clone(), log, options })
     }
 
     /// `kinds` are those in use, where the view has any.

@@ -9,8 +9,6 @@ mod questions;
 mod requests;
 mod series;
 
-pub use derive::calendar;
-
 use super::draft::{Draft, FileRecord, Store};
 use super::{Dataset, ReadError, ReadOptions, Receipt, TableKind, names};
 use crate::table::make_unique;

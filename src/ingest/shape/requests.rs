@@ -49,7 +49,7 @@ pub fn table(mut typed: Typed, context: &Context, receipt: &mut Receipt) -> Tabl
     table.columns.append(&mut derived);
     table
         .columns
-        .extend(table.times.iter().flat_map(|times| derive::calendar(times, context.zone)));
+        .extend(table.times.iter().flat_map(|times| crate::table::calendar(times, context.zone)));
     make_unique(table.columns.iter_mut().map(|column| &mut column.name));
     receipt.rows = table.rows as u64;
     (receipt.first_time, receipt.last_time) = table.span().unzip();

@@ -76,6 +76,7 @@ pub fn modes(modes: &Modes) -> String {
 
 pub fn subsets(subsets: &Subsets) -> String {
     let amount = amounts(subsets.measure.as_ref());
+    let amount = |value| if subsets.measure.is_some() { amount(value) } else { "–".into() };
     let having = |direction: Direction, wanted: fn(&Subset) -> bool| {
         subsets.subsets.iter().filter(move |subset| subset.direction == direction && wanted(subset))
     };
@@ -161,7 +162,8 @@ pub fn comparison(result: &BeforeAfter) -> String {
             .filter(move |subset| subset.direction == direction)
             .map(|subset| &subset.text)
     };
-    let changed = result.kinds.iter().filter(|kind| kind.verdict != KindVerdict::Same).count();
+    let unchanged = [KindVerdict::Same, KindVerdict::Unclear];
+    let changed = result.kinds.iter().filter(|kind| !unchanged.contains(&kind.verdict)).count();
     let kinds = result
         .kinds
         .iter()

@@ -6,12 +6,16 @@ use super::{Comparison, Target};
 use crate::analysis::workload::blocks;
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
 use crate::analysis::workload::tally::{Effect, Tally};
+use crate::stats::moments::Moments;
 use crate::table::{RowSet, Table};
 use std::collections::BTreeMap;
 
 /// A mark holds whether the event happened, and its chance in this many steps of 11% from 1 down.
 const CHANCES: u8 = 127;
 const CHANCES_PER_UNIT: f64 = 9.0;
+/// A summary keeps events more often than other rows, so a few of its rows can all be events by chance.
+/// An effect must hold even if this many kept rows without the event were added.
+const MISSED_ROWS: f64 = 20.0;
 
 /// The weight of some rows, and of those with the event.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,18 +46,24 @@ pub struct Rates<'a> {
     groups: Groups,
     counts: Vec<Count>,
     marks: Marks<'a>,
+    /// The rows that [`MISSED_ROWS`] stand for beyond themselves: none, unless the table is a summary.
+    missed: f64,
 }
 
 impl<'a> Rates<'a> {
     pub fn new(table: &'a Table, events: &'a RowSet, kinds: &Kinds) -> Self {
+        let tally = if table.weights.is_some() { Tally::of_sampled_event } else { Tally::of_event };
         let marks = Marks::new(table, |mark| {
-            Tally::of_event(
-                mark & 1 == 1,
-                (-f64::from((mark / 2).max(1) - 1) / CHANCES_PER_UNIT).exp(),
-            )
+            tally(mark & 1 == 1, (-f64::from((mark / 2).max(1) - 1) / CHANCES_PER_UNIT).exp())
         });
         let groups = Groups::new(&kinds.of_row, kinds.count(), |_| true);
-        let mut rates = Self { table, events: &events.0, groups, counts: Vec::new(), marks };
+        let usual_weight = table.weights.as_ref().and_then(|weights| {
+            let plain = weights.iter().zip(&events.0).filter(|(_, happened)| !**happened);
+            Moments::of(plain.map(|(weight, _)| weight)).mean()
+        });
+        let missed = MISSED_ROWS * usual_weight.map_or(0.0, |weight| (weight - 1.0).max(0.0));
+        let mut rates =
+            Self { table, events: &events.0, groups, counts: Vec::new(), marks, missed };
         rates.score();
         rates
     }
@@ -99,7 +109,7 @@ impl<'a> Rates<'a> {
         rows: &[u32],
         like_of: impl Fn(usize, Count) -> Option<Count>,
     ) -> Option<Lift> {
-        let (mut lift, mut all) = (Lift::default(), 0.0);
+        let (mut lift, mut all) = (Lift { missed: self.missed, ..Lift::default() }, 0.0);
         for (group, part) in self.counts_of(&[rows]) {
             all += part.rows;
             if let Some(like) =
@@ -159,6 +169,8 @@ impl Target for Rates<'_> {
 pub struct Lift {
     pub own: Count,
     pub expected: f64,
+    /// Rows without the event that a summary may have missed.
+    pub missed: f64,
 }
 
 impl Lift {
@@ -170,6 +182,6 @@ impl Lift {
 impl Comparison for Lift {
     /// Where the like has no events at all, half of one is assumed.
     fn factor(&self, _: Effect) -> f64 {
-        self.own.events / self.expected.max(0.5)
+        self.own.events / (self.expected + self.missed * self.like_rate()).max(0.5)
     }
 }
