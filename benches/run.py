@@ -98,7 +98,7 @@ def formats() -> Rows:
     files = inputs.formats()
     for name, file in files.items():
         megabytes = files["CSV" if name.startswith("CSV") else name].stat().st_size / 1e6
-        yield name, f"{megabytes / best('page.js', file, 2)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
+        yield name, f"{megabytes / in_node('page.js', file)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
 
 
 TABLES = {"peers": against_peers} | {table.__name__: table for table in (scale, shapes, commands, interactions, soak, formats)}

@@ -326,7 +326,7 @@ impl<DB: DrawingBackend> Pen<DB> {
     /// Centred text, kept inside the chart, and left out where it would cover an earlier label.
     fn label(&mut self, text: &str, (x, y): Point, colour: RGBColor) -> Drawn<DB> {
         let half = half_width(text);
-        let centre = (x.min(self.viewport.width - half).max(half), y);
+        let centre = (x.min(self.viewport.width - half).max(half + 2.0), y);
         let covers = |&((x, y), other): &(Point, f64)| {
             (x - centre.0).abs() < half + other + 2.0 && (y - centre.1).abs() < FONT
         };

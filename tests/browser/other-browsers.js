@@ -59,7 +59,7 @@ async function journeys(browser, url) {
     .perform();
   await shows(/What is different.*\/api\/checkout on web-3/s);
   await press("Its rows");
-  await shows(/198\.51\.100\./);
+  await shows(/1 to 17 of.*\/api\/reports\/export/s);
   await press("Findings");
   await (await find("input[name=filter]")).sendKeys("host!=web-3", Key.ENTER);
   await shows(/No change or fault stands out|iowait/);

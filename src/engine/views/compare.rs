@@ -28,21 +28,9 @@ pub fn range_as_filter(from: Option<Timestamp>, to: Option<Timestamp>, clock: &C
 
 /// The metrics that changed, or a note that none did. Nothing where there are no metrics.
 pub fn shift_sheet(changed: Vec<(&Grid, Vec<Shift>)>) -> Option<Block> {
-    let mut sheet = Sheet::new(
-        "Metrics that changed",
-        &["Series", "Otherwise", "In this range", "Odds of chance"],
-    );
-    for (grid, shift) in
-        changed.iter().flat_map(|(grid, shifts)| shifts.iter().map(move |shift| (grid, shift)))
-    {
-        let unit = &grid.series[grid.position(&shift.series)?].unit;
-        let cells = vec![
-            Cell::text(&shift.series),
-            Cell::amount(shift.before, unit),
-            Cell::amount(shift.after, unit),
-            Cell::number(shift.p_value, words::p_value),
-        ];
-        sheet.add_linked(cells, pair_place(&shift.series, None), false);
+    let mut sheet = Sheet::new("Metrics that changed", &["What it did"]);
+    for shift in changed.iter().flat_map(|(_, shifts)| shifts) {
+        sheet.add_linked(vec![Cell::text(&shift.text)], pair_place(&shift.series, None), false);
     }
     let searched: usize = changed.iter().map(|(grid, _)| grid.series.len()).sum();
     let none = || {

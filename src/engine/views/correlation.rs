@@ -48,7 +48,7 @@ fn two_digits(index: f64) -> String {
 fn say_verdict(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Twins => "same thing twice",
-        Verdict::Related => "move together",
+        Verdict::Related => "related",
         Verdict::DailyCycle => "only the daily cycle",
         Verdict::Growth => "only steady growth",
         Verdict::Unproven => "could be chance",
@@ -245,12 +245,17 @@ impl Engine {
 fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Sheet; 5] {
     let mut groups = Sheet::new("Groups", &["Series", "Size", "Index", "Verdict"]);
     for group in &overview.groups {
+        let opposite = if group.opposite.is_empty() {
+            String::new()
+        } else {
+            format!(", {} oppositely", words::list(&group.opposite, 2))
+        };
         let size = Cell::number(group.members.len() as f64, words::count);
         let cells = vec![
             Cell::text(words::list(&group.members, 4)),
             size,
             Cell::number(group.index, two_digits),
-            Cell::text(say_verdict(group.verdict)),
+            Cell::text(format!("{}{opposite}", say_verdict(group.verdict))),
         ];
         groups.add_linked(
             cells,
