@@ -6,7 +6,7 @@ seeds=$PWD/corpus/read
 parts=$(mktemp -d)
 trap 'rm -r "$parts"' EXIT
 mkdir -p "$seeds"
-cp ../tests/samples/*/* "$seeds"
+find ../tests/samples -type f ! -name README.md -exec cp {} "$seeds" \;
 printf '!$remote_addr [$time_local] "$request" $request_time\n%s\n' \
     '10.0.0.1 [18/Mar/2026:09:00:00 +0000] "GET /a HTTP/1.1" 0.012' >"$seeds/own-format.log"
 
