@@ -34,6 +34,7 @@ lint: wasm $(NODE_MODULES)
 	$(WITH) cargo clippy --locked --lib --tests $(WASM) -- --deny warnings
 	$(WITH) biome ci --error-on-warnings
 	$(WITH) tsc
+	$(WITH) tsc --project scripts
 
 test-native:
 	$(WITH) cargo test --locked

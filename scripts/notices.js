@@ -13,17 +13,27 @@ const TARGETS = [
   "x86_64-pc-windows-msvc",
 ];
 
-const json = (text) => JSON.parse(text);
-const run = (command, ...args) => execFileSync(command, args, { encoding: "utf8", maxBuffer: 1 << 28 });
+/**
+ * @typedef {{ name: string, version: string, license?: string, authors?: string[], folder: string }} Package
+ * @typedef {{ id: string, deps: { pkg: string, dep_kinds: { kind: string | null }[] }[] }} Node
+ * @typedef {{ packages: (Package & { id: string, manifest_path: string })[], resolve: { root: string, nodes: Node[] } }} Metadata
+ */
 
+/** @returns {Package[]} */
 function crates() {
-  const platforms = TARGETS.flatMap((target) => ["--filter-platform", target]);
-  const { packages, resolve } = json(
-    run("cargo", "metadata", "--locked", "--format-version=1", ...platforms),
+  const call = [
+    "metadata",
+    "--locked",
+    "--format-version=1",
+    ...TARGETS.map((target) => `--filter-platform=${target}`),
+  ];
+  /** @type {Metadata} */
+  const { packages, resolve } = JSON.parse(
+    execFileSync("cargo", call, { encoding: "utf8", maxBuffer: 1 << 28 }),
   );
   const shipped = new Set([resolve.root]);
   for (const id of shipped) {
-    for (const { pkg, dep_kinds } of resolve.nodes.find((node) => node.id === id).deps) {
+    for (const { pkg, dep_kinds } of resolve.nodes.find((node) => node.id === id)?.deps ?? []) {
       if (dep_kinds.some(({ kind }) => kind === null)) shipped.add(pkg);
     }
   }
@@ -32,8 +42,11 @@ function crates() {
     .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
 }
 
+/** @returns {Package[]} */
 function npmPackages() {
-  return Object.entries(json(readFileSync("package-lock.json", "utf8")).packages)
+  /** @type {{ packages: Record<string, { version: string, license?: string, dev?: boolean }> }} */
+  const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+  return Object.entries(packages)
     .filter(([folder, { dev }]) => folder && !dev)
     .map(([folder, { version, license }]) => ({
       name: folder.replace("node_modules/", ""),
@@ -43,8 +56,10 @@ function npmPackages() {
     }));
 }
 
+/** @param {string | undefined} expression in SPDX's syntax */
 function isAllowed(expression) {
-  const offersOne = (choice) => choice.split(/ OR |\//).some((licence) => ALLOWED.test(licence.trim()));
+  const offersOne = (/** @type {string} */ choice) =>
+    choice.split(/ OR |\//).some((licence) => ALLOWED.test(licence.trim()));
   return (expression ?? "").replace(/[()]/g, "").split(" AND ").every(offersOne);
 }
 
@@ -53,6 +68,7 @@ export function notices() {
   const refused = all.filter(({ license }) => !isAllowed(license));
   if (refused.length) throw new Error(`check the licence of ${refused.map(({ name }) => name).join(", ")}`);
 
+  /** @type {Map<string, string[]>} */
   const usersOf = new Map();
   for (const { name, folder } of all) {
     for (const file of readdirSync(folder, { withFileTypes: true })) {
@@ -63,7 +79,7 @@ export function notices() {
       usersOf.set(text, [...(usersOf.get(text) ?? []), name]);
     }
   }
-  const credit = ({ name, version, license, authors = [] }) => {
+  const credit = (/** @type {Package} */ { name, version, license, authors = [] }) => {
     const names = authors.map((author) => author.replace(/\s*<.*/, "")).join(", ");
     return `${name} ${version}: ${license}${names && ` (${names})`}`;
   };

@@ -6,9 +6,11 @@ import { notices } from "./notices.js";
 
 const LARGEST_FILE = 2_500_000;
 
+/** @type {(text: string, encoding: "hex" | "base64") => string} */
 const sha256 = (text, encoding) => createHash("sha256").update(text).digest(encoding);
-const packed = (bytes) => gzipSync(bytes, { level: 9 }).toString("base64");
-const payload = (id, bytes) => `<script type="application/octet-stream" id="${id}">${packed(bytes)}</script>`;
+/** @type {(id: string, bytes: Buffer | string) => string} */
+const payload = (id, bytes) =>
+  `<script type="application/octet-stream" id="${id}">${gzipSync(bytes, { level: 9 }).toString("base64")}</script>`;
 
 const page = readFileSync("target/page/index.html", "utf8");
 const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs)];
@@ -17,10 +19,11 @@ const licences = notices();
 // The module is inside the page because the policy forbids fetching anything, even from the site.
 const payloads = payload("engine", readFileSync("www/pkg/undertone_bg.wasm")) + payload("notices", licences);
 
+/** @param {{ hosted: boolean }} form */
 function assemble({ hosted }) {
   const policy = [
     "default-src 'none'",
-    `script-src ${scripts.map(([, code]) => `'sha256-${sha256(code, "base64")}'`).join(" ")} 'wasm-unsafe-eval'`,
+    `script-src ${scripts.map(([, code = ""]) => `'sha256-${sha256(code, "base64")}'`).join(" ")} 'wasm-unsafe-eval'`,
     hosted ? "worker-src blob: 'self'; manifest-src 'self'" : "worker-src blob:",
     "connect-src 'none'",
     "style-src 'unsafe-inline'",

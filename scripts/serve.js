@@ -6,4 +6,4 @@ const server = await preview({
   build: { outDir: "dist/site" },
   preview: { host: "127.0.0.1", port: Number(process.env.PORT ?? 8080) },
 });
-console.log(`undertone is at ${server.resolvedUrls.local[0]}`);
+console.log(`undertone is at ${server.resolvedUrls?.local[0]}`);

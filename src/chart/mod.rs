@@ -3,6 +3,7 @@
 mod describe;
 mod draw;
 mod frame;
+mod pen;
 mod probe;
 mod theme;
 mod thin;

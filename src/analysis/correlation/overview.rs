@@ -150,14 +150,6 @@ impl Overview {
         Some(self.matrix.get(self.row(a)?, self.row(b)?))
     }
 
-    /// The signed indexes, row by row, in [`Self::order`].
-    pub fn ordered_matrix(&self) -> Vec<f32> {
-        let rows: Vec<usize> = self.order.iter().filter_map(|&at| self.row(at)).collect();
-        rows.iter()
-            .flat_map(|&a| rows.iter().map(move |&b| self.matrix.get(a, b).0 as f32))
-            .collect()
-    }
-
     /// Whether the matrix comes from sketches, and so leaves out curves and lags.
     pub fn is_screened(&self) -> bool {
         matches!(self.kept, Kept::Sketches(..))

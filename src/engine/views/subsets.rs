@@ -1,6 +1,7 @@
 //! Which rows are slow or failing, each beside its like.
 
 use super::plots::{Sides, mark_episode, measure_name};
+use super::subset_lists::Lists;
 use super::workload::Question;
 use crate::analysis::subsets::{Direction, FailingSubset, Selection, Subset, SubsetClass, Subsets};
 use crate::analysis::workload::WorkloadMethod;
@@ -9,10 +10,8 @@ use crate::engine::{Answer, Engine};
 use crate::finding::words;
 use crate::report::figure::{Figure, Interaction};
 use crate::report::page::Block;
-use crate::report::place::{Place, RowQuery, WorkloadPlace};
-use crate::report::sheet::{Cell, Sheet};
-use crate::stats::ranking::descending;
-use crate::table::{Condition, RowSet, Table, Timestamp, Unit};
+use crate::report::place::{RowQuery, WorkloadPlace};
+use crate::table::{Condition, RowSet, Table, Timestamp};
 
 const PAPER_SETTINGS: &str = "The search adds one condition at a time. It keeps the best subsets of each round (beam), does not extend one that leans the other way (at the goodness p), and does not join two that differ (at the prediction p). With samples above 0 it searches that many samples and keeps what most of them find.";
 
@@ -223,167 +222,4 @@ fn nothing_found(found: &Subsets, table: &Table) -> Vec<Block> {
         ))
     });
     [Block::Lead(found.searched.clone())].into_iter().chain(figure.map(Block::from)).collect()
-}
-
-struct Lists<'a> {
-    engine: &'a Engine,
-    found: &'a Subsets,
-    table: &'a Table,
-    place: &'a WorkloadPlace,
-    chosen: usize,
-}
-
-impl Lists<'_> {
-    fn unit(&self) -> &Unit {
-        self.found.measure.as_ref().map_or(&Unit::Plain, |measure| &measure.unit)
-    }
-
-    fn all(&self) -> Vec<Sheet> {
-        let of = |classes: &'static [SubsetClass]| {
-            move |subset: &Subset| classes.contains(&subset.class)
-        };
-        let [worse, always, better] = match self.unit().is_duration() {
-            true => ["Slower than their like", "Always slow", "Fast"],
-            false => ["Higher than their like", "Always high", "Low"],
-        };
-        vec![
-            self.subsets(
-                worse,
-                "Time lost",
-                of(&[SubsetClass::Cause, SubsetClass::Tail, SubsetClass::Everything]),
-            ),
-            self.failures(),
-            self.subsets(always, "Extra time", of(&[SubsetClass::Inherent])),
-            Sheet { shown: 3, ..self.subsets(better, "Time saved", of(&[SubsetClass::Fast])) },
-            self.by_paper("Higher than all other rows", Direction::High),
-            self.by_paper("Lower than all other rows", Direction::Low),
-            self.kinds(),
-        ]
-    }
-
-    fn add(
-        &self,
-        sheet: &mut Sheet,
-        item: usize,
-        selection: &Selection,
-        cells: impl IntoIterator<Item = Cell>,
-    ) {
-        let cells = [Cell::conditions(&selection.conditions.0, self.table)]
-            .into_iter()
-            .chain(cells)
-            .collect();
-        sheet.add_linked(
-            cells,
-            Place::Subsets(WorkloadPlace { item: Some(item), ..self.place.clone() }),
-            item == self.chosen,
-        );
-    }
-
-    fn when(&self, selection: &Selection) -> Cell {
-        let say = |time| self.engine.clock().say(time);
-        Cell::text(match (selection.onset, selection.end) {
-            (Some(onset), Some(end)) => format!("{} to {}", say(onset), say(end)),
-            (Some(onset), None) => format!("since {}", say(onset)),
-            (None, Some(end)) => format!("until {}", say(end)),
-            (None, None) => "always".into(),
-        })
-    }
-
-    fn subsets(&self, title: &str, cost: &str, belongs: impl Fn(&Subset) -> bool) -> Sheet {
-        let cost = if self.unit().is_duration() { cost } else { "Difference" };
-        let mut sheet = Sheet::new(
-            title,
-            &["Rows with", "Factor", "Rows", "Median (like)", "p95 (like)", cost, "When"],
-        );
-        let against = |own: f64, like: f64| {
-            Cell::number(own, |own| {
-                format!(
-                    "{} ({})",
-                    words::amount(own, self.unit()),
-                    words::amount(like, self.unit())
-                )
-            })
-        };
-        for (item, subset) in
-            self.found.subsets.iter().enumerate().filter(|(_, subset)| belongs(subset))
-        {
-            let tail = if subset.class == SubsetClass::Tail { " in the tail" } else { "" };
-            let cells = [
-                Cell::number(subset.factor, |factor| format!("{}{tail}", words::times(factor))),
-                Cell::number(subset.figures.rows, words::count),
-                against(subset.figures.median, subset.like.median),
-                against(subset.figures.p95, subset.like.p95),
-                Cell::amount(subset.cost.abs(), self.unit()),
-                self.when(&subset.selection),
-            ];
-            self.add(&mut sheet, item, &subset.selection, cells);
-        }
-        sheet
-    }
-
-    fn failures(&self) -> Sheet {
-        let mut sheet = Sheet::new(
-            "Failing more than their like",
-            &["Rows with", "Rows", "Failed", "Share", "Of their like", "When"],
-        );
-        for (index, failing) in self.found.failures.iter().enumerate() {
-            let counts =
-                [failing.rows, failing.failures].map(|count| Cell::number(count, words::count));
-            let shares =
-                [failing.rate, failing.like_rate].map(|share| Cell::number(share, words::percent));
-            let cells = counts.into_iter().chain(shares).chain([self.when(&failing.selection)]);
-            self.add(&mut sheet, self.found.subsets.len() + index, &failing.selection, cells);
-        }
-        sheet
-    }
-
-    fn by_paper(&self, title: &str, direction: Direction) -> Sheet {
-        let mut sheet =
-            Sheet::new(title, &["Rows with", "Share", "Mean", "Mean of the rest", "t", "p"]);
-        let mut listed: Vec<_> = self
-            .found
-            .subsets
-            .iter()
-            .enumerate()
-            .filter(|(_, subset)| {
-                (subset.class, subset.direction) == (SubsetClass::Paper, direction)
-            })
-            .collect();
-        descending(&mut listed, |one| one.1.statistic.abs());
-        for (item, subset) in listed {
-            let cells = [
-                Cell::number(subset.share, words::percent),
-                Cell::amount(subset.figures.mean, self.unit()),
-                Cell::amount(subset.rest_mean, self.unit()),
-                Cell::number(subset.statistic, words::number),
-                Cell::number(subset.p_value, words::p_value),
-            ];
-            self.add(&mut sheet, item, &subset.selection, cells);
-        }
-        sheet
-    }
-
-    fn kinds(&self) -> Sheet {
-        let mut sheet = Sheet::new(
-            "Every kind of request",
-            &["Kind", "Rows", "Median", "p95", "p99", "Total", "Of all"],
-        );
-        for kind in &self.found.kinds {
-            let name = kind.conditions.as_ref().map_or(Cell::text("rarer kinds"), |conditions| {
-                Cell::conditions(&conditions.0, self.table)
-            });
-            let amounts =
-                [kind.figures.median, kind.figures.p95, kind.figures.p99, kind.figures.total].map(
-                    |value| Cell::amount(self.found.measure.as_ref().map(|_| value), self.unit()),
-                );
-            sheet.add(
-                [name, Cell::number(kind.figures.rows, words::count)]
-                    .into_iter()
-                    .chain(amounts)
-                    .chain([Cell::number(kind.impact, words::percent)])
-                    .collect(),
-            );
-        }
-        sheet
-    }
 }
