@@ -89,7 +89,7 @@ def interactions() -> Rows:
 
 def soak() -> Rows:
     yield "Loads in one page", "Median read", "Slowest read", "Workers left"
-    found = in_node("soak.js", inputs.request_file(500_000), 300)
+    found = in_node("soak.js", inputs.request_file(200_000), 300)
     yield str(found["loads"]), said(found["median"]), said(found["slowest"]), str(found["workers"])
 
 
