@@ -10,6 +10,7 @@ mod draft;
 mod error;
 mod fold;
 pub mod format;
+mod gzip;
 mod intake;
 mod logs;
 mod metrics;

@@ -1,6 +1,7 @@
 //! gzip, zstd, zip and tar, around any format and around each other.
 
 use super::draft::Store;
+use super::gzip::{DamagedMember, Members};
 use super::stream::Stream;
 use super::{ReadError, workbook};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
@@ -89,9 +90,7 @@ impl Unpacker<'_> {
         let mut source = BufReader::with_capacity(CHUNK, Cursor::new(head).chain(source));
         match packing {
             None => self.plain(name, &mut source, depth > 0),
-            Some(Packing::Gzip) => {
-                self.any(name, &mut flate2::bufread::MultiGzDecoder::new(source), depth + 1)
-            }
+            Some(Packing::Gzip) => self.any(name, &mut Members::new(source), depth + 1),
             Some(Packing::Zstd) => self.any(
                 name,
                 &mut ZstdFrames { source: &mut source, frame: FrameDecoder::new() },
@@ -130,6 +129,14 @@ impl Unpacker<'_> {
                     Ok([]) => break,
                     Ok(bytes) => stream.feed(bytes, hand).map(|()| bytes.len())?,
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => 0,
+                    Err(error)
+                        if error.get_ref().is_some_and(|cause| cause.is::<DamagedMember>()) =>
+                    {
+                        stream.break_off(format!(
+                            "{name}: a part of it is damaged; the parts before and after were read."
+                        ));
+                        0
+                    }
                     Err(error) if was_packed => {
                         let cause = damaged(name, error);
                         stream.break_off(format!("{cause}; what came before was read."));

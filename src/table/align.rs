@@ -156,7 +156,7 @@ fn is_counter(Samples { name, values, unit, .. }: &Samples) -> bool {
         ]
         .iter()
         .any(|part| name.contains(part));
-    let is_total = has(&["total", "count", "sum"]);
+    let is_total = has(&["total", "count", "sum", "errors", "failures", "requests", "seconds"]);
     let keeps_rising = rises * 10 >= steps * 8
         && values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
     !is_level
