@@ -53,7 +53,6 @@ impl Bins {
     }
 
     /// The weight in each bin of these rows, or of those among them that are in `only`.
-    #[inline(never)]
     pub fn totals(
         &self,
         table: &Table,
@@ -62,20 +61,39 @@ impl Bins {
         only: Option<&RowSet>,
     ) -> Vec<f64> {
         let mut totals = vec![0.0; self.edges.len() - 1];
+        for (first, values) in values.runs(rows) {
+            self.add(
+                &mut totals,
+                values,
+                only.map(|only| &only.0[first..]),
+                table.weights.as_ref().map(|weights| (weights, first)),
+            );
+        }
+        totals
+    }
+
+    #[inline(never)]
+    fn add(
+        &self,
+        totals: &mut [f64],
+        values: &[f64],
+        kept: Option<&[bool]>,
+        weights: Option<(&Chunked<f64>, usize)>,
+    ) {
         let (last, low) = (totals.len() - 1, self.edges[0]);
         let per_unit = totals.len() as f64 / (self.edges[last + 1] - low);
-        for row in rows.filter(|&row| only.is_none_or(|only| only.0[row])) {
-            let value = values.get(row);
+        for (at, &value) in values.iter().enumerate() {
+            if value.is_nan() || kept.is_some_and(|kept| !kept[at]) {
+                continue;
+            }
             let bin = match &self.by_bits {
-                _ if value.is_nan() => continue,
                 Some(by_bits) => {
                     usize::from(by_bits[((value as f32).abs().to_bits() >> DROPPED_BITS) as usize])
                 }
                 None => (((value - low) * per_unit) as usize).min(last),
             };
-            totals[bin] += table.weight(row);
+            totals[bin] += weights.map_or(1.0, |(weights, first)| weights.get(first + at));
         }
-        totals
     }
 }
 

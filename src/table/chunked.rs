@@ -1,5 +1,7 @@
 //! A column's storage: growing it never copies what it holds.
 
+use std::ops::Range;
+
 /// Values in a full chunk. Every column is cut at the same rows, so chunks can be zipped.
 pub const CHUNK: usize = 1 << 16;
 
@@ -61,6 +63,15 @@ impl<T: Copy> Chunked<T> {
         self.full.iter().chain([&self.open]).map(Vec::as_slice).filter(|chunk| !chunk.is_empty())
     }
 
+    /// The values of `rows` in unbroken runs, each with its first row.
+    pub fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, &[T])> {
+        (rows.start / CHUNK..rows.end.div_ceil(CHUNK)).map(move |chunk| {
+            let (start, values) = (chunk * CHUNK, self.full.get(chunk).unwrap_or(&self.open));
+            let first = rows.start.max(start);
+            (first, &values[first - start..rows.end.min(start + CHUNK) - start])
+        })
+    }
+
     pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         self.full.iter_mut().chain([&mut self.open]).map(Vec::as_mut_slice)
     }
@@ -106,6 +117,7 @@ mod tests {
         column.extend_from_slice(&values[5..]);
         assert!(column.iter().eq(values.iter().copied()));
         assert_eq!(column.take(&values), column);
+        assert!(column.runs(9..CHUNK + 5).flat_map(|run| run.1).eq(&values[9..CHUNK + 5]));
         assert_eq!(column.partition_point(|value| value < 70_000), 70_000);
         assert_eq!(column.partition_point(|_| true), values.len());
     }

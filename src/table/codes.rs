@@ -99,6 +99,12 @@ impl Codes {
 
     /// Calls `visit` with each block's first row and its codes.
     pub fn for_each_block(&self, mut visit: impl FnMut(usize, &[u32])) {
+        self.visit_blocks(&mut visit);
+    }
+
+    /// Through a pointer, `visit` stays a function of its own, which a browser optimises between blocks.
+    #[inline(never)]
+    fn visit_blocks(&self, visit: &mut dyn FnMut(usize, &[u32])) {
         let mut block = [0; 4096];
         for first in (0..self.len()).step_by(block.len()) {
             let size = block.len().min(self.len() - first);

@@ -122,6 +122,7 @@ test("clocks that are hours apart are noticed, and the shift finds the metric", 
 
 test("times follow the zone that is chosen", async ({ page, operator }) => {
   await operator.open(LOG);
+  await page.getByRole("combobox", { name: "Times in" }).focus();
   await page.getByRole("combobox", { name: "Times in" }).selectOption("Asia/Tokyo");
   await expect(operator.cards.first()).toContainText(/Since Mar 2 23:0\d/);
 });

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { addTyped, rescope } from "../state/navigation";
 import { chips, position } from "../state/signals";
 
@@ -46,11 +47,21 @@ interface ZoneProps {
 }
 
 export function ZoneSelect({ chosen = "UTC", choose }: ZoneProps): JSX.Element {
-  const local = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const zones = new Set(["UTC", local, chosen, ...Intl.supportedValuesOf("timeZone")]);
+  // The browser takes a tenth of a second to list the zones, so it is asked only when they are wanted.
+  const [known, setKnown] = useState<string[]>([]);
+  function list(): void {
+    if (!known.length)
+      setKnown([Intl.DateTimeFormat().resolvedOptions().timeZone, ...Intl.supportedValuesOf("timeZone")]);
+  }
   return (
-    <select class="zone" value={chosen} onChange={(event) => choose(event.currentTarget.value)}>
-      {[...zones].map((zone) => (
+    <select
+      class="zone"
+      value={chosen}
+      onFocus={list}
+      onPointerEnter={list}
+      onChange={(event) => choose(event.currentTarget.value)}
+    >
+      {[...new Set(["UTC", ...known, chosen])].map((zone) => (
         <option key={zone}>{zone}</option>
       ))}
     </select>

@@ -11,7 +11,7 @@ use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::{block_of, blocks};
 use crate::parallel;
 use crate::stats::ranking::descending;
-use wide::f32x4;
+use wide::{f32x4, u8x16, u16x8};
 
 /// No search's limit is lower than this.
 const LEAST_Z: f64 = 4.0;
@@ -123,7 +123,21 @@ impl Cube {
 
 #[inline(never)]
 fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
-    keys.iter_mut().zip(indices).for_each(|(key, &index)| *key = *key * width + u16::from(index));
+    // Spelled out, since a build for size vectorises nothing by itself.
+    let indices = &indices[..keys.len()];
+    let ((keys, last_keys), (indices, last_indices)) =
+        (keys.as_chunks_mut::<16>(), indices.as_chunks::<16>());
+    for (keys, &indices) in keys.iter_mut().zip(indices) {
+        let indices = u8x16::from(indices);
+        let halves = [u16x8::from_u8x16_low(indices), u16x8::from_u8x16_high(indices)];
+        for (keys, half) in keys.as_chunks_mut::<8>().0.iter_mut().zip(halves) {
+            *keys = (u16x8::from(*keys) * u16x8::splat(width) + half).to_array();
+        }
+    }
+    last_keys
+        .iter_mut()
+        .zip(last_indices)
+        .for_each(|(key, &index)| *key = *key * width + u16::from(index));
 }
 
 #[inline(never)]
