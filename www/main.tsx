@@ -1,9 +1,10 @@
-import { effect } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { Session } from "./engine/session";
 import { isHosted, unsupported } from "./engine/support";
-import { dark, status } from "./state/signals";
+import { dark, messages, status } from "./state/signals";
 import { addTransfer } from "./state/transfer";
+import { explain } from "./state/work";
 import { App } from "./views/App";
 import "./styles/base.css";
 import "./styles/frame.css";
@@ -44,12 +45,21 @@ function start(root: HTMLElement): void {
     );
     return;
   }
-  Session.prepare();
+  const engine = Session.prepare().started;
   render(<App />, root);
   takeDropsAndPastes();
+  // The first screen takes files at once, but the page is not at rest until its engine has started.
+  const started = signal(false);
   effect(() => {
-    document.body.dataset.state = status.value;
+    if (started.value || status.value !== "empty") document.body.dataset.state = status.value;
   });
+  engine.then(
+    () => (started.value = true),
+    (error) => {
+      messages.value = [`undertone could not start in this browser: ${explain(error)}`];
+      status.value = "error";
+    },
+  );
   // A host without HTTPS has no service workers, and the page works without one.
   if (isHosted) navigator.serviceWorker?.register("service-worker.js").catch(console.warn);
 }

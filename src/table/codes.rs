@@ -1,6 +1,7 @@
 //! Dictionary codes, each chunk in the narrowest integer that holds it.
 
 use super::CHUNK;
+use wide::u32x8;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Packed {
@@ -25,11 +26,33 @@ fn widen(code: impl Into<u32>) -> u32 {
     code.into()
 }
 
+/// Converts eight values a turn, since a build for size unrolls no loop by itself.
+#[inline(never)]
+fn convert<From: Copy, To>(from: &[From], to: &mut [To], each: impl Fn(From) -> To) {
+    let ((eights, rest), (targets, last_targets)) =
+        (from[..to.len()].as_chunks::<8>(), to.as_chunks_mut::<8>());
+    for (target, &[a, b, c, d, e, f, g, h]) in targets.iter_mut().zip(eights) {
+        *target = [each(a), each(b), each(c), each(d), each(e), each(f), each(g), each(h)];
+    }
+    last_targets.iter_mut().zip(rest).for_each(|(target, &value)| *target = each(value));
+}
+
 impl Packed {
+    /// `codes` are a full chunk.
     fn new(codes: &[u32]) -> Self {
-        match codes.iter().fold(0, |bits, code| bits | code) {
-            0..=0xff => Self::Bytes(codes.iter().map(|&code| code as u8).collect()),
-            0x100..=0xffff => Self::Pairs(codes.iter().map(|&code| code as u16).collect()),
+        fn narrowed<To: Copy + Default>(codes: &[u32], narrow: impl Fn(u32) -> To) -> Vec<To> {
+            let mut narrowed = vec![To::default(); codes.len()];
+            convert(codes, &mut narrowed, narrow);
+            narrowed
+        }
+        let bits = codes
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .fold(u32x8::ZERO, |bits, &eight| bits | u32x8::from(eight));
+        match bits.to_array().into_iter().fold(0, |all, bits| all | bits) {
+            0..=0xff => Self::Bytes(narrowed(codes, |code| code as u8)),
+            0x100..=0xffff => Self::Pairs(narrowed(codes, |code| code as u16)),
             _ => Self::Words(codes.to_vec()),
         }
     }
@@ -88,7 +111,7 @@ impl Codes {
             let (now, later) = out.split_at_mut(out.len().min(CHUNK - at));
             match self.full.get(first / CHUNK) {
                 Some(packed) => {
-                    with_codes!(packed, codes => now.iter_mut().zip(&codes[at..]).for_each(|(to, &code)| *to = widen(code)))
+                    with_codes!(packed, codes => convert(&codes[at..], now, widen))
                 }
                 None => now.copy_from_slice(&self.open[at..at + now.len()]),
             }

@@ -12,7 +12,7 @@ export class Session {
   ended = false;
   readonly #worker = new EngineWorker();
   readonly #api = wrap<Api>(this.#worker);
-  readonly #started = engineModule()
+  readonly started = engineModule()
     .then((module) => this.#api.start(module))
     .then(() => performance.mark("engine started"));
 
@@ -29,7 +29,7 @@ export class Session {
 
   /** After `end`, the promise never settles, so whatever waited for it stops too. */
   async ask<T>(question: (api: Remote<Api>) => Promise<T>): Promise<T> {
-    await this.#started;
+    await this.started;
     return question(this.#api);
   }
 

@@ -2,6 +2,9 @@
 import { expose } from "comlink";
 import type * as Wasm from "../pkg/undertone";
 import { exampleFiles, FileIntake, initSync, isPacked } from "../pkg/undertone";
+import { forEachChunk } from "./chunks";
+
+const PROGRESS_MS = 120;
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
@@ -26,17 +29,20 @@ const api = {
   },
 
   isPacked,
-  canRead: (file: Blob): Promise<boolean> =>
-    file
-      .slice(0, 1)
-      .arrayBuffer()
-      .then(
-        () => true,
-        () => false,
-      ),
+  bytesOf: async (part: Blob): Promise<Uint8Array> => new Uint8Array(await part.arrayBuffer()),
   begin: (name: string): void => present(intake).begin(name),
   feed: (bytes: Uint8Array): void => present(intake).feed(bytes),
   end: (): void => present(intake).end(),
+
+  feedAll(file: Blob, progress: (bytes: number) => void): Promise<void> {
+    let reported = performance.now();
+    return forEachChunk(file, (chunk, offset) => {
+      present(intake).feed(chunk);
+      if (performance.now() - reported < PROGRESS_MS) return;
+      reported = performance.now();
+      progress(offset);
+    });
+  },
 
   /** An archive is read here, and not streamed, since its reader must seek. */
   readPacked(name: string, source: Blob | ArrayBuffer, progress: (bytes: number) => void): void {

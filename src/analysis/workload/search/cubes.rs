@@ -11,7 +11,7 @@ use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::{block_of, blocks};
 use crate::parallel;
 use crate::stats::ranking::descending;
-use wide::{f32x4, u8x16, u16x8};
+use wide::{bytemuck::cast, f32x4, u8x16, u16x8};
 
 /// No search's limit is lower than this.
 const LEAST_Z: f64 = 4.0;
@@ -129,9 +129,9 @@ fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
         (keys.as_chunks_mut::<16>(), indices.as_chunks::<16>());
     for (keys, &indices) in keys.iter_mut().zip(indices) {
         let indices = u8x16::from(indices);
-        let halves = [u16x8::from_u8x16_low(indices), u16x8::from_u8x16_high(indices)];
+        let halves = [indices.interleave_low(u8x16::ZERO), indices.interleave_high(u8x16::ZERO)];
         for (keys, half) in keys.as_chunks_mut::<8>().0.iter_mut().zip(halves) {
-            *keys = (u16x8::from(*keys) * u16x8::splat(width) + half).to_array();
+            *keys = (u16x8::from(*keys) * u16x8::splat(width) + cast::<_, u16x8>(half)).to_array();
         }
     }
     last_keys
