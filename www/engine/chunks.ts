@@ -1,6 +1,6 @@
 // A file's bytes, piece by piece.
 
-const CHUNK_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 18;
 /** Chromium's file stream has been seen to stop for good. After this long it is opened again. */
 const STALL_MS = 3000;
 
@@ -34,16 +34,26 @@ export async function forEachChunk(
   take: (chunk: Uint8Array, offset: number) => unknown,
 ): Promise<void> {
   let source = open(file);
-  for (let offset = 0; offset < file.size; ) {
-    const watchdog = setTimeout(source.cancel, STALL_MS);
-    const chunk = await source.next().finally(() => clearTimeout(watchdog));
-    if (chunk) {
-      await take(chunk, offset);
-      offset += chunk.length;
-    } else {
-      // Reading one byte directly throws if the file is gone, where a new stream could stall again.
-      if (!(await file.slice(offset, offset + 1).arrayBuffer()).byteLength) return;
-      source = open(file.slice(offset));
+  let waitingSince = Infinity;
+  const watchdog = setInterval(
+    () => performance.now() - waitingSince > STALL_MS && source.cancel(),
+    STALL_MS / 3,
+  );
+  try {
+    for (let offset = 0; offset < file.size; ) {
+      waitingSince = performance.now();
+      const chunk = await source.next();
+      waitingSince = Infinity;
+      if (chunk) {
+        await take(chunk, offset);
+        offset += chunk.length;
+      } else {
+        // Reading one byte directly throws if the file is gone, where a new stream could stall again.
+        if (!(await file.slice(offset, offset + 1).arrayBuffer()).byteLength) return;
+        source = open(file.slice(offset));
+      }
     }
+  } finally {
+    clearInterval(watchdog);
   }
 }

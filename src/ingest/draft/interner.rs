@@ -19,6 +19,16 @@ pub struct Interner {
     recent: Vec<[(Short, u32); 2]>,
 }
 
+/// Eight bytes at a time: wasm's own `memcmp` takes them one by one.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+    let (Some(a_end), Some(b_end)) = (a.last_chunk(), b.last_chunk()) else { return a == b };
+    a.len() == b.len()
+        && word(a_end) == word(b_end)
+        && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(a, b)| word(a) == word(b))
+}
+
 impl Default for Interner {
     fn default() -> Self {
         Self {
@@ -97,14 +107,15 @@ impl Interner {
         let hash = |cell: &[u8]| FixedState::default().hash_one(cell);
         let range = |ends: &[usize], code: u32| ends[code as usize]..ends[code as usize + 1];
         let hashed = hash(cell);
-        index.find(hashed, |&code| bytes[range(ends, code)] == *cell).copied().unwrap_or_else(
-            || {
+        index
+            .find(hashed, |&code| is_same(&bytes[range(ends, code)], cell))
+            .copied()
+            .unwrap_or_else(|| {
                 let code = ends.len() as u32 - 1;
                 bytes.extend_from_slice(cell);
                 ends.push(bytes.len());
                 index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
                 code
-            },
-        )
+            })
     }
 }

@@ -124,15 +124,13 @@ impl Cube {
 #[inline(never)]
 fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
     // Spelled out, since a build for size vectorises nothing by itself.
-    let indices = &indices[..keys.len()];
-    let ((keys, last_keys), (indices, last_indices)) =
-        (keys.as_chunks_mut::<16>(), indices.as_chunks::<16>());
-    for (keys, &indices) in keys.iter_mut().zip(indices) {
-        let indices = u8x16::from(indices);
-        let halves = [indices.interleave_low(u8x16::ZERO), indices.interleave_high(u8x16::ZERO)];
-        for (keys, half) in keys.as_chunks_mut::<8>().0.iter_mut().zip(halves) {
-            *keys = (u16x8::from(*keys) * u16x8::splat(width) + cast::<_, u16x8>(half)).to_array();
-        }
+    let (eights, last_indices) = indices[..keys.len()].as_chunks::<8>();
+    let (keys, last_keys) = keys.as_chunks_mut::<8>();
+    let widths = u16x8::splat(width);
+    for (keys, &eight) in keys.iter_mut().zip(eights) {
+        let bytes: u8x16 = cast([u64::from_le_bytes(eight), 0]);
+        let indices: u16x8 = cast(bytes.interleave_low(u8x16::ZERO));
+        *keys = cast(cast::<_, u16x8>(*keys) * widths + indices);
     }
     last_keys
         .iter_mut()
