@@ -1,6 +1,8 @@
 # Every target installs what it needs: see scripts/toolchain.sh.
 WITH := scripts/toolchain.sh
 WASM := --no-default-features --target wasm32-unknown-unknown
+# Nearly as small as a build for size, but with its short loops unrolled, which SIMD code needs.
+LESS_CODE := $(addprefix -C llvm-args=,-inline-threshold=45 -inlinehint-threshold=150 -unroll-runtime=false)
 NODE_MODULES := node_modules/.package-lock.json
 
 .PHONY: run build cli wasm page test lint test-native test-wasm test-browser chromium
@@ -15,7 +17,7 @@ cli:
 	$(WITH) cargo build --release --locked
 
 wasm:
-	$(WITH) cargo rustc --profile page --locked --lib --crate-type cdylib $(WASM)
+	$(WITH) cargo rustc --profile page --locked --lib --crate-type cdylib $(WASM) -- $(LESS_CODE)
 	$(WITH) wasm-bindgen --target web --omit-default-module-path --remove-name-section \
 		--out-dir www/pkg target/wasm32-unknown-unknown/page/undertone.wasm
 

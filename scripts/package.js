@@ -4,8 +4,6 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { gzipSync } from "node:zlib";
 import { notices } from "./notices.js";
 
-const LARGEST_FILE = 2_500_000;
-
 /** @type {(text: string, encoding: "hex" | "base64") => string} */
 const sha256 = (text, encoding) => createHash("sha256").update(text).digest(encoding);
 /** @type {(id: string, bytes: Buffer | string) => string} */
@@ -56,4 +54,3 @@ const files = {
 };
 for (const [name, text] of Object.entries(files)) writeFileSync(`dist/${name}`, text);
 console.log(`dist/undertone.html: ${(single.length / 1e6).toFixed(2)} MB`);
-if (single.length > LARGEST_FILE) throw new Error(`the single file has grown to ${single.length} bytes`);

@@ -26,7 +26,7 @@ fn widen(code: impl Into<u32>) -> u32 {
     code.into()
 }
 
-/// Converts eight values a turn, since a build for size unrolls no loop by itself.
+/// Converts eight values a turn, since the page's build does not unroll loops of unknown length.
 #[inline(never)]
 fn convert<From: Copy, To>(from: &[From], to: &mut [To], each: impl Fn(From) -> To) {
     let ((eights, rest), (targets, last_targets)) =

@@ -11,6 +11,10 @@ const test = base.extend({
   },
 });
 
+test("the single file stays under 2.5 MB", () => {
+  expect(readFileSync("dist/undertone.html").length).toBeLessThan(2_500_000);
+});
+
 const controlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 
 test("the site takes a drop under a sub-path, and is asked for nothing but its own files", async ({

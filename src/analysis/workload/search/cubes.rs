@@ -123,7 +123,7 @@ impl Cube {
 
 #[inline(never)]
 fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
-    // Spelled out, since a build for size vectorises nothing by itself.
+    // Spelled out, so that it is vectorised whatever the build.
     let (eights, last_indices) = indices[..keys.len()].as_chunks::<8>();
     let (keys, last_keys) = keys.as_chunks_mut::<8>();
     let widths = u16x8::splat(width);
