@@ -1,6 +1,6 @@
 // A file's bytes, piece by piece.
 
-const CHUNK_BYTES = 1 << 18;
+const CHUNK_BYTES = 1 << 20;
 /** Chromium's file stream has been seen to stop for good. After this long it is opened again. */
 const STALL_MS = 3000;
 

@@ -2,12 +2,17 @@
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 /// A cell of up to 15 bytes with its length, as two words.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Short(u64, u64);
 
+/// A cell's first and last sixteen bytes, which may overlap, and its length.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Longer(u128, u128, usize);
+
+const LONGER_BITS: u32 = 11;
 const SHORT: usize = 15;
 const MOST_REMEMBERED: usize = 1 << 15;
 
@@ -17,13 +22,17 @@ pub struct Interner {
     index: HashTable<u32>,
     /// Short cells seen lately, in pairs of places: most look-ups end here, with no call.
     recent: Vec<[(Short, u32); 2]>,
+    /// The same for cells of 16 to 32 bytes, as routes are. Empty until there is one.
+    recent_longer: Vec<(Longer, u32)>,
 }
 
 /// Eight bytes at a time: wasm's own `memcmp` takes them one by one.
 #[inline(always)]
 fn is_same(a: &[u8], b: &[u8]) -> bool {
     let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-    let (Some(a_end), Some(b_end)) = (a.last_chunk(), b.last_chunk()) else { return a == b };
+    let (Some(a_end), Some(b_end)) = (a.last_chunk(), b.last_chunk()) else {
+        return a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b);
+    };
     a.len() == b.len()
         && word(a_end) == word(b_end)
         && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(a, b)| word(a) == word(b))
@@ -36,6 +45,7 @@ impl Default for Interner {
             ends: vec![0, 0],
             index: HashTable::new(),
             recent: vec![Default::default(); 64],
+            recent_longer: Vec::new(),
         }
     }
 }
@@ -74,7 +84,7 @@ impl Interner {
             masks
         };
         let (Some(mask), [low, high, ..]) = (MASKS.get(length), padded.as_chunks::<8>().0) else {
-            return self.code(cell());
+            return self.code_of_longer(&padded[..length], kept);
         };
         let key = Short(
             u64::from_le_bytes(*low) & mask.0,
@@ -87,6 +97,30 @@ impl Interner {
             [(known, code), _] | [_, (known, code)] if *known == key => *code,
             _ => self.remember(place, key, cell()),
         }
+    }
+
+    #[inline(never)]
+    fn code_of_longer(&mut self, cell: &[u8], kept: impl Fn(&[u8]) -> usize) -> u32 {
+        let (Some(&first), Some(&last), ..=32) =
+            (cell.first_chunk(), cell.last_chunk(), cell.len())
+        else {
+            return self.code(&cell[..kept(cell)]);
+        };
+        let (first, last) = (u128::from_le_bytes(first), u128::from_le_bytes(last));
+        let halves = |bytes: u128| bytes as u64 ^ ((bytes >> 64) as u64).rotate_left(23);
+        let mixed =
+            (halves(first) ^ halves(last).rotate_left(11)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (key, place) =
+            (Longer(first, last, cell.len()), (mixed >> (64 - LONGER_BITS)) as usize);
+        if let Some((known, code)) = self.recent_longer.get(place)
+            && *known == key
+        {
+            return *code;
+        }
+        let code = self.code(&cell[..kept(cell)]);
+        self.recent_longer.resize(1 << LONGER_BITS, Default::default());
+        self.recent_longer[place] = (key, code);
+        code
     }
 
     #[inline(never)]
@@ -104,7 +138,11 @@ impl Interner {
             return 0;
         }
         let Self { bytes, ends, index, .. } = self;
-        let hash = |cell: &[u8]| FixedState::default().hash_one(cell);
+        let hash = |cell: &[u8]| {
+            let mut hasher = FixedState::default().build_hasher();
+            hasher.write(cell);
+            hasher.finish()
+        };
         let range = |ends: &[usize], code: u32| ends[code as usize]..ends[code as usize + 1];
         let hashed = hash(cell);
         index
@@ -117,5 +155,25 @@ impl Interner {
                 index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
                 code
             })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_of_any_length_that_differ_in_one_byte_get_their_own_codes() {
+        let cell = |length: usize, changed: usize| {
+            (0..length).map(|at| if at == changed { b'b' } else { b'a' }).collect::<Vec<u8>>()
+        };
+        let cells: Vec<_> = (1..40)
+            .flat_map(|length| (0..=length).map(move |changed| cell(length, changed)))
+            .collect();
+        let mut interner = Interner::default();
+        for (code, cell) in (1..).zip(&cells).chain((1..).zip(&cells)) {
+            let padded = [cell, &[b'x'; 16][..]].concat();
+            assert_eq!(interner.code_of_padded(&padded, cell.len(), <[u8]>::len), code);
+        }
     }
 }
