@@ -127,7 +127,7 @@ test("a column's role can be changed, and everything follows", async ({ page, op
   await page.getByLabel("Role of host").selectOption("ignored");
   await operator.reaches("ready");
   await operator.view("findings");
-  await expect(operator.cards.first()).toContainText("/api/checkout");
+  await expect(operator.cards.filter({ hasText: "Since 14:0" })).toContainText("/api/checkout");
   await expect(operator.main).not.toContainText("web-3");
 });
 
