@@ -25,7 +25,11 @@ async function journeys(browser, url) {
   const find = (selector) =>
     browser.wait(async () => (await browser.findElements(By.css(selector)))[0], 30_000, selector);
   const shows = (pattern) =>
-    browser.wait(async () => pattern.test(await (await find("main")).getText()), 30_000, String(pattern));
+    browser.wait(
+      async () => pattern.test(await browser.executeScript(() => document.querySelector("main").textContent)),
+      30_000,
+      String(pattern),
+    );
   const press = async (name) => (await browser.findElement(By.xpath(`//button[.="${name}"]`))).click();
   await browser.get(url);
   await find("body[data-state=empty]");
