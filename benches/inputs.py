@@ -75,6 +75,11 @@ def request_file(rows: int) -> Path:
     return table(f"requests-{rows}.csv", lambda: requests(rows))
 
 
+def few_users_file() -> Path:
+    folded = "u" + (pl.col("user").str.slice(1).cast(pl.Int32) % 300).cast(pl.String)
+    return table("few-users.csv", lambda: requests(1_000_000).with_columns(user=folded))
+
+
 def metric_file(series: int, samples: int) -> Path:
     return table(f"metrics-{series}x{samples}.csv", lambda: metrics(series, samples))
 

@@ -1,7 +1,7 @@
 """Times undertone through the page and the command line, and prints Markdown tables.
 
     make bench                     everything
-    make bench ONLY="peers scale"  some of: peers, scale, shapes, commands, interactions, soak, formats
+    make bench ONLY="peers scale"  some of: peers, searches, scale, shapes, commands, interactions, soak, formats
 """
 
 import subprocess
@@ -30,11 +30,15 @@ def said(time: float) -> str:
     return f"{time:.3g} s" if time >= 1 else f"{1000 * time:.3g} ms"
 
 
-def against_peers() -> Rows:
-    def row(work: str, ours: float, peer: str, theirs: float) -> tuple[str, ...]:
-        return work, said(ours), peer, said(theirs), f"{theirs / ours:.3g}×"
+HEADINGS = "Work", "undertone", "Peer", "Peer's time", "Ratio"
 
-    yield "Work", "undertone", "Peer", "Peer's time", "Ratio"
+
+def row(work: str, ours: float, peer: str, theirs: float) -> tuple[str, ...]:
+    return work, said(ours), peer, said(theirs), f"{theirs / ours:.3g}×"
+
+
+def against_peers() -> Rows:
+    yield HEADINGS
     requests, wide = inputs.request_file(2_000_000), inputs.metric_file(1000, 10_080)
     page, duck = best("page.js", requests), best("duckdb-wasm.js", requests)
     yield row("page: start", page["start"], "DuckDB-Wasm's start", duck["start"])
@@ -44,11 +48,17 @@ def against_peers() -> Rows:
     yield row("page: read 1,000 series × 10,080", page["read"], "DuckDB-Wasm's load", duck["load"])
     yield row("page: read and analyse them", page["ready"], "its load", duck["load"])
     yield row("`read`, 2M requests", command("read", requests), "the faster of DuckDB and polars", peers.native_read(requests))
-    log, million, narrow = inputs.nginx_file(1_000_000), inputs.request_file(1_000_000), inputs.metric_file(200, 10_080)
+    log, million = inputs.nginx_file(1_000_000), inputs.request_file(1_000_000)
     yield row("`analyze`, 1M nginx lines", command("analyze", log), "GoAccess", peers.goaccess(log))
     yield row("`modes`, 1M requests", command("modes", million), "scikit-learn, BIC over 1 to 8", peers.gaussian_mixture(million))
-    yield row("`subsets`, 1M requests", command("subsets", million), "pysubgroup, beam, depth 3", peers.beam_search(million))
+
+
+def searches() -> Rows:
+    yield HEADINGS
+    # The peer's time grows with the number of values, and would be many minutes with all the users.
+    few_users, narrow = inputs.few_users_file(), inputs.metric_file(200, 10_080)
     yield row("`correlate`, 200 series × 10,080", command("correlate", narrow), "pandas, Spearman", peers.spearman_matrix(narrow))
+    yield row("`subsets`, 1M requests of 300 users", command("subsets", few_users), "pysubgroup, beam, depth 3", peers.beam_search(few_users))
 
 
 def scale() -> Rows:
@@ -101,7 +111,7 @@ def formats() -> Rows:
         yield name, f"{megabytes / in_node('page.js', file)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
 
 
-TABLES = {"peers": against_peers} | {table.__name__: table for table in (scale, shapes, commands, interactions, soak, formats)}
+TABLES = {"peers": against_peers} | {table.__name__: table for table in (searches, scale, shapes, commands, interactions, soak, formats)}
 
 for name in sys.argv[1:] or TABLES:
     print(f"\n## {name}\n")
