@@ -1,21 +1,26 @@
 // Makes dist/undertone.html and dist/site from Vite's page and the wasm module.
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { notices } from "./notices.js";
 
 /** @type {(text: string, encoding: "hex" | "base64") => string} */
 const sha256 = (text, encoding) => createHash("sha256").update(text).digest(encoding);
-/** @type {(id: string, bytes: Buffer | string) => string} */
-const payload = (id, bytes) =>
-  `<script type="application/octet-stream" id="${id}">${gzipSync(bytes, { level: 9 }).toString("base64")}</script>`;
+/**
+ * Zopfli writes ordinary gzip, a twentieth smaller than zlib's.
+ * @type {(id: string, bytes: Buffer) => Promise<string>}
+ */
+const payload = async (id, bytes) =>
+  `<script type="application/octet-stream" id="${id}">${Buffer.from(await gzipAsync(bytes, { numiterations: 1 })).toString("base64")}</script>`;
 
 const page = readFileSync("target/page/index.html", "utf8");
 const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs)];
 const icon = `data:image/svg+xml,${encodeURIComponent(readFileSync("www/public/icon.svg", "utf8"))}`;
 const licences = notices();
 // The module is inside the page because the policy forbids fetching anything, even from the site.
-const payloads = payload("engine", readFileSync("www/pkg/undertone_bg.wasm")) + payload("notices", licences);
+const payloads = 
+  (await payload("engine", readFileSync("www/pkg/undertone_bg.wasm"))) +
+  (await payload("notices", Buffer.from(licences)));
 
 /** @param {{ hosted: boolean }} form */
 function assemble({ hosted }) {
