@@ -109,6 +109,27 @@ fn typed_filters_keep_the_rows_that_they_name() {
 }
 
 #[test]
+fn a_connections_lifetime_is_in_no_chart_and_no_list_of_slow_rows() {
+    let row = |at: u32| {
+        let (route, ms) = if at.is_multiple_of(5) { ("/slow", 900) } else { ("/quick", 20) };
+        let (status, ms) = if at.is_multiple_of(3) { (101, 3_600_000) } else { (200, ms + at % 7) };
+        format!("2026-03-02T10:{:02}:{:02}Z,{route},{status},{ms}\n", at / 60, at % 60)
+    };
+    let engine = engine(&[&format!(
+        "time,route,status,duration_ms\n{}",
+        (0..3000).map(row).collect::<String>()
+    )]);
+    let grid = engine.grid(None).unwrap();
+    let p95 = &grid.series[grid.position("p95 latency").unwrap()].values;
+    assert!(p95.iter().all(|&ms| ms < 1000.0));
+    for view in ["subsets", "modes"] {
+        let page = json!(engine.page(serde_json::from_value(json!({ "view": view })).unwrap()))
+            .to_string();
+        assert!(page.contains(r#""count":400"#) && !page.contains("3600000"), "{view}");
+    }
+}
+
+#[test]
 fn exports_reveal_no_more_than_was_asked() {
     let row = |at: u32| {
         let (user, slower) =

@@ -80,12 +80,13 @@ impl Engine {
         else {
             return Vec::new();
         };
-        let Some(durations) = table.duration_column().and_then(|column| column.numbers()) else {
+        let Some(durations) = table.duration_column().and_then(|column| table.measured(column))
+        else {
             return Vec::new();
         };
         let [medians] = Buckets::of_grid(table, &panel.grid).quantiles(
             table,
-            durations,
+            &durations,
             Some(&table.matching(conditions)),
             [0.5],
         );

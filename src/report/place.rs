@@ -101,6 +101,10 @@ settings! {
         pub to: Option<Timestamp>,
         /// The numeric column whose highest values come first. Without one, rows are in time order.
         pub highest: Option<String>,
+        /// Leaves out the rows whose value in this column does not count, as the analyses do.
+        pub measured: Option<String>,
+        /// Leaves out the rows that meet any of these.
+        pub except: Vec<Condition>,
     }
 
     FilesPlace {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 /// Values in a full chunk. Every column is cut at the same rows, so chunks can be zipped.
 pub const CHUNK: usize = 1 << 16;
+/// Rows that are taken in one go.
+pub(super) const GATHERED: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chunked<T> {
@@ -63,12 +65,17 @@ impl<T: Copy> Chunked<T> {
         self.full.iter().chain([&self.open]).map(Vec::as_slice).filter(|chunk| !chunk.is_empty())
     }
 
+    /// The values of rows that lie in one chunk.
+    #[inline]
+    pub fn block(&self, rows: &Range<usize>) -> &[T] {
+        &self.full.get(rows.start / CHUNK).unwrap_or(&self.open)[rows.start % CHUNK..][..rows.len()]
+    }
+
     /// The values of `rows` in unbroken runs, each with its first row.
     pub fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, &[T])> {
         (rows.start / CHUNK..rows.end.div_ceil(CHUNK)).map(move |chunk| {
-            let (start, values) = (chunk * CHUNK, self.full.get(chunk).unwrap_or(&self.open));
-            let first = rows.start.max(start);
-            (first, &values[first - start..rows.end.min(start + CHUNK) - start])
+            let run = rows.start.max(chunk * CHUNK)..rows.end.min((chunk + 1) * CHUNK);
+            (run.start, self.block(&run))
         })
     }
 
@@ -82,12 +89,18 @@ impl<T: Copy> Chunked<T> {
 
     /// The values of `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
-        let mut full: Vec<Vec<T>> = rows
-            .chunks(CHUNK)
-            .map(|part| part.iter().map(|&row| self.get(row as usize)).collect())
-            .collect();
-        let open = full.pop_if(|last| last.len() < CHUNK).unwrap_or_default();
-        Self { full, open }
+        let (mut taken, mut buffer) = (Self::default(), Vec::new());
+        for part in rows.chunks(GATHERED) {
+            let Some(chunk) = chunk_of(part) else {
+                part.iter().for_each(|&row| taken.push(self.get(row as usize)));
+                continue;
+            };
+            let values = self.full.get(chunk).unwrap_or(&self.open);
+            buffer.resize(part.len(), values[0]);
+            convert(part, &mut buffer, |row| values[row as usize % CHUNK]);
+            taken.extend_from_slice(&buffer);
+        }
+        taken
     }
 
     /// The first row for which `before` is false, in a column ordered by it.
@@ -96,6 +109,25 @@ impl<T: Copy> Chunked<T> {
         chunk * CHUNK
             + self.full.get(chunk).unwrap_or(&self.open).partition_point(|&value| before(value))
     }
+}
+
+/// The chunk that holds all of the rows, if one does, as it mostly does for rows in order.
+#[inline(never)]
+pub(super) fn chunk_of(rows: &[u32]) -> Option<usize> {
+    let first = *rows.first()?;
+    let differences = rows.iter().fold(0, |bits, row| bits | (row ^ first));
+    ((differences as usize) < CHUNK).then_some(first as usize / CHUNK)
+}
+
+/// Converts eight values a turn, since the page's build does not unroll loops of unknown length.
+#[inline(never)]
+pub(super) fn convert<From: Copy, To>(from: &[From], to: &mut [To], each: impl Fn(From) -> To) {
+    let ((eights, rest), (targets, last_targets)) =
+        (from[..to.len()].as_chunks::<8>(), to.as_chunks_mut::<8>());
+    for (target, &[a, b, c, d, e, f, g, h]) in targets.iter_mut().zip(eights) {
+        *target = [each(a), each(b), each(c), each(d), each(e), each(f), each(g), each(h)];
+    }
+    last_targets.iter_mut().zip(rest).for_each(|(target, &value)| *target = each(value));
 }
 
 impl<T: Copy> FromIterator<T> for Chunked<T> {

@@ -1,6 +1,6 @@
 //! Dictionary codes, each chunk in the narrowest integer that holds it.
 
-use super::CHUNK;
+use super::chunked::{CHUNK, GATHERED, chunk_of, convert};
 use wide::u32x8;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,17 +24,6 @@ macro_rules! with_codes {
 #[inline(always)]
 fn widen(code: impl Into<u32>) -> u32 {
     code.into()
-}
-
-/// Converts eight values a turn, since the page's build does not unroll loops of unknown length.
-#[inline(never)]
-fn convert<From: Copy, To>(from: &[From], to: &mut [To], each: impl Fn(From) -> To) {
-    let ((eights, rest), (targets, last_targets)) =
-        (from[..to.len()].as_chunks::<8>(), to.as_chunks_mut::<8>());
-    for (target, &[a, b, c, d, e, f, g, h]) in targets.iter_mut().zip(eights) {
-        *target = [each(a), each(b), each(c), each(d), each(e), each(f), each(g), each(h)];
-    }
-    last_targets.iter_mut().zip(rest).for_each(|(target, &value)| *target = each(value));
 }
 
 impl Packed {
@@ -150,9 +139,14 @@ impl Codes {
     /// The codes of `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
         let (mut taken, mut buffer) = (Self::default(), Vec::new());
-        for part in rows.chunks(4096) {
-            buffer.clear();
-            buffer.extend(part.iter().map(|&row| self.get(row as usize)));
+        for part in rows.chunks(GATHERED) {
+            buffer.resize(part.len(), 0);
+            match chunk_of(part).and_then(|chunk| self.full.get(chunk)) {
+                Some(packed) => with_codes!(packed, codes => {
+                    convert(part, &mut buffer, |row| widen(codes[row as usize % CHUNK]))
+                }),
+                None => convert(part, &mut buffer, |row| self.get(row as usize)),
+            }
             taken.extend_from_slice(&buffer);
         }
         taken
@@ -182,5 +176,8 @@ mod tests {
         codes.copy_to(3, &mut copy);
         assert_eq!(copy, plain[3..]);
         assert!((0..plain.len()).all(|row| codes.get(row) == plain[row]));
+        let rows: Vec<u32> = (0..plain.len() as u32).step_by(3).chain([9, 70_000, 2]).collect();
+        let taken = codes.take(&rows);
+        assert!((0..).zip(&rows).all(|(at, &row)| taken.get(at) == plain[row as usize]));
     }
 }

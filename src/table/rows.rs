@@ -129,15 +129,37 @@ impl RowSet {
         self.0[range.end..].fill(false);
     }
 
-    pub fn list(&self) -> Vec<u32> {
-        // Written without a branch, which would be mispredicted on scattered rows.
-        let mut rows = vec![0; self.count() + 1];
-        let mut next = 0;
-        for (row, &kept) in self.0.iter().enumerate() {
-            rows[next] = row as u32;
-            next += usize::from(kept);
-        }
-        rows.truncate(next);
-        rows
+    pub fn remove(&mut self, others: &Self) {
+        self.0.iter_mut().zip(&others.0).for_each(|(kept, other)| *kept &= !other);
     }
+
+    pub fn list(&self) -> Vec<u32> {
+        rows_where(&self.0, |&kept| kept)
+    }
+}
+
+/// The positions of the values that pass.
+pub fn rows_where<T>(values: &[T], passes: impl Fn(&T) -> bool) -> Vec<u32> {
+    const BLOCK: usize = 4096;
+    // Written without a branch, which would be mispredicted on scattered rows.
+    #[inline(never)]
+    fn find<T>(
+        values: &[T],
+        first: u32,
+        passes: impl Fn(&T) -> bool,
+        rows: &mut [u32; BLOCK],
+    ) -> usize {
+        let mut next = 0;
+        for (row, value) in (first..).zip(values) {
+            rows[next % BLOCK] = row;
+            next += usize::from(passes(value));
+        }
+        next
+    }
+    let (mut rows, mut block) = (Vec::new(), [0; BLOCK]);
+    for (first, values) in (0..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
+        let found = find(values, first, &passes, &mut block);
+        rows.extend_from_slice(&block[..found]);
+    }
+    rows
 }

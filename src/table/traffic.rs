@@ -139,9 +139,9 @@ impl Buckets {
     pub fn traffic(&self, table: &Table) -> Grid {
         let mut grid = self.rates(table);
         if let Some((column, values)) =
-            table.duration_column().and_then(|column| Some((column, column.numbers()?)))
+            table.duration_column().and_then(|column| Some((column, table.measured(column)?)))
         {
-            let [median, p95] = self.quantiles(table, values, None, [0.5, 0.95]);
+            let [median, p95] = self.quantiles(table, &values, None, [0.5, 0.95]);
             grid.series.extend([
                 series(MEDIAN_LATENCY, &column.unit, median),
                 series(P95_LATENCY, &column.unit, p95),
@@ -163,14 +163,21 @@ fn bucket_quantiles<const N: usize>(
     only: Option<&RowSet>,
     shares: [f64; N],
 ) -> [f64; N] {
-    let kept = rows.filter(|&row| only.is_none_or(|only| only.0[row]));
-    let present = kept.map(|row| (row, values.get(row))).filter(|(_, value)| !value.is_nan());
-    if let Some(weights) = &table.weights {
-        let mut pairs: Vec<_> = present.map(|(row, value)| (value, weights.get(row))).collect();
-        return shares.map(|share| weighted_quantile(&mut pairs, share).unwrap_or(f64::NAN));
+    let (mut plain, mut weighted) = (Vec::with_capacity(rows.len()), Vec::new());
+    for (first, values) in values.runs(rows) {
+        for (row, &value) in (first..).zip(values) {
+            match &table.weights {
+                _ if value.is_nan() || only.is_some_and(|only| !only.0[row]) => {}
+                Some(weights) => weighted.push((value, weights.get(row))),
+                None => plain.push(value),
+            }
+        }
     }
-    let mut plain: Vec<f64> = present.map(|(_, value)| value).collect();
-    shares.map(|share| quantile(&mut plain, share).unwrap_or(f64::NAN))
+    shares.map(|share| {
+        quantile(&mut plain, share)
+            .or_else(|| weighted_quantile(&mut weighted, share))
+            .unwrap_or(f64::NAN)
+    })
 }
 
 #[cfg(test)]

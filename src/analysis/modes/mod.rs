@@ -11,8 +11,7 @@ use super::workload::kinds::kind_columns;
 use super::workload::measure::Measure;
 use super::workload::voice::Voice;
 use super::workload::{
-    Figures, Measured, WorkloadError, WorkloadMethod, WorkloadOptions, block_of, blocks,
-    measured_table,
+    Figures, Measured, WorkloadError, WorkloadMethod, WorkloadOptions, blocks, measured_table,
 };
 use crate::finding::{Finding, Kind, Subject};
 use crate::stats::ranking::ascending;
@@ -109,7 +108,7 @@ impl Partition {
         let mut modes = vec![0; measure.table.rows];
         if !self.cuts.is_empty() {
             for block in blocks(modes.len()) {
-                let (values, modes) = (block_of(measure.values, &block), &mut modes[block]);
+                let (values, modes) = (measure.values.block(&block), &mut modes[block]);
                 cut_into_ranges(values, &self.cuts, modes);
                 modes.iter_mut().for_each(|range| {
                     *range = self.mode_of_range[range.saturating_sub(1) as usize]

@@ -1,7 +1,7 @@
 //! Modes as the parts of a histogram between its real valleys, and spikes as modes of their own.
 
 use super::{ModeHistogram, Partition};
-use crate::analysis::workload::measure::{Measure, holds_requests};
+use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::scale::LEVELS_PER_UNIT;
 use crate::stats::ranking::{ascending, descending};
 use crate::stats::{blocking::variance_inflation, histogram::Histogram};
@@ -170,7 +170,7 @@ fn rows_per_observation(measure: &Measure) -> f64 {
         return weights.iter().map(|weight| weight * weight).sum::<f64>()
             / weights.iter().sum::<f64>();
     }
-    if holds_requests(measure.table) {
+    if measure.table.holds_requests() {
         return 1.0;
     }
     let levels = measure.levels.iter().filter(|&&level| level > 0).map(|&level| f64::from(level));

@@ -25,7 +25,7 @@ const FEWEST_FAILURES: f64 = 10.0;
 
 /// `None` where no row failed, or all did.
 pub fn failed_rows(table: &Table) -> Option<RowSet> {
-    let failed = table.matching(std::slice::from_ref(table.failure.as_ref()?));
+    let failed = table.failed()?;
     (1..table.rows).contains(&failed.count()).then_some(failed)
 }
 

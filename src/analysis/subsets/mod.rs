@@ -91,6 +91,7 @@ pub fn subsets(
         effort.subsets = effort.subsets.max(tried.subsets);
     }
     result.searched = sentences::searched(&result, seen, &space.columns(), effort, &voice);
+    result.kind_of_row = kinds.of_row;
     Ok(result)
 }
 

@@ -3,7 +3,7 @@
 use super::{Subset, causes};
 use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER, conditions_of};
 use crate::analysis::workload::episode::Course;
-use crate::analysis::workload::measure::{Measure, holds_requests};
+use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::search::bursts::Residual;
 use crate::analysis::workload::search::levels::{Levels, Shift};
 use crate::analysis::workload::search::{
@@ -137,7 +137,7 @@ impl Overall<'_> {
         let factor = found.comparison.factor(Effect::Higher);
         // A metric wanders far by itself, so no size alone makes an episode of it.
         let is_steady =
-            episode.is_steady(LEAST_STEADY_Z, if holds_requests(table) { factor } else { 1.0 });
+            episode.is_steady(LEAST_STEADY_Z, if table.holds_requests() { factor } else { 1.0 });
         self.sample.drain(episode.positions);
         let is_clear = is_steady && factor >= LEAST_FACTOR && found.rows.len() >= FEWEST_ROWS;
         (is_clear && self.levels.outlasts_bursts(&found, &[])).then_some(Found {

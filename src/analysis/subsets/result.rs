@@ -1,9 +1,8 @@
 //! What the search for subsets gives.
 
-use crate::analysis::workload::kinds::Kinds;
 use crate::analysis::workload::{Figures, Measured, WorkloadMethod};
 use crate::finding::{Finding, Kind, Subject};
-use crate::table::{Column, RowSet, Table, Timestamp, Where};
+use crate::table::{RowSet, Table, Timestamp, Where};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -22,6 +21,9 @@ pub struct Subsets {
     pub kinds: Vec<KindFigures>,
     /// What was searched and, if nothing was found, why not.
     pub searched: String,
+    /// Each row's kind, kept for the charts. Empty with the paper's method.
+    #[serde(skip)]
+    pub(super) kind_of_row: Vec<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -206,18 +208,15 @@ impl Subsets {
             .0
             .iter()
             .all(|condition| self.kind_columns.contains(&condition.column));
-        if self.method == WorkloadMethod::Default && !names_a_kind {
-            let columns: Vec<&Column> =
-                self.kind_columns.iter().filter_map(|name| table.column(name)).collect();
-            let kinds = Kinds::of(table, &columns);
-            let mut present = vec![false; kinds.count()];
-            rows.0
+        if !names_a_kind {
+            let mut present = vec![false; 1 << u16::BITS];
+            rows.list()
                 .iter()
-                .zip(&kinds.of_row)
-                .for_each(|(&inside, &kind)| present[kind as usize] |= inside);
+                .filter_map(|&row| self.kind_of_row.get(row as usize))
+                .for_each(|&kind| present[kind as usize] = true);
             like.0
                 .iter_mut()
-                .zip(&kinds.of_row)
+                .zip(&self.kind_of_row)
                 .for_each(|(alike, &kind)| *alike &= present[kind as usize]);
         }
         (rows, like)

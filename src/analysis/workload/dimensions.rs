@@ -1,10 +1,12 @@
 //! The columns that can describe rows, recoded for counting: common values first, one byte a row.
 
-use super::{block_of, blocks, part_start, spread_rows};
+use super::{blocks, part_start, spread_rows};
 use crate::parallel;
 use crate::stats::order::quantile;
 use crate::stats::ranking::{ascending, descending};
-use crate::table::{Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values};
+use crate::table::{
+    Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values, rows_where,
+};
 use std::borrow::Borrow;
 use std::ops::Range;
 
@@ -99,9 +101,8 @@ impl<'a> Dimension<'a> {
             return None;
         }
         let mut narrow = vec![0; numbers.len()];
-        blocks(numbers.len()).for_each(|block| {
-            cut_into_ranges(block_of(numbers, &block), &cuts, &mut narrow[block])
-        });
+        blocks(numbers.len())
+            .for_each(|block| cut_into_ranges(numbers.block(&block), &cuts, &mut narrow[block]));
         Some(Self {
             column: Some(column),
             width: cuts.len() + 2,
@@ -194,7 +195,7 @@ impl<'a> Dimension<'a> {
         if let [index] = *indices
             && index < self.width
         {
-            return memchr::memchr_iter(index as u8, &self.narrow).map(|row| row as u32).collect();
+            return rows_where(&self.narrow, |&own| own == index as u8);
         }
         let (passes, mut rows, mut buffer) = (self.passing(indices), Vec::new(), Vec::new());
         for block in blocks(self.narrow.len()) {

@@ -1,10 +1,11 @@
 //! The exact figures of some rows.
 
+use super::blocks;
 use super::measure::{LEFT_OUT, Measure};
-use super::{block_of, blocks};
 use crate::parallel;
 use crate::stats::moments::Moments;
 use crate::stats::order::{quantile, weighted_quantile};
+use crate::table::Chunked;
 use serde::Serialize;
 
 /// In a summary every figure is weighted.
@@ -64,12 +65,12 @@ impl Figures {
     ) -> Vec<Self> {
         let mut sizes = vec![0; count];
         blocks(groups.len()).for_each(|block| count_groups(&groups[block], &mut sizes));
-        let deal_out = |column| {
+        let deal_out = |column: &Chunked<f64>| {
             let mut parts: Vec<Vec<f64>> =
                 sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
             for block in blocks(groups.len()) {
                 deal(
-                    block_of(column, &block),
+                    column.block(&block),
                     &groups[block.clone()],
                     &measure.levels[block],
                     &mut parts,
@@ -79,9 +80,10 @@ impl Figures {
         };
         let weights =
             measure.table.weights.as_ref().map_or_else(|| vec![Vec::new(); count], deal_out);
-        parallel::map(deal_out(measure.values).into_iter().zip(weights), |(mut values, weights)| {
-            Self::new(&mut values, &weights)
-        })
+        parallel::map(
+            deal_out(&measure.values).into_iter().zip(weights),
+            |(mut values, weights)| Self::new(&mut values, &weights),
+        )
     }
 }
 

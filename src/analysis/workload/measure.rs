@@ -1,12 +1,13 @@
 //! The column that is analysed, with each row's level on its scale.
 
 use super::scale::Scale;
-use super::{WorkloadError, block_of, blocks, spread_rows};
+use super::{WorkloadError, blocks, spread_rows};
 use crate::finding::words;
 use crate::parallel;
 use crate::stats::{histogram::Histogram, moments::Moments};
-use crate::table::{CHUNK, Chunked, Column, Condition, Meaning, Role, Table, Unit};
+use crate::table::{CHUNK, Chunked, Column, Role, Table, Unit};
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// Enough values to tell the scale and the clock's step.
 const SCALE_SAMPLE: usize = 8192;
@@ -36,7 +37,7 @@ pub struct LeftOut {
 pub struct Measure<'a> {
     pub table: &'a Table,
     pub column: &'a Column,
-    pub values: &'a Chunked<f64>,
+    pub values: Cow<'a, Chunked<f64>>,
     pub scale: Scale,
     pub levels: Vec<u16>,
     /// The weight at each level; none at [`LEFT_OUT`].
@@ -70,40 +71,27 @@ impl<'a> Measure<'a> {
             }
             None => table
                 .duration_column()
-                .or_else(|| numeric().next().filter(|_| !holds_requests(table))),
+                .or_else(|| numeric().next().filter(|_| !table.holds_requests())),
         };
-        Ok(column.and_then(|column| Some(Self::new(table, column, column.numbers()?))))
+        Ok(column.and_then(|column| Self::new(table, column)))
     }
 
-    fn new(table: &'a Table, column: &'a Column, values: &'a Chunked<f64>) -> Self {
+    fn new(table: &'a Table, column: &'a Column) -> Option<Self> {
+        let values = table.measured(column)?;
         let sampled = spread_rows(table.rows, SCALE_SAMPLE).map(|row| values.get(row));
         let mut sample: Vec<f64> = sampled.filter(|value| value.is_finite()).collect();
         if sample.len() < SCALE_SAMPLE / 8 {
             sample = values.iter().filter(|value| value.is_finite()).take(SCALE_SAMPLE).collect();
         }
-        // A few durations below zero come from a clock that was set back, and must not cost the log scale.
-        let negative = sample.iter().filter(|value| **value < 0.0).count();
-        let signed = match column.meaning {
-            Meaning::Timer => {
-                2 * negative > sample.len() || (!holds_requests(table) && negative > 0)
-            }
-            _ => values.iter().any(|value| value < 0.0),
-        };
+        let signed = values.has_negatives();
         let scale = Scale::fitting(&mut sample, &column.unit, signed);
         let mut levels = vec![LEFT_OUT; table.rows];
         parallel::map(
             values.chunks().zip(levels.chunks_mut(CHUNK)).enumerate(),
             |(chunk, (values, levels))| {
                 for block in blocks(values.len()) {
-                    let (first, values, levels) =
-                        (chunk * CHUNK + block.start, &values[block.clone()], &mut levels[block]);
-                    scale.levels(first, values, levels);
-                    if !signed {
-                        levels
-                            .iter_mut()
-                            .zip(values)
-                            .for_each(|(level, value)| *level *= u16::from(*value >= 0.0));
-                    }
+                    let first = chunk * CHUNK + block.start;
+                    scale.levels(first, &values[block.clone()], &mut levels[block]);
                 }
             },
         );
@@ -121,63 +109,47 @@ impl<'a> Measure<'a> {
             whole: (0.0, 0.0),
             left_out,
         };
-        let connections = measure.leave_out_connections();
         blocks(table.rows).for_each(|block| measure.count(block));
-        let missing = std::mem::take(&mut measure.histogram.0[LEFT_OUT as usize]) - connections;
-        if missing >= 0.5 {
-            let text = format!(
-                "{} with no usable {} left out.",
-                words::counted(missing, "row"),
-                column.name
-            );
-            measure.left_out.push(LeftOut { rows: missing, text });
-        }
+        let missing = std::mem::take(&mut measure.histogram.0[LEFT_OUT as usize]);
+        measure.tell_left_out(missing);
         let used = measure.histogram.0.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
         measure.histogram.0.truncate(used + 1);
         measure.whole = (measure.moments.count, measure.moments.sum);
-        if signed { measure.with_shares_from(0) } else { measure }
+        Some(if signed { measure.with_shares_from(0) } else { measure })
     }
 
-    /// The lifetime of a WebSocket or a tunnel is not latency. Returns their weight.
-    fn leave_out_connections(&mut self) -> f64 {
-        let mut weight = 0.0;
-        for column in self
-            .table
-            .columns
-            .iter()
-            .filter(|column| self.column.unit.is_duration() && column.derived_from.is_none())
-        {
-            let (value, noun) = match column.meaning {
-                Meaning::Outcome => ("101", "WebSocket connection"),
-                Meaning::Method => ("CONNECT", "tunnel"),
-                _ => continue,
-            };
-            if column.text().and_then(|text| text.dictionary.find(value)).is_none() {
-                continue;
-            }
-            let mut rows = self.table.matching(&[Condition::is(&column.name, value)]).list();
-            rows.retain(|&row| self.takes_part(row as usize));
-            rows.iter().for_each(|&row| self.levels[row as usize] = LEFT_OUT);
-            let rows: f64 = rows.iter().map(|&row| self.table.weight(row as usize)).sum();
+    /// Says which rows have no level, given their weight.
+    fn tell_left_out(&mut self, mut missing: f64) {
+        let (table, written) = (self.table, self.column.numbers());
+        for (condition, noun) in table.connections(self.column) {
+            let rows = table.matching(std::slice::from_ref(&condition)).list().into_iter();
+            let timed = rows
+                .map(|row| row as usize)
+                .filter(|&row| written.is_some_and(|values| values.get(row) >= 0.0));
+            let rows: f64 = timed.map(|row| table.weight(row)).sum();
             if rows > 0.0 {
-                let which = words::counted(rows, noun);
+                let (which, value) = (words::counted(rows, noun), condition.test.texts().concat());
                 let text = format!(
                     "{which} ({} {value}) left out: a connection's lifetime is not latency.",
-                    column.name
+                    condition.column
                 );
                 self.left_out.push(LeftOut { rows, text });
-                weight += rows;
+                missing -= rows;
             }
         }
-        weight
+        if missing >= 0.5 {
+            let which = words::counted(missing, "row");
+            let text = format!("{which} with no usable {} left out.", self.column.name);
+            self.left_out.push(LeftOut { rows: missing, text });
+        }
     }
 
     #[inline(never)]
     fn count(&mut self, block: std::ops::Range<usize>) {
         let (mut moments, mut seen) = (Moments::default(), 0);
-        let weights = self.table.weights.as_ref().map(|weights| block_of(weights, &block));
+        let weights = self.table.weights.as_ref().map(|weights| weights.block(&block));
         for (at, (&level, &value)) in
-            self.levels[block.clone()].iter().zip(block_of(self.values, &block)).enumerate()
+            self.levels[block.clone()].iter().zip(self.values.block(&block)).enumerate()
         {
             let weight = weights.map_or(1.0, |weights| weights[at]);
             self.histogram.0[level as usize] += weight;
@@ -244,11 +216,4 @@ impl<'a> Measure<'a> {
             left_out: self.left_out.clone(),
         }
     }
-}
-
-/// Whether the rows are requests, and not the samples of a metrics file.
-pub fn holds_requests(table: &Table) -> bool {
-    let describes =
-        |column: &Column| column.role == Role::Dimension && column.meaning != Meaning::Calendar;
-    table.duration.is_some() || table.failure.is_some() || table.columns.iter().any(describes)
 }

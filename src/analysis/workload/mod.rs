@@ -29,15 +29,6 @@ pub(super) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK).map(move |first| first..rows.min(first + BLOCK))
 }
 
-/// The values of one of [`blocks`].
-pub(super) fn block_of<'a>(
-    column: &'a crate::table::Chunked<f64>,
-    block: &Range<usize>,
-) -> &'a [f64] {
-    let chunk = column.chunks().nth(block.start / crate::table::CHUNK).unwrap_or_default();
-    &chunk[block.start % crate::table::CHUNK..][..block.len()]
-}
-
 /// A number from 0 to 1 that depends on the row alone, spread evenly and with no pattern.
 #[inline]
 pub(super) fn scatter(row: usize) -> f32 {

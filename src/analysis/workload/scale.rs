@@ -50,36 +50,42 @@ impl Scale {
     /// Spreading it before the logarithm would make a saw-tooth of false modes.
     #[inline(never)]
     pub fn levels(&self, first_row: usize, values: &[f64], levels: &mut [u16]) {
-        let per_step = 1.0 / self.step;
-        for (index, (values, levels)) in values.chunks(8).zip(levels.chunks_mut(8)).enumerate() {
-            let spread = f32x8::from(std::array::from_fn::<_, 8, _>(|lane| {
-                scatter(first_row + 8 * index + lane)
-            }));
-            let lanes = |change: &dyn Fn(f64) -> f64| {
-                f32x8::from(std::array::from_fn::<_, 8, _>(|lane| {
-                    values.get(lane).map_or(0.0, |&value| change(value) as f32)
-                }))
-            };
-            let exact = match self.linear {
-                None => {
-                    let steps =
-                        lanes(&|value| value * per_step).round().fast_min(f32x8::splat(1e30));
-                    let (low, high) = ((steps + 0.5).ln(), (steps + 1.5).ln());
-                    (low + spread * (high - low)) * LEVELS_PER_UNIT as f32 + LOG_ORIGIN as f32
-                }
-                Some((median, unit)) => {
-                    let units = lanes(&|value| (value - median) / unit)
-                        + (spread - 0.5) * (self.step / unit) as f32;
-                    let exact = units * LEVELS_PER_UNIT as f32 + LINEAR_ORIGIN as f32;
-                    exact.fast_max(f32x8::ONE).fast_min(f32x8::splat(2.0 * LINEAR_ORIGIN as f32))
-                }
-            };
-            for ((level, exact), value) in
-                levels.iter_mut().zip(exact.fast_trunc_int().to_array()).zip(values)
-            {
-                *level = if value.is_finite() { exact as u16 } else { 0 };
-            }
+        let (eights, rest) = values.as_chunks::<8>();
+        let (targets, last_targets) = levels.as_chunks_mut::<8>();
+        for (index, (values, levels)) in eights.iter().zip(targets).enumerate() {
+            *levels = self.eight_levels(first_row + 8 * index, values);
         }
+        let mut padded = [0.0; 8];
+        padded[..rest.len()].copy_from_slice(rest);
+        last_targets.copy_from_slice(
+            &self.eight_levels(first_row + 8 * eights.len(), &padded)[..rest.len()],
+        );
+    }
+
+    #[inline(always)]
+    fn eight_levels(&self, first_row: usize, values: &[f64; 8]) -> [u16; 8] {
+        let spread = f32x8::from(eight(|lane| scatter(first_row + lane)));
+        let (origin, per_unit) =
+            self.linear.map_or((0.0, 1.0 / self.step), |(median, unit)| (median, 1.0 / unit));
+        let units = f32x8::from(eight(|lane| ((values[lane] - origin) * per_unit) as f32));
+        let exact = match self.linear {
+            None => {
+                let steps = units.round().fast_min(f32x8::splat(1e30));
+                // The step's width, ln((steps + 1.5) / (steps + 0.5)), is twice the atanh of this.
+                let x = 0.5 / (steps + 1.0);
+                let square = x * x;
+                let width =
+                    x * (square * (square * (square * (2.0 / 7.0) + 0.4) + 2.0 / 3.0) + 2.0);
+                ((steps + 0.5).ln() + spread * width) * LEVELS_PER_UNIT as f32 + LOG_ORIGIN as f32
+            }
+            Some(_) => {
+                let units = units + (spread - 0.5) * (self.step * per_unit) as f32;
+                let exact = units * LEVELS_PER_UNIT as f32 + LINEAR_ORIGIN as f32;
+                exact.fast_max(f32x8::ONE).fast_min(f32x8::splat(2.0 * LINEAR_ORIGIN as f32))
+            }
+        };
+        let whole = exact.fast_trunc_int().to_array();
+        eight(|lane| whole[lane] as u16 * u16::from(values[lane].is_finite()))
     }
 
     /// The value in the middle of those that a level stands for. Just below zero for the lowest levels.
@@ -95,6 +101,12 @@ impl Scale {
         let steps = (self.value(level) / self.step).round();
         (if self.is_logarithmic() { steps.max(0.0) } else { steps }) * self.step + 0.0
     }
+}
+
+/// Spelled out, so that it is unrolled whatever the build.
+#[inline(always)]
+fn eight<T>(of: impl Fn(usize) -> T) -> [T; 8] {
+    [of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)]
 }
 
 /// The largest power of ten that divides nearly all values.

@@ -27,7 +27,7 @@ impl Voice<'_> {
             .table
             .duration_column()
             .is_some_and(|column| column.name.starts_with("requests per "));
-        match super::measure::holds_requests(self.table) {
+        match self.table.holds_requests() {
             true if counts => "count",
             true => "request",
             false => "sample",

@@ -32,6 +32,7 @@ impl Told {
         let all = RowQuery {
             source: Some(log.label.clone()),
             highest: log.table.duration.clone(),
+            measured: log.table.duration.clone().filter(|_| self.finding.kind != Kind::Failures),
             ..RowQuery::default()
         };
         let failure = log.table.failure.iter().filter(|_| self.finding.kind == Kind::Failures);

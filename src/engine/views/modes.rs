@@ -139,12 +139,12 @@ impl Engine {
             chosen,
             [rows, total],
         ))])];
-        if let Some(mode) = found.modes.get(chosen) {
+        if chosen < found.modes.len() {
             detail.push(Block::Panel(self.mode_detail(
                 &question,
                 &table,
                 &measure.column,
-                mode,
+                &found.modes,
                 chosen,
             )?));
         }
@@ -157,9 +157,10 @@ impl Engine {
         question: &Question,
         table: &Table,
         measure: &str,
-        mode: &Mode,
+        modes: &[Mode],
         index: usize,
     ) -> Answer<Vec<Block>> {
+        let mode = &modes[index];
         let mut blocks =
             vec![Block::Heading(format!("Mode {}", index + 1)), Block::Lead(mode.text.clone())];
         let mut descriptors =
@@ -175,11 +176,18 @@ impl Engine {
             );
         }
         blocks.extend((!descriptors.rows.is_empty()).then_some(Block::Sheet(descriptors)));
-        let range =
-            Test::Range { from: Some(mode.figures.min), to: Some(mode.figures.max.next_up()) };
-        let query = question.rows(vec![Condition { column: measure.into(), test: range }]);
-        blocks
-            .extend(query.map(|query: RowQuery| self.row_list("Its rows", query, 6)).transpose()?);
+        let range = |Mode { figures, .. }: &Mode| Condition {
+            column: measure.into(),
+            test: Test::Range { from: Some(figures.min), to: Some(figures.max.next_up()) },
+        };
+        let within = |other: &&Mode| {
+            mode.figures.min < other.figures.min && other.figures.max < mode.figures.max
+        };
+        if let Some(query) = question.rows(vec![range(mode)]) {
+            let except = modes.iter().filter(within).map(range).collect();
+            let query = RowQuery { measured: Some(measure.into()), except, ..query };
+            blocks.push(self.row_list("Its rows", query, 6)?);
+        }
         Ok(blocks)
     }
 }

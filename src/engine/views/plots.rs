@@ -11,6 +11,9 @@ use std::ops::Range;
 const HEATMAP_COLUMNS: usize = 120;
 const HEATMAP_ROWS: usize = 36;
 const DISTRIBUTION_BINS: usize = 48;
+/// More rows would not move a bar by a pixel, so a larger set is drawn from evenly spread runs of rows.
+const ROWS_PER_DISTRIBUTION: usize = 200_000;
+const RUN: usize = 128;
 /// A bucket's median means little with fewer rows than this.
 const ROWS_PER_POINT: usize = 6;
 const MOST_POINTS: usize = 144;
@@ -50,11 +53,15 @@ pub fn distribution(sets: &[(&str, &Table, &RowSet)], measure: &str) -> Option<C
         .iter()
         .map(|set| set.1.column(measure).or(set.1.duration_column()))
         .collect::<Option<_>>()?;
-    let values: Vec<_> = columns.iter().map(|column| column.numbers()).collect::<Option<_>>()?;
+    let values = sets.iter().zip(&columns).map(|(set, column)| set.1.measured(column));
+    let values: Vec<_> = values.collect::<Option<_>>()?;
+    let values: Vec<_> = values.iter().map(|values| &**values).collect();
     let bins = Bins::covering(&values, DISTRIBUTION_BINS)?;
     let mut chart = Chart::new(bins_axis(&bins, columns[0]), Axis::linear(&Unit::Percent));
     for (&(name, table, rows), values) in sets.iter().zip(values) {
-        let totals = bins.totals(table, values, 0..table.rows, Some(rows));
+        let stride = RUN * (rows.count() / ROWS_PER_DISTRIBUTION).max(1);
+        let runs = (0..table.rows).step_by(stride).map(|first| first..table.rows.min(first + RUN));
+        let totals = bins.totals(table, values, runs, Some(rows));
         let all: f64 = totals.iter().sum();
         let heights = totals.iter().map(|total| 100.0 * total / all);
         let outline = |(edges, height): (&[f64], f64)| [(edges[0], height), (edges[1], height)];
@@ -190,11 +197,11 @@ impl Engine {
 
     /// How many rows had each value at each time.
     pub(super) fn heatmap(&self, table: &Table, column: &Column, height: f64) -> Option<Figure> {
-        let values = column.numbers()?;
+        let values = &*table.measured(column)?;
         let (bins, buckets) =
             (Bins::covering(&[values], HEATMAP_ROWS)?, Buckets::covering(table, HEATMAP_COLUMNS));
         let counts = crate::parallel::map(buckets.rows(), |rows| {
-            bins.totals(table, values, rows.clone(), None)
+            bins.totals(table, values, [rows.clone()], None)
         });
         let cells = Shape::Cells {
             x_edges: buckets.edges(),
@@ -222,7 +229,7 @@ impl Engine {
 
     /// A quantile of each side through time.
     pub(super) fn over_time(&self, sides: &Sides, column: &Column, share: f64) -> Option<Chart> {
-        let (values, buckets) = (column.numbers()?, sides.buckets());
+        let (values, buckets) = (&*sides.table.measured(column)?, sides.buckets());
         let mut chart = self.bucket_chart(sides.table, &buckets, Axis::linear(&column.unit));
         let (mut low, mut high) = (f64::MAX, 0.0f64);
         for (name, ink, rows) in sides.layers() {

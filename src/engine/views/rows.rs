@@ -44,12 +44,19 @@ impl Listing {
                 .and_then(|source| self.table.column(source))
                 .is_some_and(|source| source.role != Role::Ignored)
         };
-        let stands_in =
-            |column: &Column| column.meaning == Meaning::Kind && !has_a_source_in_use(column);
-        let listed =
-            self.table.columns.iter().filter(|column| {
-                column.derived_from.is_none() || named(column) || stands_in(column)
-            });
+        let unlisted_kinds = self.table.columns.iter().filter(|column| {
+            column.meaning == Meaning::Kind
+                && column.derived_from.is_some()
+                && !has_a_source_in_use(column)
+        });
+        let stand_in = unlisted_kinds
+            .rev()
+            .max_by_key(|column| column.text().map(|text| text.dictionary.size()));
+        let listed = self.table.columns.iter().filter(|column| {
+            column.derived_from.is_none()
+                || named(column)
+                || stand_in.is_some_and(|own| own.name == column.name)
+        });
         let mut columns: Vec<&Column> = listed.collect();
         ascending(&mut columns, |column| match column.meaning {
             _ if self.table.duration.as_ref() == Some(&column.name) => 0.0,
@@ -93,7 +100,16 @@ impl Engine {
         };
         let mut matching = table.matching(&query.conditions);
         matching.keep_only(table.rows_between(query.from, query.to));
+        query
+            .except
+            .iter()
+            .for_each(|except| matching.remove(&table.matching(std::slice::from_ref(except))));
         let mut rows = matching.list();
+        if let Some(values) =
+            query.measured.as_ref().and_then(|name| table.measured(table.column(name)?))
+        {
+            rows.retain(|&row| values.get(row as usize).is_finite());
+        }
         if let Some(values) = query.highest.as_ref().and_then(|name| table.column(name)?.numbers())
         {
             // One integer holds the value's order above the row, which sorts many times faster than a lookup.
@@ -219,6 +235,10 @@ impl Engine {
             query.conditions.iter().map(|condition| words::condition(condition, table)).collect();
         told.extend(query.from.map(|from| format!("time from {}", self.clock().say(from))));
         told.extend(query.to.map(|to| format!("time before {}", self.clock().say(to))));
+        told.extend(
+            query.except.iter().map(|except| format!("not {}", words::condition(except, table))),
+        );
+        told.extend(query.measured.iter().map(|name| format!("a usable {name}")));
         if !told.is_empty() {
             let all = Link::to(
                 "Show all rows",

@@ -154,6 +154,7 @@ impl Engine {
             blocks.push(self.row_list(
                 "Its rows",
                 RowQuery {
+                    measured: highest.clone(),
                     highest,
                     ..rows_of(&selection.conditions.0, selection.onset, selection.end, query)
                 },

@@ -6,9 +6,9 @@
 use super::plan::{Pass, Set, cells, members};
 use super::space::{Space, Timing};
 use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
+use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
-use crate::analysis::workload::{block_of, blocks};
 use crate::parallel;
 use crate::stats::ranking::descending;
 use wide::{bytemuck::cast, f32x4, u8x16, u16x8};
@@ -85,7 +85,7 @@ impl Cube {
                     &space.dimensions[dimension].narrow[block.clone()],
                 );
             }
-            let weights = marks.weights.map(|weights| block_of(weights, &block));
+            let weights = marks.weights.map(|weights| weights.block(&block));
             let places = keys
                 .iter()
                 .zip(&space.dimensions[last].narrow[block.clone()])

@@ -1,8 +1,8 @@
 //! Each row's tally, in one byte.
 
+use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::Dimension;
 use crate::analysis::workload::tally::Tally;
-use crate::analysis::workload::{block_of, blocks};
 use crate::table::{Chunked, Table};
 
 /// The mark of a row that takes no part. Its tally is empty.
@@ -52,7 +52,7 @@ impl<'a> Marks<'a> {
         let (mut tallies, mut indices) = (vec![Tally::default(); dimension.indices()], Vec::new());
         for block in blocks(self.of_row.len()) {
             dimension.indices_of(block.clone(), &mut indices);
-            let weights = self.weights.map(|weights| block_of(weights, &block));
+            let weights = self.weights.map(|weights| weights.block(&block));
             self.add_block(&indices, &self.of_row[block], weights, &mut tallies);
         }
         tallies
