@@ -90,13 +90,34 @@ fn a_stray_file_in_a_folder_costs_only_itself() {
     );
 }
 
+#[cfg(unix)]
 #[test]
-fn a_report_never_replaces_an_input() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "route,duration_ms\n/a,1\n").unwrap();
-    let path = file.path().to_str().unwrap();
-    assert_eq!(run(&["analyze", path, "--report", path], "").status.code(), Some(1));
-    assert_eq!(std::fs::read_to_string(path).unwrap(), "route,duration_ms\n/a,1\n");
+fn links_in_a_folder_neither_stop_the_reading_nor_count_a_file_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.csv"), "route,duration_ms\n/a,1\n").unwrap();
+    for (link, target) in [("again.csv", "a.csv"), ("broken", "nowhere"), ("loop", ".")] {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    let output = run(&["read", folder.path().to_str().unwrap(), "--json"], "");
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(reply["tables"][0]["rows"], 1);
+    assert!(text(&output.stderr).contains("broken"));
+}
+
+#[test]
+fn an_output_replaces_an_earlier_one_and_never_a_log() {
+    const LOG: &str = "route,duration_ms\n/a,1\n";
+    for (command, flag) in [("analyze", "--report"), ("summarize", "--output")] {
+        let folder = tempfile::tempdir().unwrap();
+        let [log, earlier] =
+            ["log", "earlier"].map(|name| format!("{}/{name}", folder.path().display()));
+        std::fs::write(&log, LOG).unwrap();
+        let status =
+            |input: &str, output: &str| run(&[command, input, flag, output], LOG).status.code();
+        assert_eq!([status(&log, &log), status("-", &log)], [Some(1); 2]);
+        assert_eq!(std::fs::read_to_string(&log).unwrap(), LOG);
+        assert_eq!([status(&log, &earlier), status(&log, &earlier)], [Some(0); 2]);
+    }
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! The files and flags that every command takes.
 
-use crate::output;
+use crate::{files, output};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use undertone::engine::Engine;
 use undertone::ingest::{Dataset, Intake, ReadOptions, Receipt};
@@ -45,11 +44,7 @@ impl Input {
     }
 
     fn read_files(&self) -> Result<Vec<Dataset>> {
-        let mut files = Vec::new();
-        self.files.iter().try_for_each(|path| collect(path, &mut files))?;
-        // A file that is named, and is in a folder that is named too, must not count twice.
-        let mut seen = HashSet::new();
-        files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or(path.clone())));
+        let files = files::listed(&self.files)?;
         let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
         let bar = ProgressBar::new(files.iter().map(|(_, size)| size).sum())
             .with_style(style)
@@ -60,21 +55,21 @@ impl Input {
             let (name, before) = (path.to_string_lossy(), bar.position());
             let mut progress = |bytes| bar.set_position(before + bytes);
             let read = match &*name {
-                "-" => intake.read_stream("standard input", io::stdin(), &mut progress),
-                _ => {
-                    let file = File::open(&path).with_context(|| name.to_string())?;
+                "-" => intake
+                    .read_stream("standard input", io::stdin(), &mut progress)
+                    .map_err(Into::into),
+                _ => File::open(&path).with_context(|| name.to_string()).and_then(|file| {
                     // A pipe, as from `<(zcat old.gz)`, cannot seek.
-                    if path.is_file() {
-                        intake.read(&name, file, &mut progress)
-                    } else {
-                        intake.read_stream(&name, file, &mut progress)
-                    }
-                }
+                    Ok(match path.is_file() {
+                        true => intake.read(&name, file, &mut progress)?,
+                        false => intake.read_stream(&name, file, &mut progress)?,
+                    })
+                }),
             };
             match read {
                 // A folder of logs holds other things too, but a file that was named must be read.
                 Err(error) if !self.files.contains(&path) => {
-                    bar.suspend(|| output::warn(&format!("left out {error}")))
+                    bar.suspend(|| output::warn(&format!("left out {error:#}")))
                 }
                 read => read?,
             }
@@ -94,15 +89,6 @@ impl Input {
             .try_fold(Filter::default(), |filter, typed| engine.narrow(filter, typed))?;
         engine.select(Scope { filter, ..scope })?;
         Ok(engine)
-    }
-
-    /// A slip in the order of arguments must not cost the operator a log.
-    pub fn ensure_is_no_input(&self, output: &Path) -> Result<()> {
-        let target = output.canonicalize().ok();
-        let same =
-            target.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == target);
-        anyhow::ensure!(!same, "{} is an input; name another file to write", output.display());
-        Ok(())
     }
 
     /// Prints `result` as JSON, or else `text`, with the questions that reading left open.
@@ -130,21 +116,4 @@ impl Input {
         })?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Adds the file, or every file under the folder but hidden ones, with its size.
-fn collect(path: &Path, files: &mut Vec<(PathBuf, u64)>) -> Result<()> {
-    let named = || path.display().to_string();
-    if path.is_dir() {
-        let mut entries: Vec<_> =
-            fs::read_dir(path).and_then(Iterator::collect).with_context(named)?;
-        entries
-            .retain(|entry: &fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.'));
-        entries.sort_by_key(fs::DirEntry::file_name);
-        return entries.iter().try_for_each(|entry| collect(&entry.path(), files));
-    }
-    let size =
-        if path == Path::new("-") { 0 } else { fs::metadata(path).with_context(named)?.len() };
-    files.push((path.into(), size));
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The command line: the page's engine, with files for input and text or JSON for output.
 
+mod files;
 mod input;
 mod output;
 mod reports;

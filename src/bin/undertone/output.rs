@@ -21,8 +21,8 @@ pub fn warn(text: &str) {
 }
 
 /// Shows a spinner on a terminal for as long as `work` takes.
-pub fn while_working<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
-    let spinner = indicatif::ProgressBar::new_spinner().with_message(label);
+pub fn analysing<T>(work: impl FnOnce() -> T) -> T {
+    let spinner = indicatif::ProgressBar::new_spinner().with_message("analysing");
     spinner.enable_steady_tick(std::time::Duration::from_millis(120));
     let result = work();
     spinner.finish_and_clear();

@@ -1,7 +1,7 @@
 //! The commands that tell of the files as a whole, or write one.
 
 use crate::input::Input;
-use crate::output;
+use crate::{files, output};
 use anyhow::{Context, Result};
 use serde_json::json;
 use std::fs;
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use undertone::engine::{Disclosure, Export};
 use undertone::finding::words;
-use undertone::ingest::{Dataset, TableKind, write_summary};
+use undertone::ingest::{Dataset, TableKind, WEIGHT_COLUMN, write_summary};
 use undertone::report::sql::{Dialect, SUMMARY_ROWS};
 use undertone::report::text;
 use undertone::stories::Story;
@@ -128,7 +128,7 @@ impl Command {
 impl Summarize {
     fn run(self) -> Result<ExitCode> {
         let Self { output, rows, input } = self;
-        input.ensure_is_no_input(&output)?;
+        files::ensure_replaceable(&output, WEIGHT_COLUMN, &input.files)?;
         let datasets = input.datasets()?;
         let tables: Vec<_> =
             datasets.iter().filter(|dataset| dataset.receipt.kind == TableKind::Requests).collect();
@@ -150,10 +150,12 @@ impl Summarize {
 impl Analyze {
     fn run(self) -> Result<ExitCode> {
         let Self { report, markdown, why, input, disclosure } = self;
-        report.iter().try_for_each(|path| input.ensure_is_no_input(path))?;
+        report.iter().try_for_each(|path| {
+            files::ensure_replaceable(path, "<!doctype html>", &input.files)
+        })?;
         let whole = input.engine()?;
         let engine = whole.disclosed(disclosure).unwrap_or(whole);
-        let analysis = output::while_working("analysing", || engine.analyze());
+        let analysis = output::analysing(|| engine.analyze());
         if let Some(path) = report {
             write(&path, &engine.export(&Export::Report(disclosure))?)?;
         }

@@ -1,6 +1,7 @@
 //! The commands about series.
 
 use crate::input::Input;
+use crate::output::analysing;
 use std::process::ExitCode;
 use undertone::analysis::acf::AcfOptions;
 use undertone::analysis::correlation::CorrelateOptions;
@@ -11,6 +12,9 @@ use undertone::report::text::series as text;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show which series move together, and when that broke
+    #[command(
+        after_help = "Examples:\n  undertone correlate hosts.csv\n  undertone correlate hosts.csv --series 'cpu %' --index spearman"
+    )]
     Correlate {
         #[command(flatten)]
         input: Input,
@@ -18,6 +22,7 @@ pub enum Command {
         options: CorrelateOptions,
     },
     /// Find short departures of the series from their usual pattern
+    #[command(after_help = "Examples:\n  undertone incidents hosts.csv --top 3")]
     Incidents {
         #[command(flatten)]
         input: Input,
@@ -25,6 +30,7 @@ pub enum Command {
         options: IncidentOptions,
     },
     /// Show a series' autocorrelation and periods, and whether it is predictable
+    #[command(after_help = "Examples:\n  undertone acf disk.csv --series 'cpu %' --lags 96")]
     Acf {
         #[command(flatten)]
         one: OneSeries,
@@ -32,6 +38,9 @@ pub enum Command {
         options: AcfOptions,
     },
     /// Forecast a series, with a 95% band and the time to a threshold
+    #[command(
+        after_help = "Examples:\n  undertone forecast disk.csv --series 'disk used %' --threshold 90"
+    )]
     Forecast {
         #[command(flatten)]
         one: OneSeries,
@@ -54,22 +63,22 @@ impl Command {
         match self {
             Self::Correlate { input, options } => {
                 let engine = input.engine()?;
-                let found = engine.correlate(&options)?;
+                let found = analysing(|| engine.correlate(&options))?;
                 input.print(engine.receipts(), &found, || text::correlations(&found, options.top))
             }
             Self::Incidents { input, options } => {
                 let engine = input.engine()?;
-                let found = engine.incidents(&options)?;
+                let found = analysing(|| engine.incidents(&options))?;
                 input.print(engine.receipts(), &found, || text::incidents(&found))
             }
             Self::Acf { one: OneSeries { input, series }, options } => {
                 let engine = input.engine()?;
-                let found = engine.acf(series.as_deref(), &options)?;
+                let found = analysing(|| engine.acf(series.as_deref(), &options))?;
                 input.print(engine.receipts(), &found, || text::acf(&found))
             }
             Self::Forecast { one: OneSeries { input, series }, options } => {
                 let engine = input.engine()?;
-                let found = engine.forecast(series.as_deref(), &options)?;
+                let found = analysing(|| engine.forecast(series.as_deref(), &options))?;
                 let grid = engine.grid(Some(&found.series))?;
                 input.print(engine.receipts(), &found, || {
                     text::forecast(&found, grid, engine.clock())

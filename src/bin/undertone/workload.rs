@@ -1,7 +1,7 @@
 //! The commands about rows.
 
 use crate::input::Input;
-use crate::output::wrong_call;
+use crate::output::{analysing, wrong_call};
 use std::process::ExitCode;
 use undertone::analysis::contrast::CompareOptions;
 use undertone::analysis::workload::WorkloadOptions;
@@ -49,20 +49,15 @@ impl Comparison {
         let (result, receipts) = match (at, &input.files[..]) {
             (Some(time), _) => {
                 let engine = input.engine()?;
-                (
-                    engine.compare_at(
-                        engine.typed_time(&time).unwrap_or_else(|error| wrong_call(&error.0)),
-                        &options,
-                    )?,
-                    engine.receipts().to_vec(),
-                )
+                let time = engine.typed_time(&time).unwrap_or_else(|error| wrong_call(&error.0));
+                (analysing(|| engine.compare_at(time, &options))?, engine.receipts().to_vec())
             }
             (None, [before, after]) => {
                 let [before, after] = [before, after]
                     .map(|file| Input { files: vec![file.clone()], ..input.clone() }.engine());
                 let (before, after) = (before?, after?);
                 (
-                    before.compare_with(&after, &options)?,
+                    analysing(|| before.compare_with(&after, &options))?,
                     [before.receipts(), after.receipts()].concat(),
                 )
             }
@@ -93,12 +88,12 @@ impl Command {
             Self::Compare(comparison) => comparison.run(),
             Self::Modes(Question { input, options }) => {
                 let engine = input.engine()?;
-                let modes = engine.modes(&options)?;
+                let modes = analysing(|| engine.modes(&options))?;
                 input.print(engine.receipts(), &modes, || text::modes(&modes))
             }
             Self::Subsets(Question { input, options }) => {
                 let engine = input.engine()?;
-                let subsets = engine.subsets(&options)?;
+                let subsets = analysing(|| engine.subsets(&options))?;
                 input.print(engine.receipts(), &subsets, || text::subsets(&subsets))
             }
         }
