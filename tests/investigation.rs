@@ -88,6 +88,7 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("bytes>1MB", "/API/c"),
         ("time>0:10", "/API/c"),
         ("time<2026-03-02 23:30", "/a"),
+        ("time<=23:30", "/a /api/b"),
     ] {
         filtered(&mut engine, typed);
         let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();

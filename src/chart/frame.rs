@@ -114,7 +114,7 @@ impl Frame {
             (viewport.height - if chart.x.title.is_empty() { 20.0 } else { 36.0 }).max(top + 1.0);
 
         let whole = chart.x.range.or_else(|| {
-            extent(&chart.x, chart.layers.iter().flat_map(|layer| x_values(&layer.shape)))
+            extent_on(&chart.x, chart.layers.iter().flat_map(|layer| x_values(&layer.shape)))
         });
         let zoomed = viewport
             .zoom
@@ -124,7 +124,7 @@ impl Frame {
         let x = Ruler::new(&chart.x, shown, (left, (viewport.width - 10.0).max(left + 1.0)));
 
         let fitted = || {
-            extent(&chart.y, chart.layers.iter().flat_map(|layer| y_values(&layer.shape, x)))
+            extent_on(&chart.y, chart.layers.iter().flat_map(|layer| y_values(&layer.shape, x)))
                 .map(|range| padded(chart, range))
         };
         let y = Ruler::new(
@@ -144,10 +144,14 @@ impl Frame {
     }
 }
 
-fn extent(axis: &Axis, values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let log = axis.scale == AxisScale::Log;
-    let usable = values.filter(|&value| value.is_finite() && (!log || value > 0.0));
-    usable.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+/// The lowest and the highest of the finite values.
+pub fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    let finite = values.filter(|value| value.is_finite());
+    finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+fn extent_on(axis: &Axis, values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    extent(values.filter(|&value| axis.scale != AxisScale::Log || value > 0.0))
 }
 
 fn padded(chart: &Chart, (low, high): (f64, f64)) -> (f64, f64) {

@@ -11,7 +11,7 @@ mod ticks;
 
 pub use describe::describe;
 pub use draw::{draw, svg};
-pub use frame::{Frame, Viewport};
+pub use frame::{Frame, Viewport, extent};
 pub use probe::{Probe, probe};
 pub use theme::{Ink, LegendEntry, legend};
 

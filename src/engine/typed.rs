@@ -56,7 +56,8 @@ impl Engine {
                     filter.from = Some(self.typed_time(value)?)
                 }
                 "<" | "<=" if self.names_the_time(name) => {
-                    filter.to = Some(self.typed_time(value)?)
+                    filter.to =
+                        Some(Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<=")))
                 }
                 _ if self.names_the_time(name) => {
                     return Err(Unanswerable(

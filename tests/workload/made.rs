@@ -196,3 +196,7 @@ pub fn slow_kinds(result: &Subsets) -> Vec<String> {
             .filter(|subset| subset.inherent && subset.direction == Direction::High),
     )
 }
+
+pub fn bad_deploy(request: &mut Request, _: &mut Dice) {
+    request.slow(request.route == 1 && request.host == 3 && request.hour >= 14.0, 8.0);
+}

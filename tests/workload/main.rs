@@ -4,7 +4,10 @@
 mod awkward;
 mod command;
 mod contrast;
+mod episodes;
+mod failures;
 mod made;
 mod modes;
 mod paper;
 mod subsets;
+mod summaries;

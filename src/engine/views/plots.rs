@@ -1,6 +1,6 @@
 //! Charts that several views share.
 
-use crate::chart::{Axis, AxisScale, Chart, Ink, Shape};
+use crate::chart::{Axis, AxisScale, Chart, Ink, Shape, extent};
 use crate::engine::Engine;
 use crate::report::figure::{Figure, Interaction};
 use crate::stats::moments::Moments;
@@ -106,12 +106,6 @@ pub fn points<'a>(grid: &'a Grid, values: &'a [f64]) -> impl Iterator<Item = (f6
     values.iter().enumerate().map(|(sample, &value)| (sample_x(grid, sample), value))
 }
 
-fn extent<'a>(values: impl IntoIterator<Item = &'a f64>) -> (f64, f64) {
-    values
-        .into_iter()
-        .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
-}
-
 pub fn middles(buckets: &Buckets, values: Vec<f64>) -> Vec<(f64, f64)> {
     buckets.edges().windows(2).map(|edges| (edges[0] + edges[1]) / 2.0).zip(values).collect()
 }
@@ -170,9 +164,10 @@ impl Engine {
                 .collect()
         };
         let lines: Vec<Vec<f64>> = series.iter().map(means).collect();
-        let (low, high) = extent(lines.iter().flatten());
+        let span = |lines: &[Vec<f64>]| extent(lines.iter().flatten().copied()).unwrap_or_default();
+        let (low, high) = span(&lines);
         let fits = |(one, line): (&&Series, &Vec<f64>)| {
-            let own = extent(line);
+            let own = span(std::slice::from_ref(line));
             one.unit == series[0].unit && 4.0 * (own.1 - own.0) >= high - low
         };
         let shared = series.len() == 1 || series.iter().zip(&lines).all(fits);
@@ -184,7 +179,7 @@ impl Engine {
         chart.x.range =
             Some((sample_x(grid, samples.start), sample_x(grid, samples.end.saturating_sub(1))));
         for (index, (one, line)) in series.iter().zip(&lines).enumerate().rev() {
-            let (low, high) = extent(line);
+            let (low, high) = span(std::slice::from_ref(line));
             let x = (samples.start + averaged / 2..)
                 .step_by(averaged)
                 .map(|sample| sample_x(grid, sample));

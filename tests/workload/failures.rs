@@ -1,0 +1,62 @@
+use crate::made::*;
+use undertone::analysis::subsets::SubsetClass;
+
+#[test]
+fn timeouts_are_effects_and_not_causes() {
+    let table = log(13, |request, _| request.status = if request.ms > 200.0 { 504 } else { 200 });
+    assert_eq!(causes(&subsets_of(&table)), [""; 0]);
+}
+
+#[test]
+fn failures_are_found_in_a_log_with_no_duration() {
+    let mut table = log(14, |request, dice| {
+        let broken = request.host == 2 && request.hour > 20.0 && dice.chance(0.3);
+        let outage = (3.0..3.2).contains(&request.hour) && dice.chance(0.5);
+        request.status = if broken || outage || (request.route == 12 && dice.chance(0.15)) {
+            503
+        } else {
+            request.status
+        };
+    });
+    table.columns.retain(|column| column.name != "ms");
+    table.duration = None;
+    let result = subsets_of(&table);
+    let found: Vec<_> = result
+        .failures
+        .iter()
+        .map(|subset| (name(&subset.selection.conditions), subset.class))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("host=web-2".into(), SubsetClass::Cause),
+            (String::new(), SubsetClass::Everything),
+            ("route=/r12".into(), SubsetClass::Inherent)
+        ]
+    );
+    assert_near(result.failures[0].selection.onset, 20.0, 5);
+    assert_near(result.failures[1].selection.end, 3.2, 2);
+    assert_close(result.failures[0].rate, 0.3, 0.15);
+}
+
+#[test]
+fn many_failures_are_told_although_nothing_explains_them_and_are_not_praised_for_speed() {
+    let result = subsets_of(&table(&requests(24, 5000, |request, dice| {
+        request.status = if dice.chance(0.1) { 500 } else { 200 };
+        request.slow(request.status == 500, 0.2);
+    })));
+    assert_eq!((causes(&result), result.failures.len()), (vec![], 1));
+    assert_close(result.failures[0].rate, 0.1, 0.15);
+    assert!(result.failures[0].text.contains("of all requests fail"));
+}
+
+#[test]
+fn a_log_with_no_duration_says_so_first_and_counts_its_kinds() {
+    let mut table = table(&requests(25, 2000, |_, _| {}));
+    table.columns.retain(|column| column.name != "ms");
+    table.duration = None;
+    let result = subsets_of(&table);
+    assert!(result.searched.starts_with("The rows have no duration: add %D"));
+    assert_eq!(result.kinds.iter().map(|kind| kind.figures.rows).sum::<f64>(), 2000.0);
+    assert_eq!(name(result.kinds[0].conditions.as_ref().unwrap()), "route=/r0");
+}
