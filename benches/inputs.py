@@ -1,19 +1,12 @@
 """Makes the benchmarks' inputs, each once, under target/bench. All data are made up."""
 
-import gzip
-import json
-import tarfile
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import zstandard
 
 FOLDER = Path("target/bench")
-SAMPLES = Path("tests/samples")
-FORMAT_BYTES = 40_000_000
 START_MS = 1_772_409_600_000
 ISO = "%Y-%m-%dT%H:%M:%S%.3fZ"
 
@@ -121,44 +114,3 @@ def shapes(rows: int = 1_000_000) -> dict[str, Path]:
         "5,000 series × 200": metric_file(5000, 200),
         "1 series × 5M": metric_file(1, 5_000_000),
     }
-
-
-def grown_json(value: object, times: int) -> object:
-    """The document with its largest list repeated."""
-    if isinstance(value, list):
-        return value * times
-    largest = max(value, key=lambda key: len(json.dumps(value[key])))
-    return value | {largest: grown_json(value[largest], times)}
-
-
-def grow(sample: Path, path: Path) -> None:
-    text = sample.read_bytes()
-    times = FORMAT_BYTES // len(text)
-    try:
-        path.write_text(json.dumps(grown_json(json.loads(text), times), indent=1))
-    except ValueError:
-        path.write_bytes(text * times)
-
-
-def formats() -> dict[str, Path]:
-    """CSV in each wrapper, and the tests' sample of each other format, repeated."""
-    rows = 500_000
-    plain = request_file(rows)
-
-    def zipped(path: Path) -> None:
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.write(plain, plain.name)
-
-    def tarred(path: Path) -> None:
-        with tarfile.open(path, "w") as archive:
-            archive.add(plain, plain.name)
-
-    samples = sorted(path for path in SAMPLES.glob("*/*") if path.suffix not in (".md", ".xlsx"))
-    return {
-        "CSV": plain,
-        "CSV in gzip": made("requests.csv.gz", lambda path: path.write_bytes(gzip.compress(plain.read_bytes(), 6))),
-        "CSV in zstd": made("requests.csv.zst", lambda path: path.write_bytes(zstandard.compress(plain.read_bytes()))),
-        "CSV in zip": made("requests.zip", zipped),
-        "CSV in tar": made("requests.tar", tarred),
-        "xlsx": made("requests.xlsx", lambda path: requests(100_000).write_excel(path)),
-    } | {sample.name: made(f"grown-{sample.name}", lambda path, sample=sample: grow(sample, path)) for sample in samples}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import inputs
 import peers
+from formats import files as format_files
 from peers import in_node, seconds
 
 Rows = Iterator[tuple[str, ...]]
@@ -105,7 +106,7 @@ def soak() -> Rows:
 
 def formats() -> Rows:
     yield "Format", "Page, MB/s", "Command line, MB/s"
-    files = inputs.formats()
+    files = format_files()
     for name, file in files.items():
         megabytes = files["CSV" if name.startswith("CSV") else name].stat().st_size / 1e6
         yield name, f"{megabytes / in_node('page.js', file)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
