@@ -1,5 +1,7 @@
 //! Texts with what is particular to one request folded away.
 
+use super::search::next_byte;
+
 /// A URL in parts. The query string and any password are gone.
 pub struct Url<'a> {
     /// What stands before it in a label such as `GET /a`, with its blank.
@@ -10,42 +12,56 @@ pub struct Url<'a> {
 
 impl<'a> Url<'a> {
     pub fn new(text: &'a str) -> Self {
-        let text = text.split(['?', '#']).next().unwrap_or(text);
-        let text = text.rsplit_once(" HTTP/").map_or(text, |(request, _)| request);
-        let verb = text
-            .split_once(' ')
-            .filter(|(verb, _)| verb.bytes().all(|byte| byte.is_ascii_uppercase()));
-        let (lead, text) = text.split_at(verb.map_or(0, |(verb, _)| verb.len() + 1));
-        let Some((_, rest)) = text.split_once("://").filter(|(scheme, _)| !scheme.contains('/'))
-        else {
+        let text = &text[..memchr::memchr2(b'?', b'#', text.as_bytes()).unwrap_or(text.len())];
+        let (lead, text) = match next_byte(b' ', text.as_bytes(), 0) {
+            Some(gap) => {
+                let text = text.rsplit_once(" HTTP/").map_or(text, |(request, _)| request);
+                let has_verb =
+                    gap < text.len() && text[..gap].bytes().all(|byte| byte.is_ascii_uppercase());
+                text.split_at(if has_verb { gap + 1 } else { 0 })
+            }
+            None => ("", text),
+        };
+        let slash = |text: &str| next_byte(b'/', text.as_bytes(), 0);
+        let has_scheme = |&at: &usize| text[..at].ends_with(':') && text[at..].starts_with("//");
+        let Some(rest) = slash(text).filter(has_scheme).map(|at| &text[at + 2..]) else {
             return Self { lead, host: "", path: text };
         };
-        let (authority, path) = rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash));
-        Self { lead, host: authority.rsplit('@').next().unwrap_or(authority), path }
+        let (authority, path) = slash(rest).map_or((rest, "/"), |at| rest.split_at(at));
+        let host = memchr::memrchr(b'@', authority.as_bytes()).map_or(0, |at| at + 1);
+        Self { lead, host: &authority[host..], path }
     }
 
     /// The path with ids folded: `/user/{id}/photo/{id}.png`.
     pub fn route(&self) -> String {
         let mut route = String::from(self.lead);
-        for (at, segment) in self.path.split('/').enumerate() {
-            route += if at > 0 { "/" } else { "" };
-            let segment = segment.split(';').next().unwrap_or(segment);
-            let stem = extension(segment)
-                .map_or(segment, |extension| &segment[..segment.len() - extension.len() - 1]);
-            push_folded(stem, &mut route);
-            route += &segment[stem.len()..];
-        }
+        self.push_path(&mut route);
         route
     }
 
-    /// The URL with ids folded, which has the same host, route and extension.
-    pub fn folded(&self) -> String {
-        let route = self.route();
-        if self.host.is_empty() {
-            route
-        } else {
-            format!("{}http://{}{}", self.lead, self.host, &route[self.lead.len()..])
+    /// Adds the URL with ids folded, which has the same host, route and extension.
+    pub fn push_folded(&self, folded: &mut String) {
+        folded.extend([self.lead, if self.host.is_empty() { "" } else { "http://" }, self.host]);
+        self.push_path(folded);
+    }
+
+    fn push_path(&self, route: &mut String) {
+        // A segment this short, without a digit or a mark of an address or a parameter, is a word.
+        const LONGEST_WORD: usize = 15;
+        let (path, mut copied, mut start) = (self.path, 0, 0);
+        while start <= path.len() {
+            let end = next_byte(b'/', path.as_bytes(), start).unwrap_or(path.len());
+            let segment = &path[start..end];
+            if segment.len() > LONGEST_WORD
+                || segment.bytes().any(|byte| matches!(byte, b'0'..=b'@'))
+            {
+                *route += &path[copied..start];
+                push_segment(segment, route);
+                copied = end;
+            }
+            start = end + 1;
         }
+        *route += &path[copied..];
     }
 
     pub fn extension(&self) -> Option<&'a str> {
@@ -61,7 +77,17 @@ fn extension(segment: &str) -> Option<&str> {
     .then_some(last)
 }
 
-fn push_folded(stem: &str, route: &mut String) {
+fn push_segment(segment: &str, route: &mut String) {
+    if segment.bytes().all(|byte| byte.is_ascii_digit()) {
+        return route.push_str("{id}");
+    }
+    let segment = segment.split(';').next().unwrap_or(segment);
+    let stem = extension(segment).map_or(segment, |it| &segment[..segment.len() - it.len() - 1]);
+    push_stem(stem, route);
+    *route += &segment[stem.len()..];
+}
+
+fn push_stem(stem: &str, route: &mut String) {
     let count = |test: fn(&u8) -> bool, text: &str| text.bytes().filter(test).count();
     let is_id = |text: &str| {
         let digits = count(u8::is_ascii_digit, text);
@@ -79,8 +105,8 @@ fn push_folded(stem: &str, route: &mut String) {
         && stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_,:".contains(&byte));
     let is_hex =
         stem.len() >= 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    let is_email = stem.contains("%40") || stem.find('@').is_some_and(|at| at > 0);
-    if is_numeric || is_hex || is_email || (stem.len() >= 32 && is_id(stem)) {
+    let is_email = || stem.contains("%40") || stem.find('@').is_some_and(|at| at > 0);
+    if is_numeric || is_hex || is_email() || (stem.len() >= 32 && is_id(stem)) {
         return route.push_str("{id}");
     }
     for piece in stem.split_inclusive(['-', '_', '.', '=']) {

@@ -60,6 +60,12 @@ pub trait Parser: Send {
         Ok(())
     }
 
+    /// After the end, a parser that holds all its records hands them over a part at a time. It
+    /// answers whether there are more.
+    fn hand_over_part(&mut self, _sink: &mut Sink) -> bool {
+        false
+    }
+
     /// A parser of a document, whose lines can be of any length, answers false. Its blocks are
     /// then cut anywhere.
     fn needs_whole_lines(&self) -> bool {

@@ -18,6 +18,7 @@ mod names;
 mod options;
 mod receipt;
 mod sample;
+mod search;
 mod shape;
 pub mod sink;
 mod stream;

@@ -158,6 +158,9 @@ impl Stream {
         parser.read(Block { text: &self.text[..end], first_line: self.line }, &mut self.sink)?;
         if is_last {
             parser.end(&mut self.sink)?;
+            while parser.hand_over_part(&mut self.sink) {
+                hand(&mut self.sink)?;
+            }
         }
         self.line += line_count(&self.text[..end]) as u64;
         self.text.drain(..end);

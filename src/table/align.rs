@@ -80,6 +80,11 @@ pub fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
 
 /// The median of the steps between distinct times; 0 where there is none.
 pub fn usual_step(times: &[Timestamp]) -> i64 {
+    if let [first, second, ..] = times
+        && times.windows(2).all(|pair| pair[1].0 - pair[0].0 == second.0 - first.0)
+    {
+        return second.0 - first.0;
+    }
     let mut steps: Vec<i64> =
         times.windows(2).map(|pair| pair[1].0 - pair[0].0).filter(|&step| step > 0).collect();
     if steps.is_empty() {
@@ -250,18 +255,23 @@ fn grid(mut group: Vec<Timed>) -> Grid {
     let step = own_step * (length / own_step / most + 1);
     let slot = |time: Timestamp| ((time.0 - start + step / 2) / step) as usize;
     let samples = slot(Timestamp(start + length)) + 1;
-    let mut slots: Vec<Arc<[usize]>> = Vec::new();
-    for (at, timed) in group.iter().enumerate() {
-        let shared = at > 0 && Arc::ptr_eq(&group[at - 1].times, &timed.times);
-        slots.push(if shared {
+    // None where each sample has the slot of its own number.
+    let mut slots: Vec<Option<Arc<[usize]>>> = Vec::new();
+    for (at, Timed { times, .. }) in group.iter().enumerate() {
+        let is_in_slot = |(time, slot): (&Timestamp, i64)| {
+            (0..step).contains(&(time.0 - start + step / 2 - slot * step))
+        };
+        slots.push(if at > 0 && Arc::ptr_eq(&group[at - 1].times, times) {
             slots[at - 1].clone()
+        } else if times.len() == samples && times.iter().zip(0..).all(is_in_slot) {
+            None
         } else {
-            timed.times.iter().map(|&time| slot(time)).collect()
+            Some(times.iter().map(|&time| slot(time)).collect())
         });
     }
     let series =
         crate::parallel::map(group.into_iter().zip(slots), |(Timed { mut series, .. }, slots)| {
-            if !slots.iter().copied().eq(0..samples) {
+            if let Some(slots) = slots {
                 series.values = averaged(&series.values, &slots, samples);
             }
             series

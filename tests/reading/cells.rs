@@ -2,7 +2,8 @@ use crate::{lines, read};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use undertone::ingest::DecimalMark::{Comma, Point};
-use undertone::ingest::cells::{CellUnit, TimeReader, quantity, zone_named};
+use undertone::ingest::cells::{CellUnit, TimeReader, quantity};
+use undertone::table::zone_named;
 
 fn times(mut reader: TimeReader, cells: &[&str]) -> Vec<String> {
     cells

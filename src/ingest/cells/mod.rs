@@ -5,9 +5,11 @@ mod spelling;
 mod time;
 mod unit;
 
+pub(super) use number::{
+    LARGEST, mark_shown, pack_number, plain_figure, short_decimal, unpack_number,
+};
 pub use number::{Quantity, flag, is_missing, number, quantity, whole};
-pub(super) use number::{mark_shown, pack_number, short_decimal, unpack_number};
 pub use spelling::{Spelled, spelled};
-pub use time::{Moment, TimeReader, zone_named};
-pub(super) use unit::conversion;
+pub use time::{Moment, TimeReader};
 pub use unit::{CellUnit, DurationUnit};
+pub(super) use unit::{conversion, scale_and_unit};

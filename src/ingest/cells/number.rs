@@ -51,7 +51,7 @@ pub fn is_missing(cell: &[u8]) -> bool {
 }
 
 /// The largest magnitude read: beyond it, sums of squares would overflow.
-const LARGEST: f64 = 1e100;
+pub(in crate::ingest) const LARGEST: f64 = 1e100;
 
 /// A plain number, as a program writes it.
 #[inline]
@@ -101,6 +101,13 @@ pub(in crate::ingest) fn short_decimal(word: u64, length: usize, mark: u8) -> Op
     let fours = (pairs.wrapping_mul(6_553_601) >> 16) & 0x0000_ffff_0000_ffff;
     let whole = fours.wrapping_mul(42_949_672_960_001) >> 32;
     Some(f64::from(whole as i32) / TENS[decimals & 7])
+}
+
+/// The digits and decimal marks that a cell starts with, and the rest of it without blanks in front.
+#[inline]
+pub(in crate::ingest) fn plain_figure(cell: &[u8], mark: u8) -> (&[u8], &[u8]) {
+    let length = cell.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == mark).count();
+    (&cell[..length], cell[length..].trim_ascii_start())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,7 @@
 //! The parts of a date or a time, in any of the usual spellings.
 
+use crate::table::abbreviation_offset;
+
 /// What a cell says, before the order of day and month, the year and the zone are settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spelled {
@@ -15,9 +17,18 @@ pub struct Spelled {
     pub offset: Option<i32>,
     /// Where the seconds, with their fraction, start and end in the cell.
     pub(super) seconds: Option<(usize, usize)>,
+    /// Which half of the day, on a clock of twelve hours.
+    afternoon: Option<bool>,
 }
 
 impl Spelled {
+    /// Sets the clock from its figures as written, which may count only half a day.
+    pub(super) fn set_clock(&mut self, written: i64) {
+        const HALF_DAY: i64 = 12 * 3_600_000;
+        let in_half = |afternoon| written % HALF_DAY + i64::from(afternoon) * HALF_DAY;
+        self.clock = Some(self.afternoon.map_or(written, in_half));
+    }
+
     /// The date, if it is whole. Where the order is open, the numbers decide, or else the style.
     pub fn day(&self) -> Option<jiff::civil::Date> {
         let (first, second) = self.date?;
@@ -46,44 +57,6 @@ const MONTHS: [&str; 12] = [
 
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 
-/// Minutes ahead of UTC. Names with several meanings (CST, IST, BST) are left to the user's zone.
-const ZONES: [(&str, i32); 27] = [
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("ut", 0),
-    ("wet", 0),
-    ("west", 60),
-    ("cet", 60),
-    ("cest", 120),
-    ("eet", 120),
-    ("eest", 180),
-    ("msk", 180),
-    ("sgt", 480),
-    ("hkt", 480),
-    ("jst", 540),
-    ("kst", 540),
-    ("aest", 600),
-    ("aedt", 660),
-    ("nzst", 720),
-    ("nzdt", 780),
-    ("brt", -180),
-    ("edt", -240),
-    ("est", -300),
-    ("cdt", -300),
-    ("mdt", -360),
-    ("mst", -420),
-    ("pdt", -420),
-    ("pst", -480),
-];
-
-pub(super) fn abbreviation_offset(name: &str) -> Option<i32> {
-    ZONES
-        .iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        .map(|(_, minutes)| minutes * 60)
-}
-
 /// The first digits of `text`, at most nine: their value and their number.
 fn digits(text: &[u8]) -> (i32, usize) {
     let run = text.iter().take(9).take_while(|byte| byte.is_ascii_digit());
@@ -111,7 +84,6 @@ struct Scan {
     numbers: [(i32, usize); 3],
     count: usize,
     month: Option<i8>,
-    afternoon: Option<bool>,
 }
 
 /// Reads a cell that holds a date, a clock or both, and nothing else.
@@ -222,12 +194,12 @@ impl Scan {
         let begins =
             |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(&word));
         match word.as_str() {
-            "am" | "上午" | "午前" | "오전" => self.afternoon = Some(false),
-            "pm" | "下午" | "午後" | "오후" => self.afternoon = Some(true),
+            "am" | "上午" | "午前" | "오전" => self.found.afternoon = Some(false),
+            "pm" | "下午" | "午後" | "오후" => self.found.afternoon = Some(true),
             "a" | "p" if text.get(length) == Some(&b'.') && self.found.clock.is_some() => {
-                self.afternoon = Some(word == "p")
+                self.found.afternoon = Some(word == "p")
             }
-            "m" if self.afternoon.is_some() => {}
+            "m" if self.found.afternoon.is_some() => {}
             "년" | "월" | "일" => {}
             "" | "t" | "at" | "st" | "nd" | "rd" | "th" | "de" | "uhr" | "年" | "月" | "日" => {}
             _ if begins(WEEKDAYS) => {}
@@ -242,9 +214,8 @@ impl Scan {
 
     fn finish(self) -> Option<Spelled> {
         let mut found = self.found;
-        if let (Some(clock), Some(afternoon)) = (&mut found.clock, self.afternoon) {
-            const HALF_DAY: i64 = 12 * 3_600_000;
-            *clock = *clock % HALF_DAY + i64::from(afternoon) * HALF_DAY;
+        if let (Some(clock), Some(_)) = (found.clock, found.afternoon) {
+            found.set_clock(clock);
             found.looks_day_first = false;
         }
         let has_clock = found.clock.is_some();

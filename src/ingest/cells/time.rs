@@ -1,20 +1,11 @@
 //! Times: from a cell's parts to an instant.
 
-use super::spelling::{Spelled, abbreviation_offset, seconds_at_start, spelled};
+use super::spelling::{Spelled, seconds_at_start, spelled};
 use super::{number, unpack_number};
 use crate::ingest::DateOrder;
 use crate::table::Timestamp;
 use jiff::civil::{Date, DateTime, date};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
-
-/// A zone by its name (`Europe/Berlin`), its abbreviation (`CET`) or its offset (`+02:00`).
-pub fn zone_named(name: &str) -> Option<TimeZone> {
-    TimeZone::get(name).ok().or_else(|| {
-        let seconds = abbreviation_offset(name)
-            .or_else(|| spelled(format!("2000-01-01 00:00 {name}").as_bytes())?.offset)?;
-        Some(TimeZone::fixed(Offset::from_seconds(seconds).ok()?))
-    })
-}
 
 /// A time that a parser has worked out, in milliseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +42,7 @@ struct Minute {
     before: Vec<u8>,
     after: Vec<u8>,
     start: i64,
+    parts: Spelled,
 }
 
 /// Reads the times of one column in the file's order: ISO 8601, dates in any order with numbers or
@@ -59,6 +51,8 @@ struct Minute {
 #[derive(Clone, Debug)]
 pub struct TimeReader {
     zone: TimeZone,
+    /// Milliseconds ahead of UTC, where the zone never changes that.
+    fixed_offset: Option<i64>,
     start_date: Option<Date>,
     /// The order in use, once a date has needed one.
     pub(in crate::ingest) order: Option<DateOrder>,
@@ -99,6 +93,10 @@ fn civil(wall: i64) -> DateTime {
 impl TimeReader {
     pub fn new(zone: TimeZone, order: Option<DateOrder>, start_date: Option<Date>) -> Self {
         Self {
+            fixed_offset: zone
+                .to_fixed_offset()
+                .ok()
+                .map(|offset| i64::from(offset.seconds()) * 1000),
             zone,
             start_date,
             order,
@@ -136,9 +134,30 @@ impl TimeReader {
         self.within_minute(cell).or_else(|| self.read_in_full(cell)).map(Timestamp)
     }
 
+    /// The parts of a cell that differs from the one before only in its `HH:MM:SS`.
+    fn within_day(&self, cell: &[u8]) -> Option<Spelled> {
+        let minutes = |text: &[u8; 6]| match text.map(|byte| i64::from(byte) - i64::from(b'0')) {
+            [tens @ 0..=2, ones @ 0..=9, 10, sixth @ 0..=5, last @ 0..=9, 10]
+                if tens * 10 + ones < 24 =>
+            {
+                Some((tens * 10 + ones) * 60 + sixth * 10 + last)
+            }
+            _ => None,
+        };
+        let Minute { before, after, parts, .. } = &self.minute;
+        let (day, old) = before.split_last_chunk()?;
+        let (new, rest) = cell.strip_prefix(day)?.split_first_chunk()?;
+        let (minutes, (millis, length)) =
+            (minutes(old).and(minutes(new))?, seconds_at_start(rest)?);
+        let mut parts = *parts;
+        parts.seconds = Some((before.len(), before.len() + length));
+        parts.set_clock(minutes * Timestamp::MINUTE + millis);
+        rest[length..].iter().eq(after).then_some(parts)
+    }
+
     #[inline]
     fn within_minute(&self, cell: &[u8]) -> Option<i64> {
-        let Minute { before, after, start } = &self.minute;
+        let Minute { before, after, start, .. } = &self.minute;
         let (head, rest) = cell.split_at_checked(before.len())?;
         // Two words cover the usual lengths without a call.
         let same = match (head.first_chunk::<16>(), before.first_chunk::<16>()) {
@@ -157,6 +176,7 @@ impl TimeReader {
             Some(Moment::Local(wall)) => {
                 self.in_zone(Some(wall).filter(|wall| PLAUSIBLE.contains(wall))?)
             }
+            None if let Some(parts) = self.within_day(cell) => self.instant(parts, cell)?,
             None => match unpack_number(cell).or_else(|| number(cell.trim_ascii())) {
                 Some(count) => self.counted(count, cell)?,
                 None => self.written(cell).or_else(|| {
@@ -188,7 +208,10 @@ impl TimeReader {
     }
 
     fn written(&mut self, cell: &[u8]) -> Option<i64> {
-        let parts = spelled(cell)?;
+        self.instant(spelled(cell)?, cell)
+    }
+
+    fn instant(&mut self, parts: Spelled, cell: &[u8]) -> Option<i64> {
         let wall = self.wall_time(&parts)?;
         (self.last_wall, self.offset) = (Some(wall), parts.offset);
         let instant = match parts.offset {
@@ -199,6 +222,7 @@ impl TimeReader {
         if let Some((start, end)) = parts.seconds {
             self.minute.before.extend_from_slice(&cell[..start]);
             cell[end..].clone_into(&mut self.minute.after);
+            self.minute.parts = parts;
             self.minute.start = instant - seconds_at_start(&cell[start..])?.0;
         }
         Some(instant)
@@ -243,6 +267,9 @@ impl TimeReader {
     /// The hour that is repeated when summer time ends is told apart by the order of the rows.
     fn in_zone(&mut self, wall: i64) -> i64 {
         self.used_zone = true;
+        if let Some(offset) = self.fixed_offset {
+            return wall - offset;
+        }
         let at = |offset: Offset| wall - i64::from(offset.seconds()) * 1000;
         self.last_instant = match self.zone.to_ambiguous_timestamp(civil(wall)).offset() {
             AmbiguousOffset::Fold { before, after }

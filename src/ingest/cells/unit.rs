@@ -102,7 +102,7 @@ pub(in crate::ingest) fn conversion(from: &str, to: &str) -> Option<f64> {
 
 /// What a number is multiplied by, and its unit then: `GiB` gives 2³⁰ and `B`, `K req/s` 1000 and
 /// `req/s`. Text that is too long or too odd for a unit gives nothing.
-pub(super) fn scale_and_unit(suffix: &str) -> Option<(f64, CellUnit<'_>)> {
+pub(in crate::ingest) fn scale_and_unit(suffix: &str) -> Option<(f64, CellUnit<'_>)> {
     for (prefix, scale) in PREFIXES {
         match suffix.strip_prefix(prefix) {
             Some("") if prefix.ends_with('i') => return Some((scale, CellUnit::Named("B"))),

@@ -6,6 +6,17 @@ use crate::ingest::DecimalMark;
 use crate::ingest::cells::{self, CellUnit, DurationUnit};
 use crate::table::{CHUNK, Chunked};
 
+/// A column whose unit changes with the size has a few suffixes.
+const MOST_SUFFIXES: usize = 8;
+
+/// What a unit after a number does to it.
+#[derive(Clone, Copy)]
+pub enum Suffix {
+    Time(DurationUnit),
+    /// By its prefix, and from there to the column's unit.
+    Scales(f64, f64),
+}
+
 #[derive(Default)]
 pub struct NumberCells {
     pub values: Chunked<f64>,
@@ -18,12 +29,14 @@ pub struct NumberCells {
     pub strays: Vec<(u32, u32)>,
     pub stray_texts: Option<Box<Interner>>,
     pub first_stray_line: u64,
+    /// The units met in cells, which need not be worked out again.
+    pub suffixes: Vec<(Vec<u8>, Suffix)>,
 }
 
 impl NumberCells {
     #[inline(never)]
     pub fn append(&mut self, batch: Batch) {
-        let mark = if self.mark == DecimalMark::Point { b'.' } else { b',' };
+        let mark = self.mark_symbol();
         let mut buffer = [0.0; 256];
         for (part, spans) in batch.spans.chunks(buffer.len()).enumerate() {
             for (at, (value, &span)) in buffer.iter_mut().zip(spans).enumerate() {
@@ -38,15 +51,63 @@ impl NumberCells {
                 };
                 *value = match short {
                     Some(size) => f64::from_bits(size.to_bits() | u64::from(negative) << 63),
-                    None => self.read(
-                        batch.cell(span),
-                        self.values.len() + at,
-                        batch.lines[part * 256 + at],
-                    ),
+                    None => self.familiar(rest, batch.cell(span)).unwrap_or_else(|| {
+                        self.read(
+                            batch.cell(span),
+                            self.values.len() + at,
+                            batch.lines[part * 256 + at],
+                        )
+                    }),
                 };
             }
             self.values.extend_from_slice(&buffer[..spans.len()]);
         }
+    }
+
+    fn mark_symbol(&self) -> u8 {
+        if self.mark == DecimalMark::Point { b'.' } else { b',' }
+    }
+
+    /// The value of a cell that a parser has computed, or that has blanks or a unit met before.
+    /// `padded` starts with the cell.
+    #[inline(never)]
+    fn familiar(&self, padded: &[u8], cell: &[u8]) -> Option<f64> {
+        if let Some(number) = cells::unpack_number(cell) {
+            return Some(number).filter(|number| number.abs() < cells::LARGEST);
+        }
+        let (text, mark) = (cell.trim_ascii_start(), self.mark_symbol());
+        if self.suffixes.is_empty() && text.len() > 8 {
+            return None;
+        }
+        let (figure, suffix) = cells::plain_figure(text, mark);
+        let amount = match (figure.len(), padded[cell.len() - text.len()..].first_chunk()) {
+            (length @ 1..=8, Some(word)) => {
+                cells::short_decimal(u64::from_le_bytes(*word), length, mark)?
+            }
+            _ => cells::number(figure)?,
+        };
+        if suffix.is_empty() {
+            return Some(amount);
+        }
+        Some(match self.suffixes.iter().find(|(known, _)| known.iter().eq(suffix))?.1 {
+            Suffix::Time(unit) => unit.to_millis(amount) / self.time_unit?.millis(),
+            Suffix::Scales(by_prefix, to_own) => amount * by_prefix * to_own,
+        })
+    }
+
+    /// Remembers the unit of a cell that has been read, and multiplied by `to_own`.
+    fn learn_suffix(&mut self, cell: &[u8], to_own: f64) -> Option<()> {
+        let suffix = cells::plain_figure(cell.trim_ascii_start(), self.mark_symbol()).1;
+        let is_new = self.suffixes.len() < MOST_SUFFIXES
+            && self.suffixes.iter().all(|(known, _)| known != suffix);
+        let word = std::str::from_utf8(suffix).ok().filter(|_| is_new)?;
+        let effect = match DurationUnit::named(word) {
+            Some(unit) => Suffix::Time(unit),
+            None if self.time_unit.is_some() => return None,
+            None => Suffix::Scales(cells::scale_and_unit(word)?.0, to_own),
+        };
+        self.suffixes.push((suffix.into(), effect));
+        Some(())
     }
 
     #[inline(never)]
@@ -60,15 +121,21 @@ impl NumberCells {
             return number;
         }
         match cells::quantity(cell, self.mark).map(|found| (found.value, found.unit)) {
-            Some((value, CellUnit::None)) => value,
+            Some((value, CellUnit::None)) => {
+                self.learn_suffix(cell, 1.0);
+                value
+            }
             Some((millis, CellUnit::Millis)) if self.unit.is_none() => {
-                millis / self.time_unit.get_or_insert(DurationUnit::Ms).millis()
+                let own = *self.time_unit.get_or_insert(DurationUnit::Ms);
+                self.learn_suffix(cell, 1.0);
+                millis / own.millis()
             }
             Some((value, CellUnit::Named(unit)))
                 if self.time_unit.is_none()
                     && let Some(scale) =
                         cells::conversion(unit, self.unit.get_or_insert_with(|| unit.into())) =>
             {
+                self.learn_suffix(cell, scale);
                 value * scale
             }
             _ if cells::is_missing(cell) => f64::NAN,

@@ -4,11 +4,11 @@ use super::batch::{Batch, PADDING};
 use super::clock::ClockFields;
 use super::numbers::Marks;
 use super::{Cells, Draft, DraftColumn, FileRecord};
-use crate::ingest::cells::{TimeReader, zone_named};
+use crate::ingest::cells::TimeReader;
 use crate::ingest::sink::{Hint, MAX_FIELDS, Sheet, Sink, Span};
 use crate::ingest::{DecimalMark, ReadError, ReadOptions, TableKind, names};
 use crate::parallel;
-use crate::table::{Chunked, Timestamp};
+use crate::table::{Chunked, Timestamp, zone_named};
 use jiff::{civil::Date, tz::TimeZone};
 
 /// The most columns kept for requests. Records with keys of their own would add them for ever.

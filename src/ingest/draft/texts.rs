@@ -5,6 +5,7 @@ use super::interner::Interner;
 use crate::ingest::sink::{Hint, Span};
 use crate::ingest::{cells, fold};
 use crate::table::{Codes, Dictionary, Meaning, Text};
+use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -19,9 +20,21 @@ pub struct TextCells {
     pub is_folded: bool,
 }
 
-fn folded(hint: Hint, cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(cell);
-    if hint == Hint::Url { fold::Url::new(&text).folded() } else { fold::statement_shape(&text) }
+/// The folded form of a URL or a statement, made in `buffer`.
+fn folded<'a>(hint: Hint, cell: &[u8], buffer: &'a mut String) -> &'a [u8] {
+    if hint == Hint::Url {
+        buffer.clear();
+        fold::Url::new(&cell[..kept_length(cell, hint)].to_str_lossy()).push_folded(buffer);
+    } else {
+        *buffer = fold::statement_shape(&cell.to_str_lossy());
+    }
+    buffer.as_bytes()
+}
+
+/// The length of a cell without the query string of a URL.
+fn kept_length(cell: &[u8], hint: Hint) -> usize {
+    let query = if hint == Hint::Url { memchr::memchr(b'?', cell) } else { None };
+    query.unwrap_or(cell.len())
 }
 
 fn cleaned(cell: &[u8], hint: Hint) -> Cow<'_, str> {
@@ -38,18 +51,15 @@ fn cleaned(cell: &[u8], hint: Hint) -> Cow<'_, str> {
 impl TextCells {
     #[inline(never)]
     pub fn append(&mut self, batch: Batch, hint: Hint) {
-        let mut buffer = [0; 512];
+        let (mut buffer, mut text) = ([0; 512], String::new());
         for spans in batch.spans.chunks(buffer.len()) {
             let cells = buffer.iter_mut().zip(spans);
             if self.is_folded {
                 cells.for_each(|(code, &span)| {
-                    *code = self.interner.code(folded(hint, batch.cell(span)).as_bytes())
+                    *code = self.interner.code(folded(hint, batch.cell(span), &mut text))
                 });
             } else {
-                let kept = |cell: &[u8]| {
-                    let query = if hint == Hint::Url { memchr::memchr(b'?', cell) } else { None };
-                    query.unwrap_or(cell.len())
-                };
+                let kept = |cell: &[u8]| kept_length(cell, hint);
                 for (code, &Span { start, end }) in cells {
                     let padded = &batch.text[start as usize..];
                     *code = self.interner.code_of_padded(padded, (end - start) as usize, kept);
@@ -63,7 +73,7 @@ impl TextCells {
             let plain = std::mem::take(&mut self.interner);
             let new_codes: Vec<u32> = plain
                 .iter()
-                .map(|cell| self.interner.code(folded(hint, cell).as_bytes()))
+                .map(|cell| self.interner.code(folded(hint, cell, &mut text)))
                 .collect();
             (self.codes, self.is_folded) = (self.codes.mapped(&new_codes), true);
         }

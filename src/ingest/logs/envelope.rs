@@ -1,6 +1,6 @@
 //! What syslog, container runtimes and log shippers put around a program's line.
 
-use super::search::next_byte;
+use crate::ingest::search::next_byte;
 use crate::ingest::sink::{FieldId, Hint, Sheet};
 use crate::table::Meaning;
 use bstr::ByteSlice;

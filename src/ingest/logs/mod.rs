@@ -26,7 +26,6 @@ mod pairs;
 mod postgres;
 mod rails;
 mod records;
-mod search;
 mod template;
 mod timers;
 mod tokens;

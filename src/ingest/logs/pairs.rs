@@ -6,9 +6,9 @@ use super::envelope::Line;
 use super::keys::Signs;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::records::{Records, Wanted};
-use super::search::next_byte;
 use super::tokens::{Token, Wrap, tokens};
 use super::vocabulary::is_method;
+use crate::ingest::search::next_byte;
 use crate::ingest::sink::Sink;
 
 pub struct Logfmt {

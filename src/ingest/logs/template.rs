@@ -1,10 +1,10 @@
 //! Lines whose fields come in a fixed order, with fixed text between them.
 
 use super::column::Kind;
-use super::search::next_byte;
 use super::timers::has_unit;
 use super::tokens::{is_escaped, list_goes_on};
 use super::vocabulary::{kind_called, kind_of};
+use crate::ingest::search::next_byte;
 use crate::ingest::sink::Hint;
 
 use std::ops::Range;

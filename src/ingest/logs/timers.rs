@@ -4,7 +4,7 @@ use super::column::{Kind, outer_parts};
 use super::layout::Values;
 use crate::ingest::DecimalMark;
 use crate::ingest::DurationUnit::{self, Ms, S, Us};
-use crate::ingest::cells::{CellUnit, number, quantity};
+use crate::ingest::cells::{CellUnit, number, plain_figure, quantity};
 use crate::ingest::sink::Hint;
 use bstr::ByteSlice;
 
@@ -22,8 +22,13 @@ pub struct Total {
 }
 
 pub fn has_unit(cell: &[u8]) -> bool {
-    matches!(cell, [b'0'..=b'9', .., b's'])
-        && quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis)
+    let is_usual = || {
+        let (figure, suffix) = plain_figure(cell, b'.');
+        matches!(suffix, b"ms" | b"s" | b"us") && number(figure).is_some()
+    };
+    let is_any =
+        || quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis);
+    matches!(cell, [b'0'..=b'9', .., b's']) && (is_usual() || is_any())
 }
 
 fn is_whole(cell: &[u8]) -> bool {

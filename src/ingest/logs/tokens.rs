@@ -1,7 +1,7 @@
 //! Cuts a line into words, quoted and bracketed stretches, and `key=value` pairs.
 
-use super::search::{next_byte, next_gap};
 use crate::ingest::DurationUnit;
+use crate::ingest::search::{next_byte, next_gap};
 use bstr::ByteSlice;
 use std::ops::Range;
 

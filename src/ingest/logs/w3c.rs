@@ -4,10 +4,10 @@
 use super::column::{Column, Kind};
 use super::envelope::{Line, Source};
 use super::lines::{CUT_OFF, LineFormat, Verdict};
-use super::search::next_byte;
 use super::vocabulary::kind_of;
 use crate::ingest::DurationUnit::{Ms, S};
 use crate::ingest::TableKind;
+use crate::ingest::search::next_byte;
 use crate::ingest::sink::{Hint, SheetId, Sink};
 use bstr::ByteSlice;
 use std::ops::Range;

@@ -1,12 +1,13 @@
 //! A table turned on its side: times across the top, and a series in each row.
 
-use super::section::{Sections, When};
+use super::words::Cutter;
 use super::{LineFormat, Unread, by_line, first_lines};
-use crate::ingest::cells::{is_missing, spelled};
+use crate::ingest::TableKind;
+use crate::ingest::cells::{Moment, TimeReader, is_missing, spelled};
 use crate::ingest::delimited::Record;
 use crate::ingest::draft::is_amount;
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::Sink;
+use crate::ingest::sink::{Hint, SheetId, Sink, Span};
 
 const FEWEST_TIMES: usize = 3;
 
@@ -22,35 +23,66 @@ pub fn recognize(head: &Head) -> Recognized {
         };
         let has_values = (labels..width).all(is_value) && row.used_width() > labels;
         (labels + FEWEST_TIMES <= width && has_values).then(|| {
-            let times = (labels..width).map(|at| header.text(at)).collect();
-            let sections = Sections::new("CSV with times across");
-            by_line(Across { sections, separator, header, labels, times })
+            let times = (labels..width).map(|at| time_cell(header.get(at))).collect();
+            by_line(Across { sheet: None, separator, header: first.into(), labels, times })
         })
     })
 }
 
+/// A time that is read once here, and not for each series, unless the order of its date is open.
+fn time_cell(written: &[u8]) -> Vec<u8> {
+    let moment = || {
+        let parts = spelled(written).filter(|parts| !parts.order_is_open)?;
+        let millis = TimeReader::default().read(written)?.0;
+        Some(if parts.offset.is_some() { Moment::Utc(millis) } else { Moment::Local(millis) })
+    };
+    moment().map_or(written.into(), |moment| moment.pack().into())
+}
+
 struct Across {
-    sections: Sections,
+    sheet: Option<SheetId>,
     separator: u8,
-    header: Record,
+    header: String,
     /// The columns before the first time, which name the series.
     labels: usize,
-    times: Vec<String>,
+    times: Vec<Vec<u8>>,
 }
 
 impl LineFormat for Across {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        let record = Record::of_line(text.as_bytes(), self.separator);
-        if record == self.header {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        if text == self.header {
             return Ok(());
-        } else if record.used_width() > self.labels + self.times.len() {
+        }
+        let cells = cutter.cells(text, self.separator);
+        let values = cells.skip(self.labels);
+        if values.skip(self.times.len()).iter().any(|cell| !cell.trim().is_empty()) {
             return Err(Unread::Faulty("too many cells"));
         }
-        let name = (0..self.labels).map(|at| record.text(at)).collect::<Vec<_>>().join(" ");
-        let section = self.sections.enter_long("", sink)?;
-        section.sheet(sink).may_have_decimal_commas = self.separator == b';';
-        self.times.iter().zip(self.labels..record.width()).try_for_each(|(time, at)| {
-            section.row(number, When::Written(time), &[&name, &record.text(at)], sink)
-        })
+        let open = || sink.open("CSV with times across", Some(TableKind::Metrics));
+        let id = *self.sheet.get_or_insert_with(open);
+        let sheet = sink.sheet(id);
+        sheet.may_have_decimal_commas = self.separator == b';';
+        let [time, name, value] =
+            [("time", Hint::Time), ("name", Hint::Key), ("value", Hint::Number)]
+                .map(|(name, hint)| sheet.field(name, hint));
+        let labels: Vec<&str> = cells.take(self.labels).iter().map(str::trim).collect();
+        let stored_name = sheet.store(labels.join(" ").as_bytes());
+        let base = sheet.store(cells.text.as_bytes()).start;
+        for (when, [start, end]) in self.times.iter().zip(values.spans) {
+            match when.as_array::<9>() {
+                Some(packed) => sheet.set(time, packed),
+                None => sheet.set(time, when),
+            }
+            sheet.set_stored(name, stored_name);
+            sheet.set_stored(value, Span { start: base + start, end: base + end });
+            sheet.commit(number);
+        }
+        Ok(())
     }
 }

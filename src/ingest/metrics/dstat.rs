@@ -1,16 +1,20 @@
 //! dstat as it prints to the screen: groups between bars, under their titles and their names.
 
 use super::section::{Sections, When};
-use super::{LineFormat, Unread, by_line, first_lines, is_figure, words};
+use super::words::{Cutter, Words};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure};
 use crate::ingest::DateOrder;
+use crate::ingest::cells;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
 
 fn titles(line: &str) -> Option<Vec<String>> {
+    if !line.starts_with('-') || line.contains('|') {
+        return None;
+    }
     let titles = line.split_whitespace().map(|title| title.trim_matches('-').replace('-', " "));
     let titles: Vec<String> = titles.collect();
-    let are_words = titles.iter().all(|title| title.starts_with(char::is_alphabetic));
-    (line.starts_with('-') && are_words && !line.contains('|')).then_some(titles)
+    titles.iter().all(|title| title.starts_with(char::is_alphabetic)).then_some(titles)
 }
 
 pub fn recognize(head: &Head) -> Recognized {
@@ -21,12 +25,8 @@ pub fn recognize(head: &Head) -> Recognized {
         }) && pair[1].contains('|')
     };
     lines.windows(2).any(is_header).then(|| {
-        by_line(Dstat {
-            sections: Sections::new("dstat"),
-            titles: None,
-            time: None,
-            bases: Vec::new(),
-        })
+        let (titles, names, time, bases, figures) = Default::default();
+        by_line(Dstat { sections: Sections::new("dstat"), titles, names, time, bases, figures })
     })
 }
 
@@ -34,28 +34,42 @@ struct Dstat {
     sections: Sections,
     /// The titles, while their names are still to come.
     titles: Option<Vec<String>>,
+    /// The last line of names.
+    names: String,
     /// The place of the time among the groups.
     time: Option<usize>,
     /// What `k` stands for in each column.
     bases: Vec<f64>,
+    /// Where a line's words are, but for those of its time.
+    figures: Vec<[u32; 2]>,
 }
 
-/// A figure such as `12k` or `60B` in full.
-fn expanded(word: &str, base: f64) -> String {
-    let in_full = ["B", "k", "M", "G", "T"].iter().zip(0..).find_map(|(suffix, power)| {
-        Some(word.strip_suffix(suffix)?.parse::<f64>().ok()? * base.powi(power))
-    });
-    in_full.map_or(word.into(), |amount| amount.to_string())
+/// A figure such as `12k` or `60B` in full; nothing for one without a letter.
+#[inline]
+fn expanded(word: &[u8], base: f64) -> Option<f64> {
+    let scale = match word.last()? {
+        b'B' => 1.0,
+        b'k' => base,
+        b'M' => base.powi(2),
+        b'G' => base.powi(3),
+        b'T' => base.powi(4),
+        _ => return None,
+    };
+    Some(cells::number(&word[..word.len() - 1])? * scale)
 }
 
 impl Dstat {
     fn header(&mut self, titles: &[String], text: &str, sink: &mut Sink) -> Result<(), Unread> {
+        if text == self.names {
+            return Ok(());
+        }
+        text.clone_into(&mut self.names);
         let is_time = |group: &str| matches!(group.trim(), "time" | "date/time" | "epoch");
         self.time = text.split('|').position(is_time);
         let groups = titles.iter().zip(text.split(['|', ':'])).filter(|(_, names)| !is_time(names));
         let names: Vec<String> = groups
             .flat_map(|(title, names)| {
-                words(names).into_iter().map(move |name| format!("{title} {name}"))
+                names.split_whitespace().map(move |name| format!("{title} {name}"))
             })
             .collect();
         let is_size = |name: &String| {
@@ -70,27 +84,45 @@ impl Dstat {
 }
 
 impl LineFormat for Dstat {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
         if let Some(above) = std::mem::replace(&mut self.titles, titles(text)) {
             return self.header(&above, text, sink);
         } else if self.titles.is_some() {
             return Ok(());
-        } else if !words(text).into_iter().any(is_figure) {
+        }
+        let words = cutter.words_between(text, *b"|:");
+        if !words.iter().any(is_figure) {
             return Err(Unread::Aside("a comment"));
         }
-        let mut groups: Vec<&str> = text.split('|').collect();
-        let time = self.time.filter(|&at| at < groups.len()).map(|at| groups.remove(at));
-        let figures =
-            groups.iter().flat_map(|group| group.split([' ', ':'])).filter(|word| !word.is_empty());
-        let bases = self.bases.iter().chain(std::iter::repeat(&1.0));
-        let cells: Vec<String> =
-            figures.zip(bases).map(|(word, &base)| expanded(word, base)).collect();
-        let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
-        self.sections.current()?.row(
-            number,
-            time.map_or(When::Unknown, When::Written),
-            &cells,
-            sink,
-        )
+        let time = self.time.and_then(|at| group(text, at));
+        let is_outside = |[start, _]: &&[u32; 2]| {
+            time.as_ref().is_none_or(|time| !time.contains(&(*start as usize)))
+        };
+        self.figures.clear();
+        self.figures.extend(words.spans.iter().filter(is_outside));
+        let (figures, section) = (Words { text, spans: &self.figures }, self.sections.current()?);
+        section.check_width(figures.len())?;
+        let when = time.map_or(When::Unknown, |time| When::Written(&text[time]));
+        let sheet = section.start_row(when, figures, sink);
+        for (at, (&[start, end], &base)) in figures.spans.iter().zip(&self.bases).enumerate() {
+            if let Some(amount) = expanded(&text.as_bytes()[start as usize..end as usize], base) {
+                sheet.set_number(section.field(at), amount);
+            }
+        }
+        sheet.commit(number);
+        Ok(())
     }
+}
+
+/// Where one of the groups between bars lies.
+fn group(text: &str, at: usize) -> Option<std::ops::Range<usize>> {
+    let mut bars = memchr::memchr_iter(b'|', text.as_bytes());
+    let start = if at == 0 { 0 } else { bars.nth(at - 1)? + 1 };
+    Some(start..bars.next().unwrap_or(text.len()))
 }

@@ -1,11 +1,11 @@
 //! InfluxDB's annotated CSV: blocks, each with its own header and perhaps default values.
 
 use super::section::{Sections, When};
+use super::words::Cutter;
 use super::{LineFormat, Unread, by_line, first_lines};
 use crate::ingest::delimited::Record;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
-use bstr::ByteSlice;
 
 pub fn recognize(head: &Head) -> Recognized {
     let is_influx =
@@ -13,7 +13,7 @@ pub fn recognize(head: &Head) -> Recognized {
     is_influx.then(|| {
         by_line(Influx {
             sections: Sections::new("InfluxDB CSV"),
-            defaults: Record::default(),
+            defaults: Vec::new(),
             groups: Record::default(),
             time: None,
         })
@@ -22,7 +22,8 @@ pub fn recognize(head: &Head) -> Recognized {
 
 struct Influx {
     sections: Sections,
-    defaults: Record,
+    /// The columns that have a default, each with its place.
+    defaults: Vec<(usize, String)>,
     groups: Record,
     /// The place of `_time`.
     time: Option<usize>,
@@ -50,29 +51,34 @@ impl Influx {
 }
 
 impl LineFormat for Influx {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        let record = Record::of_line(text.as_bytes(), b',');
-        match (record.get(0), record.get(1), record.get(2)) {
-            (b"#default", ..) => self.defaults = record,
-            (b"#group", ..) => self.groups = record,
-            (b"#datatype", ..) => {}
-            (_, b"result", b"table") => self.header(&record, text, sink)?,
-            _ if record.used_width() == 0 => {}
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        let (cells, record) = (cutter.cells(text, b','), || Record::of_line(text.as_bytes(), b','));
+        match (cells.get(0), cells.get(1), cells.get(2)) {
+            ("#default", ..) => {
+                let given = cells.iter().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty());
+                self.defaults = given.map(|(at, cell)| (at, cell.into())).collect();
+            }
+            ("#group", ..) => self.groups = record(),
+            ("#datatype", ..) => {}
+            (_, "result", "table") => self.header(&record(), text, sink)?,
+            _ if cells.iter().all(str::is_empty) => {}
             _ => {
-                let cell = |at| {
-                    Some(record.get(at))
-                        .filter(|cell| !cell.is_empty())
-                        .unwrap_or(self.defaults.get(at))
-                        .to_str()
-                        .unwrap_or_default()
-                };
-                let cells: Vec<&str> = (1..record.width()).map(cell).collect();
-                self.sections.current()?.row(
-                    number,
-                    self.time.map_or(When::Unknown, |at| When::Written(cell(at))),
-                    &cells,
-                    sink,
-                )?;
+                let section = self.sections.current()?;
+                section.check_width(cells.len() - 1)?;
+                let when = self.time.map_or(When::Unknown, |at| When::Written(cells.get(at)));
+                let sheet = section.start_row(when, cells.skip(1), sink);
+                for (at, default) in &self.defaults {
+                    if *at < cells.len() && cells.get(*at).is_empty() {
+                        sheet.set(section.field(at - 1), default.as_bytes());
+                    }
+                }
+                sheet.commit(number);
             }
         }
         Ok(())

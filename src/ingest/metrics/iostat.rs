@@ -1,17 +1,26 @@
 //! iostat: blocks for the processors and the devices, each perhaps under a time.
 
-use super::section::{Sections, When, sysstat_hint};
-use super::{LineFormat, Unread, by_line, first_lines, is_figure, sar, words};
+use super::section::{Sections, When, sysstat_columns};
+use super::words::{Cutter, Words};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure, sar};
 use crate::ingest::cells::spelled;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::Sink;
 use jiff::civil::Date;
 
-fn is_header(words: &[&str]) -> bool {
-    let names_device = |word: &&str| matches!(*word, "Device" | "Device:" | "device");
-    words.first() == Some(&"avg-cpu:")
-        || (words.first().into_iter().chain(words.last()).any(names_device)
+fn is_header(words: Words) -> bool {
+    let names_device = |word| matches!(word, "Device" | "Device:" | "device");
+    words.get(0) == "avg-cpu:"
+        || ((names_device(words.get(0)) || names_device(words.last()))
             && words.iter().any(|word| word.ends_with("/s")))
+}
+
+/// A quick look, which spares most lines being read as a time.
+fn may_hold_clock(line: &str) -> bool {
+    let is_in_clock = |at: usize| line.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit);
+    memchr::memchr_iter(b':', line.as_bytes()).any(is_in_clock)
+        || !line.is_ascii()
+        || line.len() < 32
 }
 
 /// The date and clock that a collecting script put in front of a line, and the line itself.
@@ -29,53 +38,73 @@ fn unstamped(line: &str) -> (Option<&str>, &str) {
 
 pub fn recognize(head: &Head) -> Recognized {
     let is_iostat = first_lines(head, 8)
-        .any(|line| !line.contains(',') && is_header(&words(unstamped(line).1)));
+        .any(|line| !line.contains(',') && is_header(Cutter::default().words(unstamped(line).1)));
     is_iostat.then(|| {
-        by_line(Iostat { sections: Sections::new("iostat"), day: None, time: None, wrapped: None })
+        by_line(Iostat {
+            sections: Sections::new("iostat"),
+            day: None,
+            time: String::new(),
+            wrapped: None,
+        })
     })
 }
 
 struct Iostat {
     sections: Sections,
     day: Option<Date>,
-    time: Option<String>,
+    /// Empty until a line has given it.
+    time: String,
     /// A device whose long name has a line to itself.
     wrapped: Option<String>,
 }
 
+impl Iostat {
+    /// Takes the time that a line is, or starts with, and gives the rest of the line.
+    fn after_time<'a>(&mut self, text: &'a str) -> &'a str {
+        let rest = text.strip_prefix(&self.time).filter(|_| !self.time.is_empty());
+        let mut text = rest.filter(|rest| rest.starts_with([' ', '\t'])).unwrap_or(text);
+        for _ in 0..2 {
+            if !may_hold_clock(text) {
+                break;
+            }
+            let whole = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+            let is_time = spelled(whole.as_bytes()).is_some_and(|parts| parts.clock.is_some());
+            let (Some(stamp), rest) = (if is_time { (Some(whole), "") } else { unstamped(text) })
+            else {
+                break;
+            };
+            stamp.clone_into(&mut self.time);
+            text = rest;
+        }
+        text
+    }
+}
+
 impl LineFormat for Iostat {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        let (stamp, text) =
-            if spelled(text.as_bytes()).is_some() { (None, text) } else { unstamped(text) };
-        self.time = stamp.map(String::from).or(self.time.take());
-        let (mut words, wrapped) = (words(text), self.wrapped.take());
-        let time = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        let text = self.after_time(text);
+        let whole =
+            self.wrapped.take().filter(|_| text.starts_with([' ', '\t'])).map(|name| name + text);
+        let words = cutter.words(whole.as_deref().unwrap_or(text));
         if let Some(date) = sar::banner(text) {
             self.day = date.and_then(|date| date.day());
-        } else if spelled(time.as_bytes()).is_some_and(|parts| parts.clock.is_some()) {
-            self.time = Some(time.into());
-        } else if is_header(&words) {
-            let (prefix, names) =
-                if words[0] == "avg-cpu:" { ("cpu ", &words[1..]) } else { ("", &words[..]) };
-            let columns = || {
-                names
-                    .iter()
-                    .map(|name| {
-                        (
-                            format!("{prefix}{}", name.trim_end_matches(':')),
-                            sysstat_hint(name, names),
-                        )
-                    })
-                    .collect()
-            };
-            let sheet = self.sections.enter(&words.join(" "), sink, columns)?.sheet(sink);
+        } else if is_header(words) {
+            let is_cpu = words.get(0) == "avg-cpu:";
+            let columns =
+                || sysstat_columns(if is_cpu { "cpu " } else { "" }, words.skip(is_cpu.into()));
+            let sheet = self.sections.enter(&words.joined(), sink, columns)?.sheet(sink);
             (sheet.starts_since_boot, sheet.start_date) = (true, self.day);
-        } else if let [name] = words[..] {
-            self.wrapped = Some(name.into());
-        } else if words.iter().any(|word| is_figure(word)) {
-            words.splice(..0, wrapped.as_deref());
-            let when = self.time.as_deref().map_or(When::Unknown, When::Written);
-            self.sections.current()?.row(number, when, &words, sink)?;
+        } else if words.len() == 1 {
+            self.wrapped = Some(words.get(0).into());
+        } else if words.iter().any(is_figure) {
+            let when = if self.time.is_empty() { When::Unknown } else { When::Written(&self.time) };
+            self.sections.current()?.row(number, when, words, sink)?;
         } else if !words.is_empty() {
             return Err(Unread::Aside("a comment"));
         }

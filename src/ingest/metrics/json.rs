@@ -2,19 +2,17 @@
 //! Datadog, Graphite, InfluxDB and Netdata. Series are found wherever a wrapper has put them.
 
 use super::json_series::{Found, series_in};
-use super::sysstat_json;
+use super::json_tree::{Json, Visitor, walk};
+use super::sysstat_json::{self, Report};
 use crate::ingest::format::{Block, Head, Parser, Recognized};
-use crate::ingest::sink::{Hint, Sink};
+use crate::ingest::sink::{Hint, SheetId, Sink};
 use crate::ingest::{ReadError, TableKind, cells::Moment};
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
-use serde_json::{Value, value::RawValue};
-use std::collections::BTreeMap;
 
 const LARGEST_DOCUMENT: usize = 512 << 20;
-/// Larger parts are split before they are parsed, as a tree of values takes many times their size.
-const LARGEST_TREE: usize = 1 << 20;
-const DEEPEST: usize = 16;
+/// Points that are handed over at a time: about as many cells as a block of lines has.
+const PART: usize = 16_000;
 
 /// Each format, and what its documents hold once blanks are taken out.
 const SIGNS: [(&str, [&str; 2]); 12] = [
@@ -31,8 +29,6 @@ const SIGNS: [(&str, [&str; 2]); 12] = [
     ("InfluxDB JSON", ["\"columns\":[\"time\"", "\"values\":[["]),
     ("Netdata JSON", ["\"labels\":[\"time\"", "\"data\":[["]),
 ];
-const POINT_KEYS: [&str; 6] =
-    ["values", "Values", "Datapoints", "datapoints", "pointlist", "labels"];
 /// Where InfluxDB, Datadog and CloudWatch say which query a series answers.
 const QUERY_KEYS: [&str; 3] = ["statement_id", "query_index", "Id"];
 
@@ -42,12 +38,18 @@ pub fn recognize(head: &Head) -> Recognized {
         head.text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
     let (format, _) =
         SIGNS.iter().find(|(_, signs)| signs.iter().all(|sign| text.contains_str(sign)))?;
-    Some(Box::new(Document { format, text: Vec::new() }))
+    Some(Box::new(Document { format, ..Document::default() }))
 }
 
+#[derive(Default)]
 struct Document {
     format: &'static str,
     text: Vec<u8>,
+    /// The series that are still to be handed over, the last first, and the points done of the next.
+    waiting: Vec<Found>,
+    done: usize,
+    /// One for each unit.
+    sheets: HashMap<Option<String>, SheetId>,
 }
 
 impl Parser for Document {
@@ -67,81 +69,91 @@ impl Parser for Document {
     }
 
     fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
-        let text = std::mem::take(&mut self.text);
-        let damaged = |error, sink: &Sink| {
-            ReadError::in_file(sink.file(), format!("the JSON is damaged or cut off ({error})"))
+        let (text, mut search) = (std::mem::take(&mut self.text), Search(Vec::new()));
+        let (ending, has_records) = if self.format == sysstat_json::FORMAT {
+            let mut report = Report::new(sink);
+            (walk(&text, &mut report), report.count() > 0)
+        } else {
+            (walk(&text, &mut search), search.count() > 0)
         };
-        if self.format == sysstat_json::FORMAT {
-            return sysstat_json::read(&text, sink).map_err(|error| damaged(error, sink));
-        }
-        let mut found = Vec::new();
-        for part in serde_json::Deserializer::from_slice(&text).into_iter() {
-            match part.and_then(|part| split(part, 0, &mut found)) {
-                Err(error) if found.is_empty() => return Err(damaged(error, sink)),
-                Err(error) => {
-                    sink.pass_over(error.line() as u64, "damaged JSON, from here to the end", b"")
-                }
-                Ok(()) => {}
+        let refusal = |cause: &str| Err(ReadError::in_file(sink.file(), cause));
+        let is_one_instant = |first: &Found| {
+            search
+                .0
+                .iter()
+                .all(|it| matches!(it.points[..], [(time, _)] if time == first.points[0].0))
+        };
+        match ending {
+            Err((line, error)) if !has_records => {
+                return refusal(&format!(
+                    "the JSON is damaged or cut off ({} at line {line})",
+                    error.error_type
+                ));
             }
+            _ if search.0.first().is_some_and(is_one_instant) => {
+                return refusal("it holds one instant, not series; export a range query");
+            }
+            Err((line, _)) => {
+                sink.pass_over(line, "damaged or cut-off JSON, from here to the end", b"")
+            }
+            Ok(()) if !has_records => _ = sink.open(self.format, None),
+            Ok(()) => {}
         }
-        if !found.is_empty()
-            && found.iter().all(|series| series.points.len() == 1)
-            && found.iter().all(|series| series.points[0].0 == found[0].points[0].0)
-        {
-            return Err(ReadError::in_file(
-                sink.file(),
-                "it holds one instant, not series; export a range query",
-            ));
-        }
-        drop(text);
-        hand_over(&found, self.format, sink);
+        let named = names(&search.0).into_iter().zip(search.0);
+        self.waiting = named.map(|(name, series)| Found { name, ..series }).rev().collect();
         Ok(())
     }
-}
 
-fn split(part: &RawValue, depth: usize, found: &mut Vec<Found>) -> serde_json::Result<()> {
-    let (text, first, mut query) = (part.get(), found.len(), None);
-    let children: Vec<&RawValue> = match text.as_bytes()[0] {
-        _ if text.len() < LARGEST_TREE || depth > DEEPEST => Vec::new(),
-        b'[' => serde_json::from_str(text)?,
-        b'{' => {
-            let members: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
-            query = QUERY_KEYS.iter().find_map(|key| members.get(*key).copied());
-            let holds_points = POINT_KEYS
-                .iter()
-                .any(|key| members.get(*key).is_some_and(|points| points.get().len() > 2));
-            members.into_values().filter(|_| !holds_points).collect()
-        }
-        _ => return Ok(()),
-    };
-    if children.is_empty() {
-        search(&serde_json::from_str(text)?, found);
-    }
-    children.into_iter().try_for_each(|child| split(child, depth + 1, found))?;
-    attribute(&mut found[first..], query);
-    Ok(())
-}
-
-fn search(value: &Value, found: &mut Vec<Found>) {
-    match value {
-        Value::Array(items) => items.iter().for_each(|item| search(item, found)),
-        Value::Object(object) => {
-            let first = found.len();
-            match series_in(value) {
-                Some(series) if !series.is_empty() => {
-                    found.extend(series.into_iter().filter(|series| !series.points.is_empty()))
+    fn hand_over_part(&mut self, sink: &mut Sink) -> bool {
+        let mut room = PART;
+        while let Some(Found { name, unit, points, .. }) = self.waiting.last().filter(|_| room > 0)
+        {
+            let open = || sink.open(self.format, Some(TableKind::Metrics));
+            let id = *self.sheets.entry(unit.clone()).or_insert_with(open);
+            let sheet = sink.sheet(id);
+            sheet.unit.clone_from(unit);
+            let [time, series, value] =
+                [("time", Hint::Time), ("series", Hint::Key), ("value", Hint::Number)]
+                    .map(|(name, hint)| sheet.field(name, hint));
+            let (stored, end) = (sheet.store(name.as_bytes()), points.len().min(self.done + room));
+            for &(at, number) in &points[self.done..end] {
+                sheet.set_time(time, Moment::Utc(at.0));
+                sheet.set_stored(series, stored);
+                if number.is_finite() {
+                    sheet.set_number(value, number);
                 }
-                _ => object.values().for_each(|member| search(member, found)),
+                sheet.commit(1);
             }
-            attribute(&mut found[first..], QUERY_KEYS.iter().find_map(|key| object.get(*key)));
+            room -= end - self.done;
+            self.done = end % points.len();
+            self.waiting.pop_if(|series| end == series.points.len());
         }
-        _ => {}
+        !self.waiting.is_empty()
     }
 }
 
-fn attribute(found: &mut [Found], query: Option<impl ToString>) {
-    let Some(query) = query.map(|query| query.to_string().replace('"', "")) else { return };
-    found.iter_mut().for_each(|series| series.query.clone_from(&query));
+/// The series of a document.
+struct Search(Vec<Found>);
+
+impl Visitor for Search {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn object(&mut self, object: Json, first: usize, _: usize) -> bool {
+        let own = series_in(object).into_iter().flatten();
+        self.0.extend(own.filter(|series| !series.points.is_empty()));
+        if self.0.len() == first {
+            return false;
+        }
+        let named = |value: Json| {
+            value.text().map(String::from).or(value.number().map(|it| it.to_string()))
+        };
+        if let Some(query) = QUERY_KEYS.iter().find_map(|key| named(object.get(key))) {
+            self.0[first..].iter_mut().for_each(|series| series.query.clone_from(&query));
+        }
+        true
+    }
 }
 
 /// Parts of one series share a name, and so may the answers to two queries, which must not mix.
@@ -169,30 +181,4 @@ fn names(all: &[Found]) -> Vec<String> {
         _ => format!("{name} query={}", series.query),
     };
     names.iter().zip(all).map(distinct).collect()
-}
-
-fn hand_over(all: &[Found], format: &str, sink: &mut Sink) {
-    let mut sheets = BTreeMap::new();
-    for (series, full_name) in all.iter().zip(names(all)) {
-        let id = *sheets
-            .entry(&series.unit)
-            .or_insert_with(|| sink.open(format, Some(TableKind::Metrics)));
-        let sheet = sink.sheet(id);
-        sheet.unit.clone_from(&series.unit);
-        let [time, name, value] =
-            [("time", Hint::Time), ("series", Hint::Key), ("value", Hint::Number)]
-                .map(|(name, hint)| sheet.field(name, hint));
-        let stored = sheet.store(full_name.as_bytes());
-        for &(at, number) in &series.points {
-            sheet.set_time(time, Moment::Utc(at.0));
-            sheet.set_stored(name, stored);
-            if !number.is_nan() {
-                sheet.set_number(value, number);
-            }
-            sheet.commit(1);
-        }
-    }
-    if all.is_empty() {
-        sink.open(format, None);
-    }
 }

@@ -1,8 +1,8 @@
 //! The series in one JSON object, in each monitoring system's layout.
 
+use super::json_tree::Json;
 use crate::ingest::cells::{TimeReader, number, pack_number};
 use crate::table::Timestamp;
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 type Labels = Vec<(String, String)>;
@@ -20,12 +20,13 @@ pub struct Found {
 
 impl Found {
     /// The name and the labels that an object gives all its series.
-    fn common(object: &Value) -> Self {
-        let text = |key: &&str| object[*key].as_str().filter(|text| !text.is_empty());
-        let tags = ["metric", "tags"].iter().find_map(|key| object[*key].as_object());
-        let pairs = tags.into_iter().flatten();
-        let mut labels: Labels =
-            pairs.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect();
+    fn common(object: Json) -> Self {
+        let text = |key: &&str| object.get(key).text().filter(|text| !text.is_empty());
+        let tags = ["metric", "tags"].iter().map(|key| object.get(key)).find(|it| it.is_object());
+        let pairs = tags.into_iter().flat_map(Json::members);
+        let mut labels: Labels = pairs
+            .filter_map(|(key, value)| Some((key.text()?.into(), value.text()?.into())))
+            .collect();
         let name = match labels.iter().position(|(key, _)| key == "__name__") {
             Some(at) => labels.remove(at).1,
             None => {
@@ -34,8 +35,10 @@ impl Found {
             }
         };
         // Graphite's tags mostly repeat its target.
-        labels.retain(|(_, value)| text(&"target").is_none_or(|target| !target.contains(value)));
-        let scope = text(&"scope").filter(|&scope| scope != "*");
+        labels.retain(|(_, value)| {
+            text(&"target").is_none_or(|target| !target.contains(value.as_str()))
+        });
+        let scope = text(&"scope").filter(|scope| scope != "*");
         labels.extend(scope.map(|scope| ("scope".into(), scope.into())));
         Self { name, labels, ..Self::default() }
     }
@@ -46,16 +49,17 @@ impl Found {
     }
 }
 
-pub fn series_in(object: &Value) -> Option<Vec<Found>> {
-    let list = |keys: &[&str]| keys.iter().find_map(|key| object[*key].as_array());
+pub fn series_in(object: Json) -> Option<Vec<Found>> {
+    let list = |keys: &[&str]| keys.iter().map(|key| object.get(key)).find(|it| it.is_list());
+    object.members().find(|(_, value)| value.is_list())?;
     let common = Found::common(object);
     let only = |points| vec![common.part("", datadog_unit(object), points)];
     Some(if let Some(rows) = list(&["Datapoints"]) {
-        statistics(&common, rows)?
+        statistics(&common, rows)
     } else if let Some(times) = list(&["Timestamps", "timestamps"]) {
-        only(points(times.iter().zip(list(&["Values", "values"])?)))
+        only(side_by_side(times, list(&["Values", "values"])?))
     } else if let Some(times) = list(&["times"]) {
-        let all = list(&["series"])?.iter().zip(list(&["values"])?);
+        let all = list(&["series"])?.items().zip(list(&["values"])?.items());
         all.map(|(about, values)| datadog_series(about, times, values)).collect()
     } else if let Some(names) = list(&["columns", "labels"]) {
         table(&common, names, list(&["values", "data"])?)
@@ -64,56 +68,65 @@ pub fn series_in(object: &Value) -> Option<Vec<Found>> {
     } else if let Some(rows) = list(&["pointlist", "values"]) {
         only(columns(rows, 0, 1))
     } else {
-        only(columns([object.get("value").filter(|_| object["metric"].is_object())?], 0, 1))
+        let instant = list(&["value"]).filter(|_| object.get("metric").is_object())?;
+        only(points([(instant.item(0), instant.item(1))].into_iter()))
     })
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
+/// NaN where there is none.
+fn amount(value: Json) -> f64 {
+    // Netdata follows a value with its anomaly rate and its annotations.
+    let other = || value.flag().map(f64::from).or(value.item(0).number());
+    value.number().or_else(|| number(value.bytes()?)).or_else(other).unwrap_or(f64::NAN)
 }
 
-fn amount(value: &Value) -> Option<f64> {
-    match value {
-        Value::String(text) => number(text.as_bytes()),
-        Value::Bool(flag) => Some(f64::from(*flag)),
-        // Netdata follows a value with its anomaly rate and its annotations.
-        Value::Array(point) => point.first()?.as_f64(),
-        _ => value.as_f64(),
+fn time(value: Json, reader: &mut TimeReader) -> Option<Timestamp> {
+    match value.bytes() {
+        Some(text) => reader.read(text),
+        None => reader.read(&pack_number(value.number()?)),
     }
 }
 
-fn points<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Points {
+fn points<'a>(pairs: impl Iterator<Item = (Json<'a>, Json<'a>)>) -> Points {
     let mut reader = TimeReader::default();
-    let point = |(time, value): (&Value, &Value)| {
-        let time = match time {
-            Value::String(text) => reader.read(text.as_bytes()),
-            count => reader.read(&pack_number(count.as_f64()?)),
-        };
-        Some((time?, amount(value).unwrap_or(f64::NAN)))
-    };
-    pairs.filter_map(point).collect()
+    pairs.filter_map(|(when, value)| Some((time(when, &mut reader)?, amount(value)))).collect()
 }
 
-fn columns<'a>(rows: impl IntoIterator<Item = &'a Value>, time: usize, value: usize) -> Points {
-    points(rows.into_iter().map(|row| (&row[time], &row[value])))
+fn side_by_side(times: Json, values: Json) -> Points {
+    points(times.items().zip(values.items()))
+}
+
+fn columns(rows: Json, time: usize, value: usize) -> Points {
+    points(rows.items().map(|row| (row.item(time), row.item(value))))
 }
 
 /// Rows that start with their time, from InfluxDB or Netdata. Columns of text are tags.
-fn table(common: &Found, names: &[Value], rows: &[Value]) -> Vec<Found> {
-    let name = |at: usize| names[at].as_str().unwrap_or_default();
-    let (tags, fields): (Vec<usize>, Vec<usize>) =
-        (1..names.len()).partition(|&at| rows.iter().any(|row| row[at].is_string()));
-    let mut groups: BTreeMap<Labels, Vec<&Value>> = BTreeMap::new();
-    for row in rows {
+fn table(common: &Found, names: Json, rows: Json) -> Vec<Found> {
+    let names: Vec<_> = names.items().skip(1).map(|name| name.text().unwrap_or_default()).collect();
+    let mut are_tags = vec![false; names.len()];
+    for row in rows.items() {
+        are_tags
+            .iter_mut()
+            .zip(row.items().skip(1))
+            .for_each(|(is_tag, cell)| *is_tag |= cell.bytes().is_some());
+    }
+    let (mut groups, mut reader) = (BTreeMap::<Labels, Vec<Points>>::new(), TimeReader::default());
+    for row in rows.items() {
+        let Some(time) = time(row.item(0), &mut reader) else { continue };
+        let cells = row.items().skip(1);
+        let tags = names.iter().zip(cells.clone());
         let labels =
-            tags.iter().filter_map(|&at| Some((name(at).into(), row[at].as_str()?.into())));
-        groups.entry(labels.collect()).or_default().push(row);
+            tags.filter_map(|(name, cell)| cell.text().map(|tag| (name.to_string(), tag.into())));
+        let columns = groups.entry(labels.collect()).or_default();
+        columns.resize(columns.len().max(cells.clone().count()), Points::new());
+        columns.iter_mut().zip(cells).for_each(|(points, cell)| points.push((time, amount(cell))));
     }
     let mut found = Vec::new();
-    for (labels, rows) in &groups {
-        for &at in &fields {
-            let mut series = common.part(name(at), None, columns(rows.iter().copied(), 0, at));
-            series.labels.extend_from_slice(labels);
+    for (labels, columns) in groups {
+        let columns = names.iter().zip(columns).zip(&are_tags);
+        for ((name, points), _) in columns.filter(|(_, is_tag)| !**is_tag) {
+            let mut series = common.part(name, None, points);
+            series.labels.extend_from_slice(&labels);
             found.push(series);
         }
     }
@@ -121,22 +134,19 @@ fn table(common: &Found, names: &[Value], rows: &[Value]) -> Vec<Found> {
 }
 
 /// CloudWatch's GetMetricStatistics: a series for each statistic.
-fn statistics(common: &Found, rows: &[Value]) -> Option<Vec<Found>> {
+fn statistics(common: &Found, rows: Json) -> Vec<Found> {
     const EXTENDED: &str = "ExtendedStatistics";
-    let first = rows.first()?;
-    let members = [first, &first[EXTENDED]].into_iter().filter_map(Value::as_object).flatten();
-    let series = |(key, _): (&String, _)| {
-        let unit = first["Unit"].as_str().filter(|_| key != "SampleCount");
-        let pairs =
-            rows.iter().map(|row| (&row["Timestamp"], row.get(key).unwrap_or(&row[EXTENDED][key])));
-        common.part(key, unit.and_then(cloudwatch_unit), points(pairs))
+    let first = rows.item(0);
+    let series = |(key, value): (Json, Json)| {
+        let key = key.text().filter(|key| value.number().is_some() && key != "Timestamp")?;
+        let unit = first.get("Unit").text().filter(|_| key != "SampleCount");
+        let pairs = rows.items().map(|row| {
+            let holder = if row.get(&key).is_null() { row.get(EXTENDED) } else { row };
+            (row.get("Timestamp"), holder.get(&key))
+        });
+        Some(common.part(&key, unit.as_deref().and_then(cloudwatch_unit), points(pairs)))
     };
-    Some(
-        members
-            .filter(|(key, value)| value.is_number() && *key != "Timestamp")
-            .map(series)
-            .collect(),
-    )
+    first.members().chain(first.get(EXTENDED).members()).filter_map(series).collect()
 }
 
 fn cloudwatch_unit(unit: &str) -> Option<String> {
@@ -154,20 +164,20 @@ fn cloudwatch_unit(unit: &str) -> Option<String> {
 }
 
 /// The second version of Datadog's API names a series only by its query's number and its tags.
-fn datadog_series(about: &Value, times: &[Value], values: &Value) -> Found {
-    let query = format!("query {}", about["query_index"]);
-    let tags = items(&about["group_tags"]).filter_map(Value::as_str);
+fn datadog_series(about: Json, times: Json, values: Json) -> Found {
+    let query = format!("query {}", about.get("query_index").number().unwrap_or(0.0));
+    let tags = about.get("group_tags").items().filter_map(Json::text);
     Found {
-        name: tags.fold(query, |name, tag| name + " " + tag),
+        name: tags.fold(query, |name, tag| name + " " + &tag),
         unit: datadog_unit(about),
-        points: points(times.iter().zip(items(values))),
+        points: side_by_side(times, values),
         ..Found::default()
     }
 }
 
 /// A unit, and perhaps the one that it is divided by.
-fn datadog_unit(about: &Value) -> Option<String> {
-    let parts: Vec<&str> =
-        items(&about["unit"]).map_while(|unit| unit["short_name"].as_str()).collect();
+fn datadog_unit(about: Json) -> Option<String> {
+    let units = about.get("unit").items();
+    let parts: Vec<_> = units.map_while(|unit| unit.get("short_name").text()).collect();
     Some(parts.join("/")).filter(|unit| !unit.is_empty())
 }

@@ -6,6 +6,8 @@ mod influx;
 mod iostat;
 mod json;
 mod json_series;
+mod json_tree;
+mod line_protocol;
 mod nmon;
 mod sadf;
 mod sar;
@@ -13,10 +15,13 @@ mod section;
 mod stamped;
 mod sysstat_json;
 mod vmstat;
+mod words;
 
 use super::ReadError;
 use super::format::{Block, Head, Parser, Recognized};
 use super::sink::Sink;
+use bstr::ByteSlice;
+use words::Cutter;
 
 pub fn recognize(head: &Head) -> Recognized {
     let formats = [
@@ -28,6 +33,7 @@ pub fn recognize(head: &Head) -> Recognized {
         sar::recognize,
         vmstat::recognize,
         dstat::recognize,
+        line_protocol::recognize,
         stamped::recognize,
         across::recognize,
     ];
@@ -43,7 +49,13 @@ enum Unread {
 
 /// A format that is read a line at a time.
 trait LineFormat: Send + 'static {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread>;
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread>;
 
     /// The lines that had to wait for later ones, to be read again at the end.
     fn waiting(&mut self) -> Vec<(u64, String)> {
@@ -51,15 +63,15 @@ trait LineFormat: Send + 'static {
     }
 }
 
-struct ByLine<F>(F);
+struct ByLine(Box<dyn LineFormat>, Cutter);
 
 fn by_line(format: impl LineFormat) -> Box<dyn Parser> {
-    Box::new(ByLine(format))
+    Box::new(ByLine(Box::new(format), Cutter::default()))
 }
 
-impl<F: LineFormat> ByLine<F> {
+impl ByLine {
     fn line(&mut self, number: u64, text: &str, sink: &mut Sink) {
-        match self.0.line(number, text, sink) {
+        match self.0.line(number, text, &mut self.1, sink) {
             Err(Unread::Aside(reason)) => sink.pass_over(number, reason, text.as_bytes()),
             Err(Unread::Faulty(reason)) => sink.skip(number, reason, text.as_bytes()),
             Ok(()) => {}
@@ -67,11 +79,9 @@ impl<F: LineFormat> ByLine<F> {
     }
 }
 
-impl<F: LineFormat> Parser for ByLine<F> {
+impl Parser for ByLine {
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
-        block
-            .lines()
-            .for_each(|(number, line)| self.line(number, &String::from_utf8_lossy(line), sink));
+        block.lines().for_each(|(number, line)| self.line(number, &line.to_str_lossy(), sink));
         Ok(())
     }
 
@@ -86,14 +96,12 @@ fn first_lines<'a>(head: &Head<'a>, count: usize) -> impl Iterator<Item = &'a st
     head.lines().take(count).filter_map(|line| std::str::from_utf8(line).ok())
 }
 
-fn words(text: &str) -> Vec<&str> {
-    text.split_whitespace().collect()
-}
-
+/// A number as these tools write it, perhaps with a size's letter or a percent sign.
 fn is_figure(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit() || c == '-')
-        && word
-            .trim_end_matches(['%', 'k', 'M', 'G', 'T', 'B'])
-            .bytes()
-            .all(|byte| b"0123456789.,-".contains(&byte))
+    let mut figure = word.as_bytes();
+    while let [rest @ .., b'%' | b'k' | b'M' | b'G' | b'T' | b'B'] = figure {
+        figure = rest;
+    }
+    matches!(figure, [b'0'..=b'9' | b'-', ..])
+        && figure.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',' | b'-'))
 }

@@ -1,9 +1,11 @@
 //! nmon: each line names its section and its snapshot, and `ZZZZ` lines give the snapshots' times.
 
 use super::section::{Sections, When};
+use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines};
 use crate::ingest::cells::{Moment, TimeReader};
 use crate::ingest::format::{Head, Recognized};
+use crate::ingest::search::next_byte;
 use crate::ingest::sink::{Hint, Sink};
 use foldhash::HashMap;
 
@@ -11,6 +13,7 @@ pub fn recognize(head: &Head) -> Recognized {
     first_lines(head, 3).any(|line| line.starts_with("AAA,")).then(|| {
         by_line(Nmon {
             sections: Sections::new("nmon"),
+            clock: TimeReader::default(),
             times: HashMap::default(),
             waiting: Some(Vec::new()),
         })
@@ -19,57 +22,72 @@ pub fn recognize(head: &Head) -> Recognized {
 
 struct Nmon {
     sections: Sections,
-    times: HashMap<String, Moment>,
+    clock: TimeReader,
+    /// By the number of the snapshot.
+    times: HashMap<u32, Moment>,
     /// Lines whose header or time is still to come, as in a sorted file. None at the end.
     waiting: Option<Vec<(u64, String)>>,
 }
 
-impl LineFormat for Nmon {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        let cells: Vec<&str> = text.split(',').map(str::trim).collect();
-        let is_tag = |tag: &str| {
-            tag.len() > 4
-                && tag.starts_with('T')
-                && tag[1..].bytes().all(|byte| byte.is_ascii_digit())
+/// The number in `T0012`.
+fn snapshot(tag: &str) -> Option<u32> {
+    tag.trim_ascii().strip_prefix('T').filter(|digits| digits.len() > 3)?.parse().ok()
+}
+
+impl Nmon {
+    fn row(
+        &mut self,
+        number: u64,
+        snapshot: u32,
+        cells: Words,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        let (section, time) =
+            (self.sections.turn_to(cells.get(0).trim_ascii()), self.times.get(&snapshot));
+        let Some((section, &time)) = section.zip(time) else {
+            let lost = Unread::Faulty("its section has no header, or its snapshot no time");
+            self.waiting.as_mut().ok_or(lost)?.push((number, cells.text.into()));
+            return Ok(());
         };
-        match cells[..] {
-            [name, ..] if name == "AAA" || name.starts_with("BBB") => Ok(()),
-            ["TOP" | "UARG" | "SUMMARY" | "ERROR", ..] => {
+        let values = cells.skip(2).take(section.width());
+        let sheet = section.start_row(When::At(time), values, sink);
+        if next_byte(b'-', cells.text.as_bytes(), 0).is_some() {
+            let is_unknown = |&at: &usize| matches!(values.get(at).trim(), "-1.0" | "-1" | "-0.0");
+            (0..values.len()).filter(is_unknown).for_each(|at| sheet.set(section.field(at), b""));
+        }
+        sheet.commit(number);
+        Ok(())
+    }
+}
+
+impl LineFormat for Nmon {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        let cells = cutter.cells(text, b',');
+        match (cells.get(0).trim_ascii(), snapshot(cells.get(1))) {
+            (name, _) if name == "AAA" || name.starts_with("BBB") => Ok(()),
+            ("TOP" | "UARG" | "SUMMARY" | "ERROR", _) => {
                 Err(Unread::Aside("about single processes"))
             }
-            ["ZZZZ", tag, clock, date, ..] => {
-                let wall = TimeReader::default().read(format!("{date} {clock}").as_bytes());
-                self.times
-                    .insert(tag.into(), Moment::Local(wall.ok_or(Unread::Faulty("no time"))?.0));
+            ("ZZZZ", snapshot) => {
+                let wall = self.clock.read([cells.get(3), cells.get(2)].join(" ").as_bytes());
+                let (snapshot, wall) = snapshot.zip(wall).ok_or(Unread::Faulty("no time"))?;
+                self.times.insert(snapshot, Moment::Local(wall.0));
                 Ok(())
             }
-            [name, tag, ref values @ ..] if is_tag(tag) => {
-                match (self.sections.turn_to(name), self.times.get(tag), &mut self.waiting) {
-                    (Some(section), Some(&time), _) => {
-                        let mut values: Vec<&str> =
-                            values
-                                .iter()
-                                .map(|&value| {
-                                    if matches!(value, "-1.0" | "-1" | "-0.0") { "" } else { value }
-                                })
-                                .collect();
-                        values.resize(section.width(), "");
-                        section.row(number, When::At(time), &values, sink)
-                    }
-                    (_, _, Some(waiting)) => {
-                        waiting.push((number, text.into()));
-                        Ok(())
-                    }
-                    _ => Err(Unread::Faulty("its section has no header, or its snapshot no time")),
-                }
+            (_, Some(snapshot)) => self.row(number, snapshot, cells, sink),
+            _ if cells.len() < 2 => Err(Unread::Faulty("too few cells")),
+            (name, None) => {
+                let column = |title: &str| (format!("{name} {}", title.trim()), Hint::Number);
+                self.sections
+                    .enter(name, sink, || cells.skip(2).iter().map(column).collect())
+                    .map(drop)
             }
-            [name, _title, ref names @ ..] => {
-                let columns = || {
-                    names.iter().map(|column| (format!("{name} {column}"), Hint::Number)).collect()
-                };
-                self.sections.enter(name, sink, columns).map(|_| ())
-            }
-            _ => Err(Unread::Faulty("too few cells")),
         }
     }
 

@@ -1,88 +1,113 @@
 //! `sadf -d`: sar's tables with semicolons, each under a header that starts with `#`.
 
 use super::section::{Sections, When, sysstat_hint};
+use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines};
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::Sink;
+use crate::ingest::sink::{Hint, Sink};
 
 const HEADER: &str = "# hostname;interval;timestamp;";
 
 pub fn recognize(head: &Head) -> Recognized {
     first_lines(head, 5)
         .any(|line| line.starts_with(HEADER))
-        .then(|| by_line(Sadf { sections: Sections::new("sadf"), names: Vec::new() }))
+        .then(|| by_line(Sadf { sections: Sections::new("sadf"), tables: Vec::new() }))
 }
 
 struct Sadf {
     sections: Sections,
-    names: Vec<String>,
+    /// With `-h` all tables share a line.
+    tables: Vec<Table>,
 }
 
-impl Sadf {
+struct Table {
+    header: String,
+    names: Vec<String>,
+    /// It is marked `[...]`, and comes once for each CPU or device.
+    repeats: bool,
+    /// The names after it in the line.
+    later: usize,
+}
+
+fn tables(header: &str) -> Vec<Table> {
+    let marked: Vec<&str> = header.split(';').collect();
+    let names: Vec<String> =
+        marked.iter().map(|name| name.trim_end_matches("[...]").into()).collect();
+    let (mut tables, mut at) = (Vec::new(), 0);
+    let mut add = |range: std::ops::Range<usize>, repeats| {
+        let (later, names) = (names.len() - range.end, names[range].to_vec());
+        tables.extend((!names.is_empty()).then(|| Table {
+            header: names.join(";"),
+            names,
+            repeats,
+            later,
+        }));
+    };
+    while let Some(last) = (at..names.len()).find(|&last| marked[last].ends_with("[...]")) {
+        let is_key = |&first: &usize| sysstat_hint(&names[first], false) == Hint::Key;
+        let first = (at..=last).rfind(is_key).unwrap_or(at);
+        add(at..first, false);
+        add(first..last + 1, true);
+        at = last + 1;
+    }
+    add(at..names.len(), false);
+    tables
+}
+
+impl Table {
     fn row(
-        &mut self,
+        &self,
         number: u64,
         time: &str,
-        names: &[&str],
-        cells: &[&str],
+        cells: Words,
+        sections: &mut Sections,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        let columns =
-            || names.iter().map(|name| (name.to_string(), sysstat_hint(name, names))).collect();
-        let mut cells = cells.to_vec();
-        if let ([key, ..], Some(&("CPU" | "INTR"))) = (&mut cells[..], names.first())
-            && *key == "-1"
-        {
-            *key = "all";
+        let column = |name: &String| (name.clone(), sysstat_hint(name, false));
+        let section =
+            sections.enter(&self.header, sink, || self.names.iter().map(column).collect())?;
+        section.check_width(cells.len())?;
+        let sheet = section.start_row(When::Written(time), cells, sink);
+        if cells.get(0) == "-1" && matches!(self.names[0].as_str(), "CPU" | "INTR") {
+            sheet.set(section.field(0), b"all");
         }
-        self.sections.enter(&names.join(";"), sink, columns)?.row(
-            number,
-            When::Written(time),
-            &cells,
-            sink,
-        )
+        sheet.commit(number);
+        Ok(())
     }
 }
 
 impl LineFormat for Sadf {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        if let Some(names) = text.strip_prefix(HEADER) {
-            self.names = names.split(';').map(String::from).collect();
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        if let Some(header) = text.strip_prefix(HEADER) {
+            self.tables = tables(header);
             return Ok(());
         }
-        let cells: Vec<&str> = text.split(';').collect();
-        let [_, interval, time, ref cells @ ..] = cells[..] else {
-            return Err(Unread::Faulty("too few cells"));
-        };
-        if interval == "-1" {
+        let cells = cutter.cells(text, b';');
+        if cells.get(1) == "-1" {
             return Err(Unread::Aside("a restart or a comment"));
+        } else if cells.len() < 4 || self.tables.is_empty() {
+            return Err(Unread::Faulty("too few cells, or under no header"));
         }
-        let header = self.names.clone();
-        let names: Vec<&str> = header.iter().map(|name| name.trim_end_matches("[...]")).collect();
-        // With -h all tables share a line, and those marked [...] repeat for each CPU or device.
-        let (mut at, mut rest) = (0, cells);
-        while let Some(last) = (at..names.len()).find(|&last| header[last].ends_with("[...]")) {
-            let is_key = |name: &str| sysstat_hint(name, &[]) == crate::ingest::sink::Hint::Key;
-            let first = (at..=last).rfind(|&first| is_key(names[first])).unwrap_or(at);
-            if first > at {
-                let (cells, later) =
-                    rest.split_at_checked(first - at).ok_or(Unread::Faulty("too few cells"))?;
-                self.row(number, time, &names[at..first], cells, sink)?;
-                rest = later;
+        let (time, mut rest) = (cells.get(2), cells.skip(3));
+        for table in &self.tables {
+            let is_rest = table.later == 0 && !table.repeats;
+            let width = if is_rest { rest.len() } else { table.names.len() };
+            loop {
+                table.row(number, time, rest.take(width), &mut self.sections, sink)?;
+                rest = rest.skip(width);
+                let has_room = table.repeats && rest.len() >= width + table.later;
+                if !(has_room && starts_like(rest.get(0), &table.names[0])) {
+                    break;
+                }
             }
-            let (width, after) = (last + 1 - first, names.len() - last - 1);
-            let mut is_first = true;
-            while rest.len() >= width + after && (is_first || starts_like(rest[0], names[first])) {
-                self.row(number, time, &names[first..=last], &rest[..width], sink)?;
-                (rest, is_first) = (&rest[width..], false);
-            }
-            at = last + 1;
         }
-        if at == names.len() && rest.is_empty() {
-            Ok(())
-        } else {
-            self.row(number, time, &names[at..], rest, sink)
-        }
+        rest.is_empty().then_some(()).ok_or(Unread::Faulty("too many cells"))
     }
 }
 

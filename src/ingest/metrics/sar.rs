@@ -1,7 +1,8 @@
 //! sar, mpstat and pidstat: tables whose rows start with a clock, under a banner with the date.
 
-use super::section::{Sections, When, sysstat_hint};
-use super::{LineFormat, Unread, by_line, first_lines, is_figure, words};
+use super::section::{Sections, When, sysstat_columns};
+use super::words::{Cutter, Words};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure};
 use crate::ingest::DateOrder;
 use crate::ingest::cells::{Moment, Spelled, TimeReader, spelled};
 use crate::ingest::format::{Head, Recognized};
@@ -15,7 +16,7 @@ const TELLING_NAMES: &str = "%usr %user %idle kbmemfree cswch/s tps rxpck/s runq
 
 /// The date in a line such as `Linux 6.1 (host) 03/18/2026 _x86_64_ (8 CPU)`, if it is one.
 pub fn banner(line: &str) -> Option<Option<Spelled>> {
-    let line = line.trim_start();
+    let line = line.trim_ascii_start();
     SYSTEMS.iter().any(|system| line.starts_with(system)).then(|| {
         let pieces = line.split('\t').skip(1).chain(line.split_whitespace().rev());
         pieces
@@ -34,37 +35,36 @@ fn joined(line: &str) -> Cow<'_, str> {
 }
 
 /// The clock that a line starts with, and the words after it.
-fn clock_and_rest<'a>(words: &'a [&'a str]) -> Option<(String, &'a [&'a str])> {
-    let first = words.first().filter(|first| first.starts_with(|c: char| c.is_ascii_digit()))?;
+fn clock_and_rest(words: Words<'_>) -> Option<(Cow<'_, str>, Words<'_>)> {
+    let first = words.get(0);
+    first.as_bytes().first().filter(|byte| byte.is_ascii_digit())?;
+    let has_half = matches!(words.get(1), "AM" | "PM" | "am" | "pm");
+    let has_zone = matches!(words.get(1 + usize::from(has_half)), "UTC" | "GMT" | "IST");
+    let rest = words.skip(1 + usize::from(has_half) + usize::from(has_zone));
+    if let [_, _, b':', _, _, b':', _, _] = first.as_bytes() {
+        return Some((words.stretch(0..1 + usize::from(has_half)).into(), rest));
+    }
     let clock = first.replace(['時', '时', '分', '.'], ":").replace(['秒', '초'], "");
-    let has_seconds = clock.len() >= 7
-        && clock.len() <= 8
-        && clock.bytes().filter(|&byte| byte == b':').count() == 2;
-    let extra = words[1..]
-        .iter()
-        .take_while(|word| matches!(**word, "AM" | "PM" | "am" | "pm" | "UTC" | "GMT" | "IST"))
-        .count();
-    let half = words.get(1).filter(|word| word.ends_with(['M', 'm']) && extra > 0).unwrap_or(&"");
-    has_seconds.then(|| (clock + half, &words[1 + extra..]))
+    let has_seconds = (7..=8).contains(&clock.len()) && clock.matches(':').count() == 2;
+    has_seconds.then(|| ((clock + if has_half { words.get(1) } else { "" }).into(), rest))
 }
 
 pub fn recognize(head: &Head) -> Recognized {
     let is_header = |line: &str| {
         let line = joined(line.trim_start_matches('#'));
-        let words = words(&line);
-        clock_and_rest(&words).is_some_and(|(_, names)| {
-            !names.iter().any(|name| is_figure(name))
-                && names.iter().any(|name| TELLING_NAMES.split(' ').any(|known| known == *name))
+        clock_and_rest(Cutter::default().words(&line)).is_some_and(|(_, names)| {
+            !names.iter().any(is_figure)
+                && names.iter().any(|name| TELLING_NAMES.split(' ').any(|known| known == name))
         })
     };
     let has_banner = first_lines(head, 3).any(|line| banner(line).is_some());
-    let has_clocks =
-        first_lines(head, 6).any(|line| clock_and_rest(&words(&joined(line))).is_some());
+    let has_clocks = first_lines(head, 6)
+        .any(|line| clock_and_rest(Cutter::default().words(&joined(line))).is_some());
     let has = |name: &str| first_lines(head, 8).any(|line| line.contains(name));
     let format = if has(" Command") {
         "pidstat"
     } else if first_lines(head, 8)
-        .any(|line| words(line).windows(2).any(|pair| pair == ["%soft", "%steal"]))
+        .any(|line| Cutter::default().words(line).joined().contains("%soft %steal"))
     {
         "mpstat"
     } else {
@@ -135,10 +135,9 @@ impl Sar {
         reader.read(clock.as_bytes()).map(|wall| Moment::Local(wall.0))
     }
 
-    fn header(&mut self, clock: &str, names: &[&str], sink: &mut Sink) -> Result<(), Unread> {
-        let columns =
-            || names.iter().map(|name| (name.to_string(), sysstat_hint(name, names))).collect();
-        self.sections.enter(&names.join(" "), sink, columns)?.sheet(sink).guessed_order =
+    fn header(&mut self, clock: &str, names: Words, sink: &mut Sink) -> Result<(), Unread> {
+        let columns = || sysstat_columns("", names);
+        self.sections.enter(&names.joined(), sink, columns)?.sheet(sink).guessed_order =
             self.guessed_order.filter(|_| !clock.ends_with('M'));
         if self.day.is_none() {
             sink.note("The file has no banner with its date, so 2000-01-01 stands in; --start-date sets it.");
@@ -152,26 +151,32 @@ impl Sar {
 }
 
 impl LineFormat for Sar {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
         if let Some(date) = banner(text) {
             self.start_day(date);
             return Ok(());
         }
         let line = joined(text);
-        let words = words(&line);
-        let cells = match clock_and_rest(&words) {
-            Some((_, [] | ["LINUX" | "unix" | "COM" | "HP-UX", ..])) => {
+        let words = cutter.words(&line);
+        let cells = match clock_and_rest(words) {
+            Some((_, rest)) if matches!(rest.get(0), "" | "LINUX" | "unix" | "COM" | "HP-UX") => {
                 self.last = None;
                 return Err(Unread::Aside("a restart or a comment"));
             }
-            Some((clock, names)) if !names.iter().any(|name| is_figure(name)) => {
+            Some((clock, names)) if !names.iter().any(is_figure) => {
                 return self.header(&clock, names, sink);
             }
             Some((clock, cells)) => {
                 self.last = self.time(&clock);
                 cells
             }
-            None if text.starts_with([' ', '\t']) && self.last.is_some() => &words,
+            None if text.starts_with([' ', '\t']) && self.last.is_some() => words,
             None => {
                 self.last = None;
                 return Err(Unread::Aside("an average or a comment"));
@@ -179,8 +184,9 @@ impl LineFormat for Sar {
         };
         let section = self.sections.current()?;
         // A command or a product, which comes last, may have blanks in it.
-        let ends_in_text = cells.get(section.width() - 1).is_some_and(|last| !is_figure(last));
-        let cells = if ends_in_text { &cells[..section.width()] } else { cells };
+        let ends_in_text =
+            cells.len() > section.width() && !is_figure(cells.get(section.width() - 1));
+        let cells = if ends_in_text { cells.take(section.width()) } else { cells };
         let sheet = section.sheet(sink);
         sheet.shown_order = self.shown_order;
         if sheet.day_first_shifts.last().is_none_or(|&(_, days)| days != self.day_first_shift) {

@@ -1,9 +1,10 @@
 //! The tables of a report in which several take turns, each under a header that may repeat.
 
 use super::Unread;
+use super::words::Words;
 use crate::ingest::TableKind;
 use crate::ingest::cells::Moment;
-use crate::ingest::sink::{FieldId, Hint, Sheet, SheetId, Sink};
+use crate::ingest::sink::{FieldId, Hint, Sheet, SheetId, Sink, Span};
 use crate::table::make_unique;
 use foldhash::HashMap;
 
@@ -13,16 +14,25 @@ const MOST_SECTIONS: usize = 2000;
 const KEYS: &str = "CPU cpu DEV IFACE INTR TTY FILESYSTEM MOUNTPOINT NODE FAN TEMP IN DEVICE FCHOST PID TID Command Device Device: device";
 const UNUSED: &str = "UID USER TGID interval BUS idvendor idprod maxpower manufact product";
 
-pub fn sysstat_hint(name: &str, header: &[&str]) -> Hint {
+pub fn sysstat_hint(name: &str, is_of_processes: bool) -> Hint {
     let is = |list: &str| list.split(' ').any(|listed| listed == name);
     // pidstat's CPU is where the process last ran.
-    if is(UNUSED) || (name == "CPU" && header.contains(&"Command")) {
+    if is(UNUSED) || (name == "CPU" && is_of_processes) {
         Hint::Ignored
     } else if is(KEYS) {
         Hint::Key
     } else {
         Hint::Number
     }
+}
+
+/// The columns under a header of sysstat's.
+pub fn sysstat_columns(prefix: &str, names: Words) -> Vec<(String, Hint)> {
+    let is_of_processes = names.iter().any(|name| name == "Command");
+    let column = |name: &str| {
+        (format!("{prefix}{}", name.trim_end_matches(':')), sysstat_hint(name, is_of_processes))
+    };
+    names.iter().map(column).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -47,28 +57,49 @@ impl Section {
         sink.sheet(self.sheet)
     }
 
+    pub fn field(&self, at: usize) -> FieldId {
+        self.fields[at]
+    }
+
+    pub fn check_width(&self, cells: usize) -> Result<(), Unread> {
+        let fits = cells == self.fields.len();
+        fits.then_some(()).ok_or(Unread::Faulty("not as many values as its header has names"))
+    }
+
     pub fn row(
         &mut self,
         line: u64,
         when: When,
-        cells: &[&str],
+        cells: Words,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        if cells.len() != self.fields.len() {
-            return Err(Unread::Faulty("not as many values as its header has names"));
-        }
-        let sheet = sink.sheet(self.sheet);
-        if !matches!(when, When::Unknown) {
-            let time = *self.time.get_or_insert_with(|| sheet.field("time", Hint::Time));
-            match when {
-                When::At(moment) => sheet.set_time(time, moment),
-                When::Written(text) => sheet.set(time, text.as_bytes()),
-                When::Unknown => {}
-            }
-        }
-        self.fields.iter().zip(cells).for_each(|(&field, cell)| sheet.set(field, cell.as_bytes()));
-        sheet.commit(line);
+        self.check_width(cells.len())?;
+        self.start_row(when, cells, sink).commit(line);
         Ok(())
+    }
+
+    /// Sets the first cells of a row, which the caller may change and must commit.
+    pub fn start_row<'a>(&mut self, when: When, cells: Words, sink: &'a mut Sink) -> &'a mut Sheet {
+        let sheet = sink.sheet(self.sheet);
+        let mut time = || *self.time.get_or_insert_with(|| sheet.field("time", Hint::Time));
+        match when {
+            When::At(moment) => {
+                let field = time();
+                sheet.set_time(field, moment)
+            }
+            When::Written(text) => {
+                let field = time();
+                sheet.set(field, text.as_bytes())
+            }
+            When::Unknown => {}
+        }
+        let ([[first, _], ..], [.., [_, last]]) = (cells.spans, cells.spans) else { return sheet };
+        let stored = sheet.store(&cells.text.as_bytes()[*first as usize..*last as usize]).start;
+        for (&field, [start, end]) in self.fields.iter().zip(cells.spans) {
+            let span = Span { start: stored + (start - first), end: stored + (end - first) };
+            sheet.set_stored(field, span);
+        }
+        sheet
     }
 }
 
@@ -91,16 +122,18 @@ impl Sections {
         sink: &mut Sink,
         columns: impl FnOnce() -> Vec<(String, Hint)>,
     ) -> Result<&mut Section, Unread> {
-        if !self.by_header.contains_key(header) && self.all.len() < MOST_SECTIONS {
+        self.current = self.by_header.get(header).copied();
+        if self.current.is_none() && self.all.len() < MOST_SECTIONS {
             let (sheet, mut columns) =
                 (sink.open(self.format, Some(TableKind::Metrics)), columns());
             make_unique(columns.iter_mut().map(|(name, _)| name));
             let fields =
                 columns.iter().map(|(name, hint)| sink.sheet(sheet).field(name, *hint)).collect();
             self.by_header.insert(header.into(), self.all.len());
+            self.current = Some(self.all.len());
             self.all.push(Section { sheet, time: None, fields });
         }
-        self.turn_to(header).ok_or(Unread::Faulty("too many different headers"))
+        self.current().or(Err(Unread::Faulty("too many different headers")))
     }
 
     /// Turns to a section of rows that each hold a series' name and a value.

@@ -1,74 +1,91 @@
 //! The JSON of `iostat -o JSON`, `mpstat -o JSON` and `sadf -j`.
 
-use super::section::{Sections, When};
-use crate::ingest::sink::Sink;
-use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use super::json_tree::{Json, Visitor};
+use crate::ingest::TableKind;
+use crate::ingest::cells::spelled;
+use crate::ingest::sink::{Hint, SheetId, Sink};
 
 pub const FORMAT: &str = "sysstat JSON";
+/// In `{"sysstat": {"hosts": [{"statistics": [{`, the depths of a host and of a sample.
+const HOST: usize = 3;
+const SAMPLE: usize = 5;
 
-#[derive(Deserialize)]
-struct Report<'a> {
-    #[serde(borrow)]
-    sysstat: Hosts<'a>,
+pub struct Report<'a> {
+    sink: &'a mut Sink,
+    sheet: SheetId,
+    numbers: usize,
 }
 
-#[derive(Deserialize)]
-struct Hosts<'a> {
-    #[serde(borrow)]
-    hosts: Vec<Host<'a>>,
+impl<'a> Report<'a> {
+    pub fn new(sink: &'a mut Sink) -> Self {
+        Self { sheet: sink.open(FORMAT, Some(TableKind::Metrics)), sink, numbers: 0 }
+    }
 }
 
-#[derive(Deserialize)]
-struct Host<'a> {
-    date: Option<String>,
-    #[serde(borrow)]
-    statistics: Vec<&'a RawValue>,
-}
+impl Visitor for Report<'_> {
+    fn count(&self) -> usize {
+        self.numbers
+    }
 
-pub fn read(text: &[u8], sink: &mut Sink) -> serde_json::Result<()> {
-    let mut sections = Sections::new(FORMAT);
-    for report in serde_json::Deserializer::from_slice(text).into_iter::<Report>() {
-        for Host { date, statistics } in report?.sysstat.hosts {
-            let Ok(section) = sections.enter_long("", sink) else { continue };
-            let sheet = section.sheet(sink);
+    fn object(&mut self, object: Json, _: usize, depth: usize) -> bool {
+        let sheet = self.sink.sheet(self.sheet);
+        if depth == HOST {
             sheet.start_date =
-                date.and_then(|date| crate::ingest::cells::spelled(date.as_bytes())?.day());
-            for sample in statistics {
-                let mut sample: serde_json::Map<String, Value> =
-                    serde_json::from_str(sample.get())?;
-                section.sheet(sink).starts_since_boot |= sample.contains_key("avg-cpu");
-                let time = sample.shift_remove("timestamp").and_then(time);
-                let when = time.as_deref().map_or(When::Unknown, When::Written);
-                each_number(&sample.into(), "", &mut |name, value| {
-                    section.row(1, when, &[name, value], sink).ok();
-                });
+                object.get("date").text().and_then(|date| spelled(date.as_bytes())?.day());
+        }
+        if depth != SAMPLE {
+            return false;
+        }
+        sheet.starts_since_boot |= !object.get("avg-cpu").is_null();
+        let [name, value] = [("name", Hint::Key), ("value", Hint::Number)]
+            .map(|(name, hint)| sheet.field(name, hint));
+        let time = time(object.get("timestamp"))
+            .map(|time| (sheet.field("time", Hint::Time), sheet.store(time.as_bytes())));
+        let mut visit = |path: &[u8], number| {
+            time.into_iter().for_each(|(field, stored)| sheet.set_stored(field, stored));
+            sheet.set(name, path);
+            sheet.set_number(value, number);
+            sheet.commit(1);
+            self.numbers += 1;
+        };
+        for (key, member) in object.members() {
+            if let Some(key) = key.text().filter(|key| key != "timestamp") {
+                each_number(member, &mut key.as_bytes().to_vec(), &mut visit);
             }
         }
+        true
     }
-    Ok(())
 }
 
 /// sadf splits its times into a date, a clock and whether they are in UTC.
-fn time(stamp: Value) -> Option<String> {
-    stamp.as_str().map(String::from).or_else(|| {
-        let zone = if stamp["utc"] == 1 { "Z" } else { "" };
-        Some(format!("{} {}{zone}", stamp["date"].as_str()?, stamp["time"].as_str()?))
+fn time(stamp: Json) -> Option<String> {
+    stamp.text().map(String::from).or_else(|| {
+        let is_utc =
+            stamp.get("utc").number() == Some(1.0) || stamp.get("tz").bytes() == Some(b"UTC");
+        let zone = if is_utc { "Z" } else { "" };
+        Some(format!("{} {}{zone}", stamp.get("date").text()?, stamp.get("time").text()?))
     })
 }
 
 /// Calls `visit` with each number, named by the keys and the devices on the way to it.
-fn each_number(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &str)) {
-    match value {
-        Value::Number(number) => visit(path.trim_start(), &number.to_string()),
-        Value::Array(items) => items.iter().for_each(|item| each_number(item, path, visit)),
-        Value::Object(members) => {
-            let devices = members.values().filter_map(Value::as_str);
-            let path = devices.fold(path.to_string(), |path, device| path + " " + device);
-            members
-                .iter()
-                .for_each(|(key, member)| each_number(member, &format!("{path} {key}"), visit));
-        }
-        _ => {}
+fn each_number(value: Json, path: &mut Vec<u8>, visit: &mut dyn FnMut(&[u8], f64)) {
+    if let Some(number) = value.number() {
+        return visit(path, number);
     }
+    let add = |path: &mut Vec<u8>, word: Json| {
+        if let Some(word) = word.bytes() {
+            path.push(b' ');
+            path.extend(word.iter().filter(|&&byte| byte != b'\\'));
+        }
+    };
+    value.items().for_each(|item| each_number(item, path, visit));
+    let outer = path.len();
+    value.members().for_each(|(_, device)| add(path, device));
+    let inner = path.len();
+    for (key, member) in value.members() {
+        add(path, key);
+        each_number(member, path, visit);
+        path.truncate(inner);
+    }
+    path.truncate(outer);
 }

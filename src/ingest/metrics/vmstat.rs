@@ -1,10 +1,11 @@
 //! vmstat, with no time, with its own after the values, or with one put in front of each line.
 
 use super::section::{Sections, When};
-use super::{LineFormat, Unread, by_line, first_lines, is_figure, words};
-use crate::ingest::cells::zone_named;
+use super::words::{Cutter, Words};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure};
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
+use crate::table::zone_named;
 
 const GROUPS: [(&str, &str); 6] = [
     ("procs", "r b w"),
@@ -15,63 +16,81 @@ const GROUPS: [(&str, &str); 6] = [
     ("cpu", "us sy id wa st gu"),
 ];
 
+/// The header of `vmstat -d`, and its columns after the device. All but one count since boot.
+const DISK_HEADER: &str = "total merged sectors ms total merged sectors ms cur sec ";
+const DISK_COLUMNS: &str = "reads_total,reads_merged_total,sectors_read_total,read_ms_total,\
+    writes_total,writes_merged_total,sectors_written_total,write_ms_total,in_progress,io_seconds_total";
+
 /// The names in a header, without any time before them or the zone after them.
-fn names<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
-    let first = words.windows(2).position(|pair| pair == ["r", "b"])?;
-    let count = words[first..]
-        .iter()
-        .take_while(|word| {
-            word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-        })
-        .count();
-    Some(&words[first..first + count]).filter(|names| names.contains(&"id"))
+fn names(words: Words<'_>) -> Option<Words<'_>> {
+    let starts =
+        |at| matches!((words.get(at), words.get(at + 1)), ("r", "b") | ("total", "merged"));
+    let rest = words.skip((0..words.len()).position(starts)?);
+    let is_name = |word: &&str| word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    let names = rest.take(rest.iter().take_while(is_name).count());
+    (names.iter().any(|name| name == "id") || names.joined() == DISK_HEADER).then_some(names)
+}
+
+fn columns(names: Words) -> Vec<(String, Hint)> {
+    if names.get(0) == "total" {
+        let counts = DISK_COLUMNS.split(',').map(|name| (name.into(), Hint::Number));
+        return std::iter::once(("disk".into(), Hint::Key)).chain(counts).collect();
+    }
+    let column = |name: &str| {
+        let group = GROUPS.iter().find(|(_, members)| members.split(' ').any(|it| it == name));
+        (group.map_or(name.into(), |(group, _)| format!("{group} {name}")), Hint::Number)
+    };
+    names.iter().map(column).collect()
 }
 
 pub fn recognize(head: &Head) -> Recognized {
     first_lines(head, 30)
-        .any(|line| names(&words(line)).is_some())
+        .any(|line| names(Cutter::default().words(line)).is_some())
         .then(|| by_line(Vmstat(Sections::new("vmstat"))))
 }
 
 struct Vmstat(Sections);
 
-impl LineFormat for Vmstat {
-    fn line(&mut self, number: u64, text: &str, sink: &mut Sink) -> Result<(), Unread> {
-        let words = words(text);
-        if let Some(names) = names(&words) {
-            let column = |name: &&str| {
-                let group = GROUPS
-                    .iter()
-                    .find(|(_, members)| members.split(' ').any(|member| member == *name));
-                (
-                    group.map_or(name.to_string(), |(group, _)| format!("{group} {name}")),
-                    Hint::Number,
-                )
-            };
-            let columns = || names.iter().map(column).collect();
-            let sheet = self.0.enter(&names.join(" "), sink, columns)?.sheet(sink);
-            sheet.starts_since_boot = true;
-            sheet.zone =
-                words.last().filter(|last| !names.contains(last)).and_then(|last| zone_named(last));
-            return Ok(());
-        }
-        if text.contains("memory") {
-            return Ok(());
-        }
-        if words.iter().filter(|word| is_figure(word)).count() < 4 {
-            return Err(Unread::Aside("a comment"));
-        }
-        let section = self.0.current()?;
-        let extra = words.len().saturating_sub(section.width());
-        let (time, cells) = if words.iter().rev().take(2).any(|word| word.contains(':')) {
-            (&words[words.len() - extra..], &words[..words.len() - extra])
-        } else {
-            words.split_at(extra)
+impl Vmstat {
+    /// Reads a line that is no row of figures.
+    fn header(&mut self, words: Words, sink: &mut Sink) -> Result<(), Unread> {
+        let Some(names) = names(words) else {
+            let is_title = words.text.contains("memory") || words.text.contains("-reads-");
+            return is_title.then_some(()).ok_or(Unread::Aside("a comment"));
         };
-        let time = time.join(" ");
+        let sheet = self.0.enter(&names.joined(), sink, || columns(names))?.sheet(sink);
+        sheet.starts_since_boot = names.get(0) == "r";
+        if sheet.zone.is_none() && words.last() != names.last() {
+            sheet.zone = zone_named(words.last());
+        }
+        Ok(())
+    }
+}
+
+impl LineFormat for Vmstat {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        /// More figures than a time has.
+        const FEWEST_FIGURES: usize = 4;
+        let words = cutter.words(text);
+        if words.iter().filter(|word| is_figure(word)).nth(FEWEST_FIGURES - 1).is_none() {
+            return self.header(words, sink);
+        }
+        let (section, count) = (self.0.current()?, words.len());
+        let extra = count.saturating_sub(section.width());
+        let (time, cells) = if words.iter().rev().take(2).any(|word| word.contains(':')) {
+            (words.stretch(count - extra..count), words.take(count - extra))
+        } else {
+            (words.stretch(0..extra), words.skip(extra))
+        };
         section.row(
             number,
-            if extra == 0 { When::Unknown } else { When::Written(&time) },
+            if extra == 0 { When::Unknown } else { When::Written(time) },
             cells,
             sink,
         )

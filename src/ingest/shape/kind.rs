@@ -1,12 +1,12 @@
 //! Whether a table holds requests or metrics, and which columns tell its series apart.
 
 use super::columns::{Kept, Typed};
+use super::groups::groups;
 use super::series::{holds_flags, holds_numbers, is_row_count};
 use crate::ingest::names::Name;
 use crate::ingest::sink::Hint;
 use crate::ingest::{ReadOptions, TableKind};
-use crate::table::{Chunked, Meaning, Text, Timestamp, Values};
-use foldhash::HashMap;
+use crate::table::{Chunked, Meaning, Text, Timestamp};
 
 /// The rows looked at. Enough for several samples of thousands of series.
 const ROWS_SEEN: usize = 50_000;
@@ -15,24 +15,6 @@ const KEY_NAMES: &str = "index idx cpu gpu core id device disk node instance hos
 
 /// Names of what is sampled, and never a property of one request.
 const GAUGE_NAMES: &str = "cpu mem memory load util utilization usage throughput rps qps tps iops";
-
-/// The group of each of the first `rows` rows, numbered in order of first sight, and their number.
-pub fn groups(typed: &Typed, keys: &[usize], rows: usize) -> (Vec<u32>, usize) {
-    let (mut groups, mut count) = (vec![0; rows], 1);
-    for &key in keys {
-        let mut known: HashMap<(u32, u64), u32> = HashMap::default();
-        for (row, group) in groups.iter_mut().enumerate() {
-            let value = match &typed.columns[key].values {
-                Values::Text(text) => text.codes.get(row).into(),
-                Values::Numbers(numbers) => numbers.get(row).to_bits(),
-            };
-            let next = known.len() as u32;
-            *group = *known.entry((*group, value)).or_insert(next);
-        }
-        count = known.len();
-    }
-    (groups, count)
-}
 
 /// How the times of a table fall within the groups that some keys make.
 struct Rhythm {
@@ -159,6 +141,19 @@ fn is_long_form(typed: &Typed) -> bool {
 
 pub fn is_bare_value(name: &str) -> bool {
     Name::new(name).is("value values val metricvalue reading")
+}
+
+/// Whether the format has said all that tells series apart, so that the rows' order shows nothing.
+pub fn has_declared_keys(typed: &Typed, options: &ReadOptions) -> bool {
+    let is_declared = |column: &Kept| {
+        column.hint == Hint::Key
+            || (column.hint == Hint::Number && !Name::new(&column.name).is(KEY_NAMES))
+    };
+    typed.kind == Some(TableKind::Metrics)
+        && options.kind != Some(TableKind::Requests)
+        && options.duration_column.is_none()
+        && typed.weights.is_none()
+        && typed.columns.iter().all(is_declared)
 }
 
 /// For metrics, the columns that tell the series apart; for requests, nothing.

@@ -4,7 +4,9 @@ mod clients;
 mod columns;
 mod derive;
 mod duration;
+mod groups;
 mod kind;
+mod order;
 mod questions;
 mod requests;
 mod series;
@@ -84,17 +86,18 @@ fn dataset(mut draft: Draft, context: &Context) -> Dataset {
     let mut receipt = Receipt { format: draft.format.clone(), ..Receipt::default() };
     questions::about_cells(&mut draft, context, &mut receipt);
     let mut typed = columns::Typed::new(draft, context, &mut receipt);
+    if !kind::has_declared_keys(&typed, context.options) {
+        typed.sort();
+    }
     clients::recognise(&mut typed.columns);
     let keys = kind::series_keys(&typed, context.options);
     let (rows, series) = match keys {
         Some(keys) => {
             receipt.kind = TableKind::Metrics;
-            let series = series::pivot(&mut typed, &keys, context, &mut receipt);
-            (
-                kind::has_describable_rows(&typed, &keys)
-                    .then(|| requests::table(typed, context, &mut Receipt::default())),
-                series,
-            )
+            let measures = series::measures(&mut typed, &keys, context, &mut receipt);
+            let keeps_rows = kind::has_describable_rows(&typed, &keys);
+            let series = series::pivot(&mut typed, &keys, &measures, keeps_rows, &mut receipt);
+            (keeps_rows.then(|| requests::table(typed, context, &mut Receipt::default())), series)
         }
         None => {
             let series = series::by_row(&typed);

@@ -1,6 +1,7 @@
 //! From a table of metrics, wide or long, to its series.
 
 use super::columns::{Kept, Typed};
+use super::groups::{Dealer, Group};
 use super::{Context, kind};
 use crate::ingest::names::{self, Name};
 use crate::ingest::sink::Hint;
@@ -100,12 +101,13 @@ fn label(column: &Kept, row: usize) -> String {
     }
 }
 
-pub fn pivot(
+/// Settles each column's role, and gives the places of the measures.
+pub fn measures(
     typed: &mut Typed,
     keys: &[usize],
     context: &Context,
     receipt: &mut Receipt,
-) -> Vec<Samples> {
+) -> Vec<usize> {
     let mut measures = Vec::new();
     for (at, column) in typed.columns.iter_mut().enumerate() {
         let is_key = keys.contains(&at);
@@ -137,42 +139,63 @@ pub fn pivot(
             column.ignore("neither a measure nor a part of the series' names", receipt);
         }
     }
-    let (groups, count) = kind::groups(typed, keys, typed.rows);
-    let mut members = vec![Vec::new(); count];
-    groups.iter().zip(0..).for_each(|(&group, row)| members[group as usize].push(row));
-    let measures: Vec<&Kept> = measures.iter().map(|&at| &typed.columns[at]).collect();
-    let (mut series, mut repeats) = (Vec::new(), 0);
-    for mut rows in members {
-        repeats += drop_repeats(typed, &measures, &mut rows);
-        let times: Option<Arc<[Timestamp]>> = typed
-            .times
-            .as_ref()
-            .map(|times| rows.iter().map(|&row| times.get(row as usize)).collect());
-        let labels: Vec<String> = keys
-            .iter()
-            .map(|&key| label(&typed.columns[key], rows[0] as usize))
-            .filter(|label| !label.is_empty())
-            .collect();
-        series.extend(crate::parallel::map(&measures, |column| {
-            let numbers = column.numbers()?;
-            let values = if rows.len() == typed.rows {
-                flat(numbers)
-            } else {
-                rows.iter().map(|&row| numbers.get(row as usize)).collect()
-            };
-            let own = Some(column.name.clone()).filter(|name| {
-                labels.is_empty() || measures.len() > 1 || !kind::is_bare_value(name)
-            });
-            let name = labels.iter().cloned().chain(own).collect::<Vec<_>>().join(" ");
-            let samples = Samples {
-                name,
-                unit: unit(column),
-                times: times.clone(),
-                values,
-                starts_since_boot: typed.starts_since_boot,
-            };
-            samples.values.iter().any(|value| !value.is_nan()).then_some(samples)
-        }));
+    measures
+}
+
+/// The rows of each series' name. Unless the table `keeps_rows`, it is emptied on the way.
+fn grouped(typed: &mut Typed, keys: &[usize], measures: &[usize], keeps_rows: bool) -> Vec<Group> {
+    let dealer = Dealer::new(typed, keys);
+    let named = |&row: &usize| {
+        let labels = keys.iter().map(|&key| label(&typed.columns[key], row));
+        Group { labels: labels.filter(|label| !label.is_empty()).collect(), ..Group::default() }
+    };
+    let mut groups: Vec<Group> = dealer.first_rows.iter().map(named).collect();
+    let times = typed.times.iter().flat_map(|times| dealer.deal(times));
+    groups.iter_mut().zip(times).for_each(|(group, times)| group.times = times);
+    typed.times.take_if(|_| !keeps_rows);
+    let columns =
+        typed.columns.iter_mut().enumerate().filter(|(at, _)| measures.binary_search(at).is_ok());
+    let dealt = crate::parallel::map(columns, |(_, column)| {
+        let hands = column.numbers().map(|numbers| dealer.deal(numbers));
+        if !keeps_rows {
+            column.values = Values::Numbers(Chunked::default());
+        }
+        hands
+    });
+    for hands in dealt.into_iter().flatten() {
+        groups.iter_mut().zip(hands).for_each(|(group, values)| group.values.push(values));
+    }
+    groups
+}
+
+pub fn pivot(
+    typed: &mut Typed,
+    keys: &[usize],
+    measures: &[usize],
+    keeps_rows: bool,
+    receipt: &mut Receipt,
+) -> Vec<Samples> {
+    let groups = grouped(typed, keys, measures, keeps_rows);
+    let columns: Vec<_> =
+        measures.iter().map(|&at| (&typed.columns[at].name, unit(&typed.columns[at]))).collect();
+    let is_unnamed = matches!(columns[..], [(name, _)] if kind::is_bare_value(name));
+    let (mut series, mut repeats, mut times) = (Vec::new(), 0, None::<Arc<[Timestamp]>>);
+    for mut group in groups {
+        repeats += group.tidy();
+        // Series with the same times share them.
+        if times.as_deref().unwrap_or_default() != group.times {
+            times = Some(group.times.into());
+        }
+        for ((name, unit), values) in columns.iter().zip(group.values) {
+            let own = Some(name.as_str()).filter(|_| group.labels.is_empty() || !is_unnamed);
+            let name =
+                group.labels.iter().map(String::as_str).chain(own).collect::<Vec<_>>().join(" ");
+            if values.iter().any(|value| !value.is_nan()) {
+                let (unit, times, starts_since_boot) =
+                    (unit.clone(), times.clone(), typed.starts_since_boot);
+                series.push(Samples { name, unit, times, values, starts_since_boot });
+            }
+        }
     }
     if repeats > 0 {
         receipt.notes.push(format!(
@@ -180,24 +203,7 @@ pub fn pivot(
             crate::finding::words::counted(repeats as f64, "row")
         ));
     }
-    series.into_iter().flatten().collect()
-}
-
-/// Drops rows that repeat the one before in time and values, and returns their number. Where rows
-/// of one time differ, the clock is coarser than the samples, and equal rows are samples too.
-fn drop_repeats(typed: &Typed, measures: &[&Kept], rows: &mut Vec<u32>) -> usize {
-    let Some(times) = &typed.times else { return 0 };
-    let time = |row: u32| times.get(row as usize);
-    let agree = |pair: &[u32]| {
-        measures.iter().filter_map(|column| column.numbers()).all(|numbers| {
-            numbers.get(pair[0] as usize).to_bits() == numbers.get(pair[1] as usize).to_bits()
-        })
-    };
-    let before = rows.len();
-    if rows.windows(2).filter(|pair| time(pair[0]) == time(pair[1])).all(agree) {
-        rows.dedup_by_key(|row| time(*row));
-    }
-    before - rows.len()
+    series
 }
 
 #[inline(never)]
@@ -223,13 +229,18 @@ pub fn describe(Dataset { receipt, series, .. }: &mut Dataset) {
     let mut axes: Vec<&Arc<[Timestamp]>> =
         series.iter().filter_map(|samples| samples.times.as_ref()).collect();
     axes.dedup_by(|one, other| Arc::ptr_eq(one, other) || one == other);
-    let mut times: Vec<i64> =
-        axes.iter().flat_map(|times| times.iter().map(|time| time.0)).collect();
-    times.sort_unstable();
-    times.dedup();
-    (receipt.first_time, receipt.last_time) =
-        (times.first().copied().map(Timestamp), times.last().copied().map(Timestamp));
+    let mut merged = Vec::new();
+    let times: &[Timestamp] = if let [only] = axes[..] {
+        only
+    } else {
+        let mut all: Vec<i64> =
+            axes.iter().flat_map(|times| times.iter().map(|time| time.0)).collect();
+        all.sort_unstable();
+        merged.extend(all.into_iter().map(Timestamp));
+        &merged
+    };
+    (receipt.first_time, receipt.last_time) = (times.first().copied(), times.last().copied());
     let untimed =
         series.iter().filter(|samples| samples.times.is_none()).map(|samples| samples.values.len());
-    receipt.rows = untimed.fold(times.len(), usize::max) as u64;
+    receipt.rows = untimed.fold(times.chunk_by(Timestamp::eq).count(), usize::max) as u64;
 }

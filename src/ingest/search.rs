@@ -42,6 +42,26 @@ pub fn next_gap(text: &[u8], from: usize) -> usize {
     first(text, from, gaps, |&byte| byte <= b' ').unwrap_or(text.len())
 }
 
+/// A bit for each byte of `chunk` for which `test` gives a full lane.
+#[inline(always)]
+pub fn places(chunk: &[u8; 64], test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let quarters = chunk.as_chunks::<16>().0.iter().rev();
+    quarters.fold(0, |mask, &quarter| {
+        mask << 16 | u64::from(test(u8x16::from_array(quarter)).to_bitmask())
+    })
+}
+
+/// Calls `visit` with each 64 bytes of `text` and their place. At least one zero follows the text.
+#[inline(always)]
+pub fn for_each_chunk(text: &[u8], mut visit: impl FnMut(u32, &[u8; 64])) {
+    let (chunks, rest) = text.as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for index in 0..chunks.len() + 1 {
+        visit(index as u32 * 64, chunks.get(index).unwrap_or(&last));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

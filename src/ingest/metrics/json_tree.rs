@@ -1,0 +1,221 @@
+//! JSON as one flat list of nodes, which is far smaller and quicker to make than a tree of values.
+//! An object that has been used can be let go, so that a large document is never held as nodes.
+
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use std::borrow::Cow;
+
+/// Deeper values are passed over.
+const DEEPEST: usize = 32;
+
+#[derive(Clone, Copy)]
+enum Node {
+    Null,
+    /// True and false are 1 and 0.
+    Flag(bool),
+    Number(f64),
+    /// Where it lies in the document, between its quotes.
+    Text(u32, u32),
+    /// These two have the number of nodes inside them. Those of an object are keys and values in turn.
+    List(u32),
+    Object(u32),
+}
+
+/// A value. Asking it for what it does not have gives null.
+#[derive(Clone, Copy)]
+pub struct Json<'a> {
+    document: &'a [u8],
+    /// Its own node first.
+    nodes: &'a [Node],
+}
+
+impl<'a> Json<'a> {
+    fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let mut rest = &self.nodes[1..];
+        std::iter::from_fn(move || {
+            let inside = match rest.first()? {
+                Node::List(inside) | Node::Object(inside) => *inside as usize,
+                _ => 0,
+            };
+            let nodes = rest.split_off(..=inside)?;
+            Some(Self { nodes, ..self })
+        })
+    }
+
+    fn or_null(self, value: Option<Self>) -> Self {
+        value.unwrap_or(Self { nodes: &[Node::Null], ..self })
+    }
+
+    pub fn is_null(self) -> bool {
+        matches!(self.nodes[0], Node::Null)
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self.nodes[0], Node::List(_))
+    }
+
+    pub fn is_object(self) -> bool {
+        matches!(self.nodes[0], Node::Object(_))
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.or_null(self.is_list().then_some(self)).children()
+    }
+
+    pub fn item(self, at: usize) -> Self {
+        self.or_null(self.items().nth(at))
+    }
+
+    /// Each key and its value.
+    pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut children = self.or_null(self.is_object().then_some(self)).children();
+        std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        let found = self.members().find(|(name, _)| name.bytes() == Some(key.as_bytes()));
+        self.or_null(found.map(|(_, value)| value))
+    }
+
+    pub fn number(self) -> Option<f64> {
+        if let Node::Number(number) = self.nodes[0] { Some(number) } else { None }
+    }
+
+    pub fn flag(self) -> Option<bool> {
+        if let Node::Flag(flag) = self.nodes[0] { Some(flag) } else { None }
+    }
+
+    /// A text as it is written, with any escapes.
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        let Node::Text(start, end) = self.nodes[0] else { return None };
+        Some(&self.document[start as usize..end as usize])
+    }
+
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        let Node::Text(start, _) = self.nodes[0] else { return None };
+        let written = self.bytes()?;
+        let unescaped = || {
+            Some(
+                Jiter::new(&self.document[start as usize - 1..])
+                    .next_str()
+                    .ok()?
+                    .to_string()
+                    .into(),
+            )
+        };
+        written
+            .contains(&b'\\')
+            .then(unescaped)
+            .flatten()
+            .or(Some(String::from_utf8_lossy(written)))
+    }
+}
+
+/// What is told of each object as it ends, the inner ones first.
+pub trait Visitor {
+    /// How much has been found so far.
+    fn count(&self) -> usize;
+
+    /// `first` is the count when the object began, and `depth` the number of lists and objects
+    /// around it. True lets the object go, so that it is null in the one around it.
+    fn object(&mut self, object: Json, first: usize, depth: usize) -> bool;
+}
+
+/// Reads any number of documents, one after another. Where they are damaged or break off, the open
+/// objects end there, and the error comes with its line.
+pub fn walk(document: &[u8], visitor: &mut dyn Visitor) -> Result<(), (u64, JiterError)> {
+    let json = Jiter::new(document).with_allow_inf_nan();
+    let mut walk = Walk { document, json, nodes: Vec::new(), visitor };
+    while walk.json.finish().is_err() {
+        walk.nodes.clear();
+        walk.json.peek().and_then(|peek| walk.value(peek, 0)).map_err(|error| {
+            let before = &document[..error.index.min(document.trim_ascii_end().len())];
+            (memchr::memchr_iter(b'\n', before).count() as u64 + 1, error)
+        })?;
+    }
+    Ok(())
+}
+
+struct Walk<'a> {
+    document: &'a [u8],
+    json: Jiter<'a>,
+    nodes: Vec<Node>,
+    visitor: &'a mut dyn Visitor,
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    fn value(&mut self, peek: Peek, depth: usize) -> Result<(), JiterError> {
+        let node = match peek {
+            Peek::Array if depth < DEEPEST => return self.list(depth),
+            Peek::Object if depth < DEEPEST => return self.object(depth),
+            Peek::Null | Peek::Array | Peek::Object => {
+                self.json.known_skip(peek).map(|()| Node::Null)?
+            }
+            Peek::True | Peek::False => Node::Flag(self.json.known_bool(peek)?),
+            Peek::String => {
+                let start = self.json.current_index() as u32 + 1;
+                self.json.known_bytes()?;
+                Node::Text(start, self.json.current_index() as u32 - 1)
+            }
+            _ => {
+                let number = self.json.known_float(peek)?;
+                // Where the document ends in a number, that may have lost digits.
+                let index = self.json.current_index();
+                if index + 1 >= self.document.len() {
+                    let error_type = JiterErrorType::JsonError(JsonErrorType::EofWhileParsingValue);
+                    return Err(JiterError { error_type, index });
+                }
+                Node::Number(number)
+            }
+        };
+        self.nodes.push(node);
+        Ok(())
+    }
+
+    fn list(&mut self, depth: usize) -> Result<(), JiterError> {
+        let at = self.nodes.len();
+        self.nodes.push(Node::Null);
+        let mut items = || {
+            let mut next = self.json.known_array()?;
+            while let Some(peek) = next {
+                self.value(peek, depth + 1)?;
+                next = self.json.array_step()?;
+            }
+            Ok(())
+        };
+        let ending = items();
+        self.nodes[at] = Node::List((self.nodes.len() - at - 1) as u32);
+        ending
+    }
+
+    fn object(&mut self, depth: usize) -> Result<(), JiterError> {
+        let (at, first, document) = (self.nodes.len(), self.visitor.count(), self.document);
+        self.nodes.push(Node::Null);
+        let key = |key: &[u8]| {
+            let start = (key.as_ptr() as usize).wrapping_sub(document.as_ptr() as usize);
+            let is_inside = start > 0 && start < document.len();
+            if is_inside {
+                Node::Text(start as u32, (start + key.len()) as u32)
+            } else {
+                Node::Null
+            }
+        };
+        let mut members = || {
+            let mut next = self.json.next_object_bytes()?.map(key);
+            while let Some(name) = next {
+                self.nodes.push(name);
+                let peek = self.json.peek()?;
+                self.value(peek, depth + 1)?;
+                next = self.json.next_key_bytes()?.map(key);
+            }
+            Ok(())
+        };
+        let ending = members();
+        self.nodes[at] = Node::Object((self.nodes.len() - at - 1) as u32);
+        if self.visitor.object(Json { document, nodes: &self.nodes[at..] }, first, depth) {
+            self.nodes.truncate(at);
+            self.nodes.push(Node::Null);
+        }
+        ending
+    }
+}
