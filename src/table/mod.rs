@@ -27,7 +27,5 @@ pub use dictionary::Dictionary;
 pub use filter::{Filter, Scope, Term};
 pub use grid::{Grid, Series};
 pub use rows::{RowSet, Table, rows_where};
-pub use time::{Clock, Timestamp, round_step, zone_named};
-pub use rows::{RowSet, Table};
 pub use time::{Clock, Timestamp, abbreviation_offset, round_step, zone_named};
 pub use unit::Unit;
