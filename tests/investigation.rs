@@ -162,6 +162,34 @@ fn exports_reveal_no_more_than_was_asked() {
 }
 
 #[test]
+fn aliases_change_no_finding() {
+    let row = |at: u32| {
+        format!(
+            "/a,192.0.2.{},{}\n",
+            at % 3,
+            (100 + at * 13 % 29) * if at % 3 == 1 { 16 } else { 10 }
+        )
+    };
+    let engine = engine(&[&format!(
+        "route,client_ip,duration_ms\n{}",
+        (0..3000).map(row).collect::<String>()
+    )]);
+    let aliased = engine.disclosed(Disclosure { aliases: true, ..Disclosure::default() }).unwrap();
+    let kinds = |engine: &Engine| {
+        engine.analyze().findings.iter().map(|finding| finding.kind).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds(&aliased), kinds(&engine));
+}
+
+#[test]
+fn a_log_too_short_for_its_metrics_is_said_to_be() {
+    let files = texts(Story::BadDeploy);
+    let minute: String =
+        files[0].split_inclusive('\n').filter(|line| line.contains(":13:05:")).collect();
+    assert!(engine(&[&minute, &files[1]]).analyze().warnings.concat().contains("too few to tell"));
+}
+
+#[test]
 fn every_view_answers_for_any_data() {
     let files = [
         "duration_ms\n5\n",

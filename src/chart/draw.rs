@@ -46,9 +46,9 @@ impl<DB: DrawingBackend> Pen<DB> {
         self.area.fill(&self.theme.paper)?;
         let (behind, in_front): (Vec<_>, Vec<_>) =
             chart.layers.iter().partition(|layer| matches!(layer.shape, Shape::Span { .. }));
-        behind.into_iter().try_for_each(|layer| self.layer(layer))?;
+        behind.into_iter().try_for_each(|layer| self.layer(layer, chart))?;
         self.axes(chart)?;
-        in_front.into_iter().try_for_each(|layer| self.layer(layer))?;
+        in_front.into_iter().try_for_each(|layer| self.layer(layer, chart))?;
         caption.map_or(Ok(()), |caption| self.caption(chart, caption))?;
         self.area.present().map(|()| self.frame)
     }
@@ -87,10 +87,13 @@ impl<DB: DrawingBackend> Pen<DB> {
                 if matrix { format!("{} · {}", tick.label, number(&tick)) } else { tick.label };
             self.text(&label, (x.start - 6.0, at), HPos::Right, text)?;
         }
-        let spacing = match named(&chart.x.scale) {
+        let spacing = match &chart.x.scale {
             _ if matrix => 24.0,
-            true => (x.length() / (x.high - x.low)).max(56.0) - 0.01,
-            false => 68.0,
+            AxisScale::Names { names } => {
+                let widest = names.iter().map(|name| 2.0 * half_width(name)).fold(0.0, f64::max);
+                (x.length() / (x.high - x.low)).max((widest + 7.0).min(80.0)) - 0.01
+            }
+            _ => 68.0,
         };
         for tick in ticks(&chart.x, &x, spacing, spacing - 6.0) {
             let at = x.pixel(tick.value);
@@ -106,7 +109,7 @@ impl<DB: DrawingBackend> Pen<DB> {
         self.label(&chart.y.title, (0.0, top - 12.0), text)
     }
 
-    fn layer(&mut self, layer: &Layer) -> Drawn<DB> {
+    fn layer(&mut self, layer: &Layer, chart: &Chart) -> Drawn<DB> {
         let (Frame { x: across, y: up }, top, bottom) =
             (self.frame, self.frame.top(), self.frame.bottom());
         let colour = self.theme.colour(layer.ink);
@@ -157,11 +160,15 @@ impl<DB: DrawingBackend> Pen<DB> {
             &Shape::Level { y } if up.holds(y) => {
                 self.dashes((across.start, up.pixel(y)), (across.end, up.pixel(y)), colour)
             }
-            &Shape::Label { x, y } if across.holds(x) => self.label(
-                &layer.name,
-                (across.pixel(x), up.clamped_pixel(y) - 9.0),
-                self.theme.strong,
-            ),
+            &Shape::Label { x, y } if across.holds(x) => {
+                let (at, half) = (across.pixel(x), half_width(&layer.name));
+                let y = y.max(tallest_bar(
+                    chart,
+                    across.value(at - 0.85 * half),
+                    across.value(at + 0.85 * half),
+                ));
+                self.label(&layer.name, (at, up.clamped_pixel(y) - 9.0), self.theme.strong)
+            }
             _ => Ok(()),
         }
     }
@@ -239,6 +246,19 @@ impl<DB: DrawingBackend> Pen<DB> {
         }
         Ok(())
     }
+}
+
+/// The height that a label between two values must clear.
+fn tallest_bar(chart: &Chart, from: f64, to: f64) -> f64 {
+    let of_layer = |layer: &Layer| match &layer.shape {
+        Shape::Bars { edges, heights } => {
+            let beneath =
+                edges.windows(2).zip(heights).filter(|(edges, _)| edges[0] < to && from < edges[1]);
+            beneath.fold(f64::MIN, |tallest, (_, &height)| tallest.max(height))
+        }
+        _ => f64::MIN,
+    };
+    chart.layers.iter().map(of_layer).fold(f64::MIN, f64::max)
 }
 
 /// Moves the ends of a run, which may lie outside, along their segments to the borders.

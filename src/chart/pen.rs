@@ -56,7 +56,9 @@ impl<DB: DrawingBackend> Pen<DB> {
     }
 
     pub fn fill(&self, from: Point, to: Point, colour: RGBColor) -> Drawn<DB> {
-        self.put(&Rectangle::new([self.device(from), self.device(to)], colour.filled()))
+        // However narrow, a bar or a cell must show.
+        let (from, to) = (self.device(from), self.device(to));
+        self.put(&Rectangle::new([from, (to.0.max(from.0 + 1), to.1)], colour.filled()))
     }
 
     pub fn stroke(&self, points: &[Point], colour: RGBColor, width: f64) -> Drawn<DB> {

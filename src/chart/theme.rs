@@ -1,4 +1,4 @@
-//! Colours. The series' are Okabe and Ito's, which colour-blind readers can tell apart.
+//! Colours. The first series' are Okabe and Ito's, which colour-blind readers can tell apart.
 
 use super::{Chart, Layer, Shape};
 use plotters::style::RGBColor;
@@ -33,7 +33,7 @@ pub struct Theme {
     pub strong: RGBColor,
     pub grid: RGBColor,
     muted: RGBColor,
-    series: [u32; 7],
+    series: [u32; 10],
 }
 
 const LIGHT: Theme = Theme {
@@ -42,7 +42,10 @@ const LIGHT: Theme = Theme {
     strong: rgb(0x1b2430),
     grid: rgb(0xe6e9ee),
     muted: rgb(0x8a94a3),
-    series: [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x7a6a00],
+    series: [
+        0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x7a6a00, 0x332288, 0x882255,
+        0x8a8a8a,
+    ],
 };
 
 const DARK: Theme = Theme {
@@ -51,7 +54,10 @@ const DARK: Theme = Theme {
     strong: rgb(0xe7ebf0),
     grid: rgb(0x2a323e),
     muted: rgb(0x7d8898),
-    series: [0x56b4e9, 0xf0863c, 0x2cc295, 0xdb8fba, 0xf0e442, 0x3b82d0, 0xe69f00],
+    series: [
+        0x56b4e9, 0xf0863c, 0x2cc295, 0xdb8fba, 0xf0e442, 0x3b82d0, 0xe69f00, 0x9d8cf0, 0xcc6677,
+        0xbbbbbb,
+    ],
 };
 
 impl Theme {

@@ -3,11 +3,14 @@
 use super::Engine;
 use super::selection::{Loaded, Selection};
 use super::sources::Log;
-use crate::table::{Column, Grid, Meaning, Role, Scope, Table, Test, Values};
+use crate::table::{
+    ADDRESS_ALIAS, Column, Grid, Meaning, Role, Scope, Table, Test, Values, is_address,
+};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::net::Ipv6Addr;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -30,11 +33,30 @@ pub struct Disclosure {
     pub with_query_strings: bool,
 }
 
+/// Bounds the search for an address in one run of words.
+const MOST_COLONS: usize = 16;
+
 static QUERY_VALUE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"([?&][^\s=&?]+=)[^\s&]+").ok());
 static ADDRESS: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b\d{1,3}(?:\.\d{1,3}){3}\b|(?<v6>[0-9a-fA-F]*(?::[0-9a-fA-F]*){2,7}[0-9a-fA-F])").ok()
+    Regex::new(r"(?-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b\d{1,3}(?:\.\d{1,3}){3}\b").ok()
 });
+static WORDS_WITH_COLONS: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?-u)[[:alnum:]]*(?::[[:alnum:]]*){2,}").ok());
+
+/// The IPv6 address among words that are joined by colons, as in `client:2001:db8::1`.
+fn ipv6_within(text: &str) -> Option<Range<usize>> {
+    let colons = || text.match_indices(':').map(|(at, _)| at).take(MOST_COLONS);
+    let starts = std::iter::once(0).chain(colons().map(|at| at + 1));
+    let ends = [Some(text.len()), text.rfind(':')].into_iter().flatten();
+    let mut parts = starts.flat_map(|start| ends.clone().map(move |end| start..end));
+    // `Cache::add` would be an address too, but for having no digit.
+    parts.find(|part| {
+        text.get(part.clone()).is_some_and(|part| {
+            part.contains(|one: char| one.is_ascii_digit()) && part.parse::<Ipv6Addr>().is_ok()
+        })
+    })
+}
 
 struct Scrubber {
     disclosure: Disclosure,
@@ -43,9 +65,9 @@ struct Scrubber {
 }
 
 impl Scrubber {
-    fn alias(&mut self, noun: &str, text: &str) -> String {
+    fn alias(&mut self, prefix: &str, text: &str) -> String {
         let number = self.aliases.len() + 1;
-        self.aliases.entry(text.into()).or_insert_with(|| format!("{noun}-{number}")).clone()
+        self.aliases.entry(text.into()).or_insert_with(|| format!("{prefix}{number}")).clone()
     }
 
     fn text(&mut self, text: &str, meaning: Meaning) -> String {
@@ -53,17 +75,23 @@ impl Scrubber {
         if let Some(values) = QUERY_VALUE.as_ref().filter(|_| !self.disclosure.with_query_strings) {
             scrubbed = values.replace_all(text, "$1…").into();
         }
-        let Some(addresses) = ADDRESS.as_ref().filter(|_| self.disclosure.aliases) else {
+        let patterns = ADDRESS.as_ref().zip(WORDS_WITH_COLONS.as_ref());
+        let Some((addresses, colons)) = patterns.filter(|_| self.disclosure.aliases) else {
             return scrubbed;
         };
         if meaning == Meaning::Person {
-            return self.alias(if addresses.is_match(text) { "address" } else { "user" }, text);
+            return self.alias(if is_address(text) { ADDRESS_ALIAS } else { "user-" }, text);
         }
-        let alias = |found: &Captures| match found.name("v6") {
-            Some(colons) if colons.as_str().parse::<Ipv6Addr>().is_err() => found[0].to_string(),
-            _ => self.alias("address", &found[0]),
+        let scrubbed = addresses
+            .replace_all(&scrubbed, |found: &Captures| self.alias(ADDRESS_ALIAS, &found[0]));
+        let alias = |found: &Captures| {
+            let mut words = found[0].to_string();
+            if let Some(part) = ipv6_within(&words) {
+                words.replace_range(part.clone(), &self.alias(ADDRESS_ALIAS, &found[0][part]));
+            }
+            words
         };
-        addresses.replace_all(&scrubbed, alias).into()
+        colons.replace_all(&scrubbed, alias).into()
     }
 
     fn table(&mut self, table: &Table) -> Table {
@@ -169,6 +197,13 @@ mod tests {
             scrubber.text("192.0.2.7:80 via 2001:db8::1 at 12:30:45", Meaning::Server),
             "address-1:80 via address-3 at 12:30:45"
         );
+        assert_eq!(
+            scrubber.text("client:2001:db8::1 [::1]:80", Meaning::Other),
+            "client:address-3 [address-4]:80"
+        );
+        for name in ["AWS::Lambda::Function", "Cache::add", "AWS::EC2::Instance", "Ec2::Add"] {
+            assert_eq!(scrubber.text(&format!("my{name}"), Meaning::Other), format!("my{name}"));
+        }
         assert_eq!(scrubber.text("/a?token=secret&b=2", Meaning::Kind), "/a?token=…&b=…");
     }
 }

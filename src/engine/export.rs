@@ -91,7 +91,7 @@ impl Engine {
             blocks.extend(self.page(place).blocks);
         }
         for told in self.told().iter().filter(|_| with_rows) {
-            let Some(query) = told.rows() else { continue };
+            let Some(query) = self.rows_behind(told) else { continue };
             let window = self.rows(&query, 0, ROWS_PER_FINDING)?;
             let mut sheet = Sheet::new(
                 "Its slowest rows",

@@ -94,7 +94,26 @@ impl Engine {
             .into_iter()
             .chain(self.receipts.iter().flat_map(receipt::caveats))
             .chain(apart)
+            .chain(self.too_short())
             .collect()
+    }
+
+    /// Says so where a log lies within the metrics' time, but spans too few of their samples.
+    fn too_short(&self) -> Option<String> {
+        let data = &self.selection.data;
+        let table = &data.request_logs().next()?.table;
+        let (first, last) = table.span()?;
+        let grid = data
+            .grids
+            .iter()
+            .find(|grid| grid.span().is_some_and(|(from, to)| from <= last && first <= to))?;
+        let shared = grid.samples_between(Some(first), Some(last)).len() as f64;
+        (!data.grids.iter().any(|grid| super::selection::overlap(grid, table))).then(|| {
+            format!(
+                "The log spans only {} of the metrics, too few to tell which of them move with it.",
+                words::counted(shared, "sample")
+            )
+        })
     }
 
     pub(super) fn told(&self) -> &[Told] {
@@ -134,10 +153,14 @@ impl Engine {
                 .collect();
             let first = all.len();
             for mut finding in subsets.findings().into_iter().chain(modes.findings()) {
+                let is_about_everything = finding.subject
+                    == Subject::Rows { conditions: Vec::new() }
+                    && finding.start.or(finding.end).is_none();
                 let same_rows = |told: &&mut Told| {
                     told.finding.kind == Kind::Slowdown
                         && told.finding.subject == finding.subject
                         && overlap(&told.finding, &finding, 0)
+                        && !is_about_everything
                 };
                 if let Some(slowdown) = all[first..]
                     .iter_mut()
@@ -201,9 +224,10 @@ impl Engine {
                 words::counted(usable as f64, "series")
             );
             let example = left_out.first().map(|one| {
+                let such = if left_out.len() > 1 { " For example," } else { "" };
                 format!(
-                    "Left out {}: {} {}, for one.",
-                    words::count(left_out.len() as f64),
+                    "{} could not be used.{such} {} {}.",
+                    words::counted(left_out.len() as f64, "series"),
                     one.name,
                     one.reason
                 )

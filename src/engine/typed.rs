@@ -149,15 +149,21 @@ impl Engine {
         chips.extend(scope.filter.from.map(|from| {
             chip(format!("from {}", self.clock().say(from)), &|scope| scope.filter.from = None)
         }));
-        chips.extend(scope.filter.to.map(|to| {
-            chip(format!("before {}", self.clock().say(to)), &|scope| scope.filter.to = None)
-        }));
+        chips.extend(
+            scope.filter.to.map(|to| chip(self.say_until(to), &|scope| scope.filter.to = None)),
+        );
         if scope.shift_hours != 0 {
             chips.push(chip(format!("metrics shifted by {:+} h", scope.shift_hours), &|scope| {
                 scope.shift_hours = 0
             }));
         }
         chips
+    }
+
+    /// `to` is the first instant that is left out, which is a moment after the last row's where that is known.
+    pub(super) fn say_until(&self, to: Timestamp) -> String {
+        let word = if to.0.rem_euclid(Timestamp::SECOND) == 0 { "before" } else { "up to" };
+        format!("{word} {}", self.clock().say(to))
     }
 
     fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {
@@ -171,7 +177,13 @@ impl Engine {
                 words::condition(condition, holder.map_or(&Table::default(), |log| &log.table))
             }
         };
-        if *exclude { format!("not {said}") } else { said }
+        match &condition.test {
+            _ if !exclude => said,
+            Test::Is(value) if !partial && !value.is_empty() => {
+                format!("{} ≠ {value}", condition.column)
+            }
+            _ => format!("not {said}"),
+        }
     }
 }
 

@@ -101,7 +101,7 @@ fn sheet(sheet: &Sheet) -> String {
         String::new()
     };
     format!(
-        "<table><caption>{}{cut}</caption><tr>{headings}</tr>\n{rows}</table>\n",
+        "<div class=\"wide\"><table><caption>{}{cut}</caption><tr>{headings}</tr>\n{rows}</table></div>\n",
         escaped(&sheet.title)
     )
 }

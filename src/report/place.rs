@@ -103,8 +103,8 @@ settings! {
         pub highest: Option<String>,
         /// Leaves out the rows whose value in this column does not count, as the analyses do.
         pub measured: Option<String>,
-        /// Leaves out the rows that meet any of these.
-        pub except: Vec<Condition>,
+        /// Leaves out the rows that any of these finds by its conditions and times.
+        pub except: Vec<RowQuery>,
     }
 
     FilesPlace {

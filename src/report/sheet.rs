@@ -6,6 +6,11 @@ use crate::table::{Condition, Table, Unit};
 use serde::{Deserialize, Serialize};
 
 const LONGEST_PART: usize = 32;
+const LONGEST_VALUE: usize = 20;
+/// Values this short, such as hours, mean nothing without their column.
+const BARE_VALUE: usize = 4;
+/// What a cell with no value shows.
+pub const NOTHING: &str = "–";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -27,7 +32,7 @@ impl Cell {
     /// A number as `say` puts it, or a dash where it is missing.
     pub fn number(value: impl Into<Option<f64>>, say: impl Fn(f64) -> String) -> Self {
         let value = value.into().filter(|value| value.is_finite());
-        Self { text: value.map_or("–".into(), say), value, ..Self::default() }
+        Self { text: value.map_or(NOTHING.into(), say), value, ..Self::default() }
     }
 
     pub fn amount(value: impl Into<Option<f64>>, unit: &Unit) -> Self {
@@ -41,32 +46,28 @@ impl Cell {
         }
     }
 
+    /// In at most so many characters. Where a condition is long, its value says more than its column's name.
+    fn brief(condition: &Condition, table: &Table, most: usize) -> Self {
+        let whole = Self::condition(condition, table);
+        let text = match condition.test.texts() {
+            _ if whole.text.chars().count() <= most => return whole,
+            [value] if value.len() > BARE_VALUE => words::shortened(value, most),
+            [first, others @ ..] if first.len() > BARE_VALUE => {
+                format!("{} +{}", words::shortened(first, most - 3), others.len())
+            }
+            _ => words::shortened(&whole.text, most),
+        };
+        Self { text, ..whole }
+    }
+
     /// A short cell for each condition, to stand beside a sentence that has them in full.
     pub fn values(conditions: &[Condition], table: &Table) -> Vec<Self> {
-        let short = |condition: &Condition| match condition.test.texts() {
-            [value] if !value.is_empty() => words::shortened(value, 18),
-            _ => words::shortened(&condition.column, 18),
-        };
-        conditions
-            .iter()
-            .map(|condition| Self { text: short(condition), ..Self::condition(condition, table) })
-            .collect()
+        conditions.iter().map(|condition| Self::brief(condition, table, LONGEST_VALUE)).collect()
     }
 
     pub fn conditions(conditions: &[Condition], table: &Table) -> Self {
-        // Where a condition is long, its value says more than its column's name.
-        let part = |condition: &Condition| {
-            let whole = Self::condition(condition, table);
-            let values = Some(condition.test.texts().join(", "))
-                .filter(|values| !values.is_empty() && whole.text.chars().count() > LONGEST_PART);
-            Self {
-                text: values
-                    .map_or(whole.text.clone(), |values| words::shortened(&values, LONGEST_PART)),
-                ..whole
-            }
-        };
-        let parts = conditions.iter().map(part).collect();
-        Self { parts, ..Self::text(words::conditions(conditions, table)) }
+        let parts = conditions.iter().map(|condition| Self::brief(condition, table, LONGEST_PART));
+        Self { parts: parts.collect(), ..Self::text(words::conditions(conditions, table)) }
     }
 }
 
@@ -105,6 +106,17 @@ impl Sheet {
 
     pub fn add_linked(&mut self, cells: Vec<Cell>, place: Place, chosen: bool) {
         self.rows.push(SheetRow { cells, place: Some(place), chosen });
+    }
+
+    /// The sheet less the columns that have nothing but one of these texts.
+    pub fn without_columns_of(mut self, texts: &[&str]) -> Self {
+        for column in (1..self.headings.len()).rev() {
+            if self.rows.iter().all(|row| texts.contains(&&*row.cells[column].text)) {
+                self.headings.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.cells.remove(column)));
+            }
+        }
+        self
     }
 
     /// Each column as it is shown, and after a numeric one its bare values, for sums and sorting.

@@ -2,6 +2,7 @@
 
 use super::{Chunked, Codes, Dictionary, Unit};
 use serde::{Deserialize, Serialize};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 /// What the analyses may do with a column.
@@ -35,6 +36,17 @@ pub enum Meaning {
     Timer,
     #[default]
     Other,
+}
+
+/// What an address is called in a report that must not show it, before its number.
+pub const ADDRESS_ALIAS: &str = "address-";
+
+/// Whether a client's name is an address or a subnet, or the alias of one.
+pub fn is_address(text: &str) -> bool {
+    let host = text.split('/').next().unwrap_or(text);
+    text.starts_with(ADDRESS_ALIAS)
+        || host.parse::<IpAddr>().is_ok()
+        || host.parse::<SocketAddr>().is_ok()
 }
 
 /// Dictionary-coded text.
@@ -109,6 +121,13 @@ impl Column {
             derived_from: None,
             values: Values::Numbers(numbers),
         }
+    }
+
+    /// Whether its values name something by themselves, as routes do, and segments of a path do not.
+    pub fn is_whole(&self) -> bool {
+        self.derived_from.is_none()
+            || self.name.ends_with(".route")
+            || self.name.ends_with(".shape")
     }
 
     pub fn text(&self) -> Option<&Text> {

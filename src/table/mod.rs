@@ -21,7 +21,7 @@ pub use bins::Bins;
 pub use calendar::{calendar, derived};
 pub use chunked::{CHUNK, Chunked};
 pub use codes::Codes;
-pub use column::{Column, Meaning, Role, Text, Values};
+pub use column::{ADDRESS_ALIAS, Column, Meaning, Role, Text, Values, is_address};
 pub use condition::{Condition, Test, Where};
 pub use dictionary::Dictionary;
 pub use filter::{Filter, Scope, Term};

@@ -27,12 +27,19 @@ pub struct Buckets {
 impl Buckets {
     /// At most about `most` buckets of a round length.
     pub fn covering(table: &Table, most: usize) -> Self {
-        let wanted = (table.rows / ROWS_PER_BUCKET).clamp(FEWEST_BUCKETS.min(most), most);
-        let Some((first, last)) = table.span() else {
-            let step = table.rows.div_ceil(wanted).max(1);
-            let rows =
-                (0..table.rows).step_by(step).map(|first| first..(first + step).min(table.rows));
-            return Self { start: 1, step: step as i64, rows: rows.collect() };
+        Self::over(table, 0..table.rows, most)
+    }
+
+    /// The same, over some of the rows.
+    pub fn over(table: &Table, rows: Range<usize>, most: usize) -> Self {
+        let wanted = (rows.len() / ROWS_PER_BUCKET).clamp(FEWEST_BUCKETS.min(most), most);
+        let edges = rows.clone().next().zip(rows.clone().next_back());
+        let Some((first, last)) =
+            edges.and_then(|(first, last)| table.time_at(first).zip(table.time_at(last)))
+        else {
+            let step = rows.len().div_ceil(wanted).max(1);
+            let parts = rows.clone().step_by(step).map(|first| first..(first + step).min(rows.end));
+            return Self { start: rows.start as i64 + 1, step: step as i64, rows: parts.collect() };
         };
         // Buckets shorter than the log's clock would alternate between full and empty.
         let times = || table.times.iter().flat_map(|times| times.iter().take(10_000));
@@ -112,15 +119,23 @@ impl Buckets {
         std::array::from_fn(|index| found.iter().map(|quantiles| quantiles[index]).collect())
     }
 
-    /// Requests a second. A bucket that the log covers only in part is scaled up, or is a gap.
+    /// Requests a second. A bucket that the log covers for most of its time is scaled up. One that it
+    /// hardly covers is a gap, unless it holds a burst.
     pub fn request_rates(&self, table: &Table) -> Option<Vec<f64>> {
         let (first, last) = table.span()?;
         let last_tick = if last.0 % Timestamp::SECOND == 0 { Timestamp::SECOND } else { 1 };
-        let rate = |(total, edges): (f64, &[f64])| {
+        let (totals, step) = (self.totals(table, None), self.step as f64);
+        let rate = |(bucket, edges): (usize, &[f64])| {
             let covered = edges[1].min((last.0 + last_tick) as f64) - edges[0].max(first.0 as f64);
-            if covered >= 0.5 * self.step as f64 { 1000.0 * total / covered } else { f64::NAN }
+            let beside = [bucket.wrapping_sub(1), bucket + 1]
+                .map(|other| totals.get(other).copied().unwrap_or(0.0));
+            match 1000.0 * totals[bucket] {
+                total if covered >= 0.5 * step => total / covered,
+                total if totals[bucket] > 0.75 * beside[0].max(beside[1]) => total / step,
+                _ => f64::NAN,
+            }
         };
-        Some(self.totals(table, None).into_iter().zip(self.edges().windows(2)).map(rate).collect())
+        Some(self.edges().windows(2).enumerate().map(rate).collect())
     }
 
     /// The request rate and the error rate, as far as the table has them.
@@ -184,6 +199,23 @@ fn bucket_quantiles<const N: usize>(
 mod tests {
     use super::*;
     use crate::table::{Column, Condition, Meaning};
+
+    #[test]
+    fn a_burst_at_the_edge_is_kept_and_a_sliver_of_steady_traffic_is_a_gap() {
+        let rates = |millis: Vec<i64>| {
+            let table = Table {
+                rows: millis.len(),
+                times: Some(millis.into_iter().map(Timestamp).collect()),
+                ..Table::default()
+            };
+            format!(
+                "{:?}",
+                Buckets::on(&table, Timestamp(0), 1000, 3).request_rates(&table).unwrap()
+            )
+        };
+        assert_eq!(rates(vec![0, 2001, 2002, 2003]), "[1.0, 0.0, 3.0]");
+        assert_eq!(rates((0..22).map(|tenth| 100 * tenth).collect()), "[10.0, 10.0, NaN]");
+    }
 
     #[test]
     fn a_silent_stretch_has_no_requests_and_no_latency() {

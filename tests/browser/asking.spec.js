@@ -37,9 +37,9 @@ test("the keyboard alone brushes a range", async ({ page, operator }) => {
 
 test("a value is excluded by a click, and Back undoes it", async ({ page, operator }) => {
   await operator.open(LOG);
-  await operator.press("web-3", operator.cards.first());
+  await operator.press("host = web-3", operator.cards.first());
   await operator.press("Exclude");
-  await expect(page.getByRole("button", { name: "Remove the filter not host = web-3" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Remove the filter host ≠ web-3" })).toBeVisible();
   await expect(operator.main).toContainText("No change or fault stands out.");
   await page.goBack();
   await expect(operator.cards.first()).toContainText("on web-3");

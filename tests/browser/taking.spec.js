@@ -33,7 +33,7 @@ test("charts leave as PNG and SVG, and tables as CSV", async ({ operator }) => {
   await operator.view("subsets");
   const png = await operator.saves("Save as PNG");
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1800]);
-  expect(String(await operator.saves("Save as SVG"))).toMatch(/^<svg.*their like/s);
+  expect(String(await operator.saves("Save as SVG"))).toMatch(/^<svg.*similar rows/s);
   expect(String(await operator.saves("Save as CSV: Every kind"))).toContain("/api/reports/export");
   expect(String(await operator.saves("Save as CSV: Its rows")).split("\n")[1]).toMatch(
     /^"2026-03-02T1[45].*web-3/,

@@ -158,3 +158,37 @@ fn everything_one_host_or_more_failures_is_a_regression() {
         failing.summary
     );
 }
+
+#[test]
+fn a_stretch_shows_what_is_missing_from_it() {
+    let mut made = requests(31, 60_000, |_, _| {});
+    made.retain(|request| request.route > 2 || !(10.0..13.0).contains(&request.hour));
+    let table = table(&made);
+    let result = brushed(&table, &hours(&table, 10.0, 13.0));
+    let missing: Vec<_> = result.missing.iter().map(|subset| name(&subset.conditions)).collect();
+    assert_eq!(missing, ["route=/r0", "route=/r1", "route=/r2"]);
+    assert!(result.summary.contains("Requests came at 0.3"), "{}", result.summary);
+    assert!(brushed(&table, &hours(&table, 2.0, 5.0)).missing.is_empty());
+}
+
+#[test]
+fn a_host_that_recovered_does_not_make_its_whole_route_look_faster() {
+    let before = log(32, |request, _| {
+        request.host %= 2;
+        request.slow(request.route == 0 && request.host == 1, 50.0)
+    });
+    let result = compared(&before, &log(33, |request, _| request.host %= 2));
+    assert_eq!(names(&result.subsets), ["route=/r0 host=web-1"]);
+}
+
+#[test]
+fn a_kind_is_new_although_the_time_before_was_nearly_idle() {
+    let made = [
+        requests(34, 12, |request, _| request.route = 0),
+        requests(35, 9000, |request, _| {
+            (request.route, request.hour) = (1 + request.route % 8, request.hour + 24.0)
+        }),
+    ];
+    let result = compared(&table(&made[0]), &table(&made[1]));
+    assert_eq!(kinds(&result, KindVerdict::New).len(), 8);
+}

@@ -141,3 +141,31 @@ fn a_wandering_metric_is_quiet_and_a_nightly_job_is_found() {
         result.subsets[0].text
     );
 }
+
+#[test]
+fn an_early_change_of_a_route_is_not_split_among_clients_that_always_differ() {
+    for seed in 0..6 {
+        let result = subsets_of(&table(&requests(seed, 16_000, |request, dice| {
+            if request.route == 0 {
+                let client = dice.below(3);
+                let base =
+                    [34.0, 42.0, 85.0][client] + if request.hour > 1.5 { 160.0 } else { 0.0 };
+                (request.user, request.ms) = (2000 + client, dice.around(base, 0.1));
+            }
+        })));
+        assert_eq!(causes(&result)[0], "route=/r0", "seed {seed}");
+        assert_near(result.subsets[0].selection.onset, 1.5, 5);
+    }
+}
+
+#[test]
+fn a_client_that_came_only_briefly_is_dated() {
+    let result = subsets_of(&log(28, |request, dice| {
+        if (7.0..7.5).contains(&request.hour) && dice.chance(0.1) {
+            (request.user, request.ms) = (5000, 40.0 * request.ms);
+        }
+    }));
+    assert_eq!(causes(&result), ["user=u5000"]);
+    assert_near(result.subsets[0].selection.onset, 7.0, 3);
+    assert_near(result.subsets[0].selection.end, 7.5, 3);
+}

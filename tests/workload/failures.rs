@@ -60,3 +60,34 @@ fn a_log_with_no_duration_says_so_first_and_counts_its_kinds() {
     assert_eq!(result.kinds.iter().map(|kind| kind.figures.rows).sum::<f64>(), 2000.0);
     assert_eq!(name(result.kinds[0].conditions.as_ref().unwrap()), "route=/r0");
 }
+
+#[test]
+fn a_rare_kind_that_always_fails_is_named() {
+    let mut row = 0;
+    let result = subsets_of(&table(&requests(26, 600, |request, dice| {
+        row += 1;
+        request.route = if row % 60 == 0 { 30 } else { request.route };
+        request.status = if request.route == 30 || dice.chance(0.07) { 500 } else { 200 };
+    })));
+    let [failing] = &result.failures[..] else { panic!("{:?}", result.failures) };
+    assert_eq!(
+        (name(&failing.selection.conditions), failing.rows, failing.rate),
+        ("route=/r30".into(), 10.0, 1.0)
+    );
+}
+
+#[test]
+fn an_outage_of_one_small_route_is_not_called_everyones() {
+    let result = subsets_of(&log(27, |request, dice| {
+        let broken = request.route == 19 && (8.0..9.0).contains(&request.hour) && dice.chance(0.4);
+        request.status = if broken { 500 } else { 200 };
+    }));
+    assert_eq!(
+        result
+            .failures
+            .iter()
+            .map(|failing| name(&failing.selection.conditions))
+            .collect::<Vec<_>>(),
+        ["route=/r19"]
+    );
+}

@@ -15,7 +15,7 @@ fn a_healthy_log_gives_nothing_and_says_what_was_searched() {
         }));
         assert_eq!((causes(&result), &result.failures), (vec![], &vec![]));
         assert!(
-            result.searched.starts_with("No subset is slower or fails more than its like"),
+            result.searched.starts_with("No subset is slower or fails more than similar requests"),
             "{}",
             result.searched
         );

@@ -78,6 +78,8 @@ export function gestures({ figure, painter, frame, pointer, box }: Chart): Handl
     else {
       const values = isTall(anchor, at) ? ordered(here.y, there.y) : undefined;
       go({ place: { view: "findings", brush: { across, values, measure: figure.measure } } });
+      // The answer stands at the top, which on a narrow window is far above the chart.
+      scrollTo({ top: 0 });
     }
   }
 

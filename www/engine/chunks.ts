@@ -1,7 +1,7 @@
 // A file's bytes, piece by piece.
 
 const CHUNK_BYTES = 1 << 20;
-/** Chromium's file stream has been seen to stop for good. After this long it is opened again. */
+/** A stream that gives nothing for this long is opened again. */
 const STALL_MS = 3000;
 
 interface Source {
@@ -35,6 +35,8 @@ export async function forEachChunk(
 ): Promise<void> {
   let source = open(file);
   let waitingSince = Infinity;
+  // The timer also keeps the reader alive. Chromium collects one that only its own pending read refers
+  // to, and that read then never ends.
   const watchdog = setInterval(
     () => performance.now() - waitingSince > STALL_MS && source.cancel(),
     STALL_MS / 3,

@@ -1,6 +1,7 @@
 //! What is different about the rows that the operator picked.
 
 use super::changes;
+use super::missing::{missing, rate_change};
 use super::sides::{Joined, Side};
 use crate::analysis::subsets::{FailingSubset, Subset};
 use crate::analysis::workload::dimensions::{Dimension, conditions_of};
@@ -20,7 +21,6 @@ const FEWEST_ROWS: usize = 10;
 /// A subset is over-represented at this many times its usual share, and this much more of the selection.
 const LEAST_RATIO: f64 = 1.5;
 const LEAST_GAP: f64 = 0.03;
-
 const MOST_LISTED: usize = 6;
 /// The other rows are weighted to this many times the selection, so that being selected is a rare
 /// event, whose rates compare as the shares do.
@@ -33,6 +33,8 @@ pub struct Brushed {
     /// Of all rows.
     pub share: f64,
     pub over_represented: Vec<OverRepresented>,
+    /// Kinds and servers that all but vanished. Only for a range of time.
+    pub missing: Vec<OverRepresented>,
     /// Higher in the selection than outside it, then lower. Only for a range of time: rows that were
     /// picked by their values differ in them by definition.
     pub subsets: Vec<Subset>,
@@ -51,6 +53,19 @@ pub struct OverRepresented {
     pub text: String,
 }
 
+impl OverRepresented {
+    pub(super) fn new(conditions: Where, inside: f64, outside: f64, voice: &Voice) -> Self {
+        let (subject, plural) = voice.subject(&conditions.0);
+        let sentence = format!(
+            "{subject} {} up {} of the selection, against {} of the rest.",
+            if plural { "make" } else { "makes" },
+            words::percent(inside),
+            words::percent(outside)
+        );
+        Self { conditions, inside, outside, text: voice.dated(None, None, &sentence) }
+    }
+}
+
 /// Sets the selected rows against all others. Of the options, the measure and the kind columns apply.
 pub fn brush(
     table: &Table,
@@ -58,14 +73,9 @@ pub fn brush(
     options: &WorkloadOptions,
     clock: &Clock,
 ) -> Result<Brushed, WorkloadError> {
-    let (inside, outside) =
-        (selected.clone(), RowSet(selected.0.iter().map(|inside| !inside).collect()));
-    let joined = Joined::new(
-        &Side { table, rows: outside },
-        &Side { table, rows: inside },
-        options,
-        MOST_PER_SIDE,
-    )?;
+    let inside = Side { table, rows: selected.clone() };
+    let outside = Side { table, rows: RowSet(selected.0.iter().map(|inside| !inside).collect()) };
+    let joined = Joined::new(&outside, &inside, options, MOST_PER_SIDE)?;
     let (measure, columns, [others, rows]) =
         (joined.measure(options)?, joined.kind_columns(), joined.weights());
     let measured = measure.as_ref().map(|measure| measure.column);
@@ -104,6 +114,11 @@ pub fn brush(
             &voice,
         );
     }
+    let lengths = inside.length().zip(table.span()).filter(|_| is_range);
+    let lengths =
+        lengths.map(|(length, (first, last))| [(last.0 - first.0) as f64 - length, length]);
+    result.missing =
+        lengths.map_or(Vec::new(), |lengths| missing(&joined, &dimensions, lengths, &voice));
     let names: Vec<&str> = dimensions
         .iter()
         .filter(|dimension| dimension.column.is_some())
@@ -116,13 +131,21 @@ pub fn brush(
     } else {
         String::new()
     };
-    result.summary =
-        match result.over_represented.len() + result.subsets.len() + result.failures.len() {
-            0 => format!(
-                "{size}. Nothing stands out: no subset{by} is commoner there than elsewhere{also}."
-            ),
-            _ => format!("{size}."),
-        };
+    let found = result.over_represented.len()
+        + result.missing.len()
+        + result.subsets.len()
+        + result.failures.len();
+    result.summary = match (found, lengths.and_then(|lengths| rate_change([others, rows], lengths)))
+    {
+        (0, None) => format!(
+            "{size}. Nothing stands out: no subset{by} is commoner there than elsewhere{also}."
+        ),
+        (0, Some(rate)) => {
+            format!("{size}. {rate} No subset{by} is commoner there than elsewhere{also}.")
+        }
+        (_, None) => format!("{size}."),
+        (_, Some(rate)) => format!("{size}. {rate}"),
+    };
     Ok(result)
 }
 
@@ -159,20 +182,8 @@ fn over_represented(
             });
             let [outside, inside] = [0, 1].map(|side| (weights[side] / totals[side]).min(1.0));
             if inside >= LEAST_RATIO * outside && inside - outside >= LEAST_GAP {
-                let conditions = conditions_of(&space.dimensions, &cause.clauses);
-                let (subject, plural) = voice.subject(&conditions);
-                let makes = if plural { "make" } else { "makes" };
-                let sentence = format!(
-                    "{subject} {makes} up {} of the selection, against {} of the rest.",
-                    words::percent(inside),
-                    words::percent(outside)
-                );
-                found.push(OverRepresented {
-                    conditions: Where(conditions),
-                    inside,
-                    outside,
-                    text: voice.dated(None, None, &sentence),
-                });
+                let conditions = Where(conditions_of(&space.dimensions, &cause.clauses));
+                found.push(OverRepresented::new(conditions, inside, outside, voice));
             }
         },
     );

@@ -165,7 +165,7 @@ pub fn compare(
             measure,
             &kinds,
             joined.start,
-            [whole[0].rows, whole[1].rows],
+            [(whole[0].rows, before.length()), (whole[1].rows, after.length())],
             options.threshold,
         );
         result.mean_change = mean_change(&result);
@@ -195,17 +195,25 @@ impl BeforeAfter {
     }
 }
 
+/// `sizes` are each side's rows and milliseconds.
 fn kind_changes(
     measure: &Measure,
     kinds: &Kinds,
     start: usize,
-    totals: [f64; 2],
+    sizes: [(f64, Option<f64>); 2],
     threshold: f64,
 ) -> Vec<KindChange> {
     let mut rows = vec![[Vec::new(), Vec::new()]; kinds.count()];
     for row in (0..measure.table.rows).filter(|&row| measure.takes_part(row)) {
         rows[kinds.of_row[row] as usize][usize::from(row >= start)].push(row as u32);
     }
+    // The rows that the other side should have had for each of a side's, by their numbers or by their time.
+    let expected = [0, 1].map(|side| {
+        let (own, other) = (sizes[side], sizes[1 - side]);
+        let by_time =
+            own.1.zip(other.1).filter(|(own, _)| *own > 0.0).map(|(own, other)| other / own);
+        by_time.unwrap_or(0.0).min(1.0).max(other.0 / own.0)
+    });
     let limit = Effort { subsets: kinds.count() }.limit();
     let present =
         rows.into_iter().enumerate().filter(|(_, sides)| sides.iter().any(|rows| !rows.is_empty()));
@@ -226,10 +234,10 @@ fn kind_changes(
         // The rare kinds of one side need not be those of the other.
         let is_like = kind != RARE as usize;
         let verdict = match (before, after, factor) {
-            (None, Some(after), _) if after.rows * totals[0] / totals[1] >= FEWEST_EXPECTED => {
+            (None, Some(after), _) if after.rows * expected[1] >= FEWEST_EXPECTED => {
                 KindVerdict::New
             }
-            (Some(before), None, _) if before.rows * totals[1] / totals[0] >= FEWEST_EXPECTED => {
+            (Some(before), None, _) if before.rows * expected[0] >= FEWEST_EXPECTED => {
                 KindVerdict::Gone
             }
             (.., Some(factor)) if is_like && factor >= threshold && z() >= limit => {
@@ -296,13 +304,22 @@ fn summary(result: &BeforeAfter, threshold: f64, voice: &Voice) -> String {
         .map(|subset| &subset.text)
         .chain(result.failures.iter().map(|subset| &subset.text))
         .next();
-    let mut sentences = vec![match (worst, result.regression) {
-        (Some(worst), _) => format!("Regression: {worst}"),
-        (None, true) => "Regression.".into(),
-        (None, false) if result.measure.is_none() => {
+    let worst_kind = || {
+        let kind = result.kinds.iter().find(|kind| kind.verdict == KindVerdict::Slower)?;
+        let (subject, plural) = voice.subject(&kind.conditions.as_ref()?.0);
+        let [(median, p95), (median_now, p95_now)] = [kind.before?, kind.after?]
+            .map(|side| (voice.amount(side.median), voice.amount(side.p95)));
+        let is = if plural { "are" } else { "is" };
+        Some(format!(
+            "{subject} {is} {slower} (median {median_now} against {median}, p95 {p95_now} against {p95})."
+        ))
+    };
+    let mut sentences = vec![match worst.cloned().or_else(worst_kind) {
+        Some(worst) => format!("Regression: {worst}"),
+        None if result.measure.is_none() => {
             "No regression: nothing fails more than before. The rows have no duration.".into()
         }
-        (None, false) => format!(
+        None => format!(
             "No regression: nothing is clearly {}% {slower} or more, and nothing fails more.",
             words::number(100.0 * (threshold - 1.0))
         ),

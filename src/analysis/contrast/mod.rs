@@ -2,6 +2,7 @@
 
 mod brush;
 mod compare;
+mod missing;
 mod sides;
 
 pub use brush::{Brushed, OverRepresented, brush};

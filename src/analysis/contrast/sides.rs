@@ -33,6 +33,13 @@ impl<'a> Side<'a> {
         Ok(Self { table, rows })
     }
 
+    /// The milliseconds from its first row to its last.
+    pub(super) fn length(&self) -> Option<f64> {
+        let [first, last] =
+            [self.rows.0.iter().position(|&kept| kept), self.rows.0.iter().rposition(|&kept| kept)];
+        Some((self.table.time_at(last?)?.0 - self.table.time_at(first?)?.0) as f64)
+    }
+
     /// About `most` of the rows, with their weights. Only common kinds are thinned, so that rare ones
     /// lose no evidence, and each kind keeps its exact count.
     fn sample(&self, kind: Option<&Text>, most: usize) -> (Vec<u32>, Vec<f64>) {

@@ -83,6 +83,9 @@ pub fn summary(modes: &[Mode], enough_rows: bool, voice: &Voice) -> String {
                 voice.amount(figures.p95)
             );
             match enough_rows {
+                true if voice.noun() == "sample" => format!(
+                    "{name} has one mode ({spread}): no dip in its histogram is deeper than chance would give."
+                ),
                 true => format!("{name} has one mode ({spread})."),
                 false => format!(
                     "Too few rows to look for modes: {} ({spread}).",

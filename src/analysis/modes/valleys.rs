@@ -22,6 +22,9 @@ const SPIKE_HEIGHT: f64 = 6.0;
 const MOST_SPIKES: usize = 8;
 /// However smooth a metric is, it counts as this many independent samples.
 const FEWEST_INDEPENDENT: f64 = 400.0;
+/// More bars than this many times the root of the rows would show mostly noise.
+const BARS_PER_ROOT: f64 = 1.5;
+const FEWEST_BARS: f64 = 48.0;
 
 /// The measure's levels in at most [`MOST_BINS`] bins.
 pub struct Bins {
@@ -118,10 +121,22 @@ impl Bins {
         measure: &Measure,
         mode_of: impl Fn(f64) -> Option<usize>,
     ) -> ModeHistogram {
-        let (edges, counts) = self.by_step(measure).unwrap_or_else(|| self.by_level(measure));
-        let modes =
-            edges.windows(2).map(|bin| mode_of(bin[0].midpoint(bin[1])).unwrap_or(0)).collect();
-        ModeHistogram { edges, counts, modes }
+        let by_step = self.by_step(measure);
+        let wanted = (BARS_PER_ROOT * (measure.seen as f64).sqrt()).max(FEWEST_BARS) as usize;
+        let joined = if by_step.is_some() { 1 } else { self.counts.len().div_ceil(wanted) };
+        let (edges, counts) = by_step.unwrap_or_else(|| self.by_level(measure));
+        // A bar has the colour of its fullest bin, so that a spike keeps its own.
+        let mode = |first: usize| {
+            let bins = first..counts.len().min(first + joined);
+            let fullest = bins.max_by(|&a, &b| counts[a].total_cmp(&counts[b]))?;
+            mode_of(edges[fullest].midpoint(edges[fullest + 1]))
+        };
+        let firsts = (0..counts.len()).step_by(joined);
+        ModeHistogram {
+            edges: firsts.clone().chain([counts.len()]).map(|edge| edges[edge]).collect(),
+            modes: firsts.map(|first| mode(first).unwrap_or(0)).collect(),
+            counts: counts.chunks(joined).map(|bins| bins.iter().sum()).collect(),
+        }
     }
 
     /// Edges and counts with a bar for each value that can occur, where those are fewer than the bins.

@@ -11,8 +11,7 @@ use crate::analysis::workload::search::{
 use crate::analysis::workload::tally::Effect;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
-use crate::table::{Condition, Meaning, Test, Where};
-use std::net::IpAddr;
+use crate::table::{Condition, Meaning, Test, Timestamp, Where, is_address};
 
 /// A cause with a clear factor must cost this share of all time, or slow down this share of the rows
 /// by as much again. A milder one must cost more, the milder it is.
@@ -29,16 +28,32 @@ const LEAST_DOUBTFUL_COST: f64 = 0.1;
 const LEAST_ONSET_FACTOR: f64 = 1.4;
 /// On a linear scale, a level that is steady enough makes any change significant. This much can be read.
 const LEAST_READABLE_FACTOR: f64 = 1.02;
+/// Shares of the log's time: a subset within the first is dated, but for an end within the second of the log's own.
+const SHORT_VISIT: f64 = 0.1;
+const AT_THE_EDGE: f64 = 0.005;
 
 pub fn selection<C>(space: &Space, found: &Found<C>) -> Selection {
     let time = |row: Option<usize>| space.table.time_at(row?);
     let conditions = Where(conditions_of(&space.dimensions, &found.clauses));
-    Selection {
-        conditions,
-        onset: time(found.onset),
-        end: time(found.end),
-        own_past: found.own_past,
-    }
+    let (onset, end) = visit(space, found).unwrap_or((time(found.onset), time(found.end)));
+    Selection { conditions, onset, end, own_past: found.own_past }
+}
+
+/// When a subset came and went, if it was there for only a short part of the log, as a scanner is.
+fn visit<C>(space: &Space, found: &Found<C>) -> Option<(Option<Timestamp>, Option<Timestamp>)> {
+    let time = |row: Option<&u32>| space.table.time_at(*row? as usize);
+    let ((first, last), from, to) =
+        (space.table.span()?, time(found.rows.first())?, time(found.rows.last())?);
+    let is_short = |length: i64, share: f64| (length as f64) < share * (last.0 - first.0) as f64;
+    (space.timing == Timing::Any
+        && found.onset.or(found.end).is_none()
+        && is_short(to.0 - from.0, SHORT_VISIT))
+    .then(|| {
+        (
+            (!is_short(from.0 - first.0, AT_THE_EDGE)).then_some(from),
+            (!is_short(last.0 - to.0, AT_THE_EDGE)).then_some(to),
+        )
+    })
 }
 
 /// `None` where the medians or the tails do not show what the ranks did, or it costs too little.
@@ -182,11 +197,8 @@ fn matters(subset: &Subset, measure: &Measure, space: &Space, found: &Found<Shif
     };
     // Clients lie at different distances, so some are always a little slower.
     let names_address = |condition: &Condition| {
-        let is_address = |text: &String| {
-            text.split('/').next().is_some_and(|address| address.parse::<IpAddr>().is_ok())
-        };
         space.table.column(&condition.column).is_some_and(|own| own.meaning == Meaning::Person)
-            && condition.test.texts().iter().any(is_address)
+            && condition.test.texts().iter().any(|text| is_address(text))
     };
     let least_factor = match space.timing {
         _ if !found.own_past && subset.selection.conditions.0.iter().any(names_address) => {

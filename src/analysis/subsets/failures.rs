@@ -1,15 +1,16 @@
 //! Which requests fail more than their like, and since when.
 
-use super::{FailingSubset, Selection, SubsetClass, causes};
+use super::{FailingSubset, SAME_FIGURE, Selection, SubsetClass, causes};
+use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::{Dimension, OTHER};
-use crate::analysis::workload::kinds::Kinds;
+use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
 use crate::analysis::workload::search::rates::{Count, Lift, Rates};
 use crate::analysis::workload::search::{Comparison, Effort, Space, Timing, search};
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::voice::{Voice, verb};
 use crate::finding::words;
 use crate::stats::ranking::descending;
-use crate::table::{Meaning, RowSet, Table, Where};
+use crate::table::{Column, Meaning, RowSet, Table, Where};
 
 const MOST_CAUSES: usize = 8;
 const MOST_KINDS: usize = 3;
@@ -49,14 +50,20 @@ pub fn find(
     let effort = search(&space, &mut Rates::new(table, failed, kinds), |cause, effort| {
         let class =
             if cause.clauses.is_empty() { SubsetClass::Everything } else { SubsetClass::Cause };
-        let subset = describe(
-            causes::selection(&space, &cause),
-            class,
-            cause.comparison,
-            all,
-            (cause.z, effort),
-            voice,
-        );
+        let selection = causes::selection(&space, &cause);
+        // Rows with no like take no part in the test, but are counted.
+        let mut own = Count::default();
+        cause
+            .rows
+            .iter()
+            .for_each(|&row| own.add(failed.0[row as usize], table.weight(row as usize)));
+        let lift =
+            Lift { own, expected: own.rows * cause.comparison.like_rate(), ..cause.comparison };
+        let mixes_kinds = !voice.kinds.is_empty()
+            && !selection.conditions.0.iter().any(|condition| voice.is_kind(condition));
+        let aside =
+            if mixes_kinds && cause.own_past { " for the same kinds of request" } else { "" };
+        let subset = describe((selection, class), (lift, aside), all, (cause.z, effort), voice);
         let least = if space.is_blip(&cause.rows) { LEAST_LARGE_COST } else { LEAST_COST };
         if cause.comparison.factor(Effect::Rate) >= LEAST_LIFT && subset.cost_share >= least {
             cause.rows.iter().for_each(|&row| explained.0[row as usize] = true);
@@ -68,11 +75,13 @@ pub fn find(
         subsets.truncate(most);
     };
     by_cost(&mut found, MOST_CAUSES);
-    let main_kind = dimensions.iter().find(|dimension| {
-        voice.kinds.first().is_some_and(|column| column.name == dimension.name())
-    });
-    if let Some(kind) = main_kind.filter(|_| !matches!(timing, Timing::Window(_))) {
-        let mut inherent = failing_kinds(kind, failed, &explained, all, voice);
+    // A few rows are enough to show a kind that always fails.
+    let is_main_kind = |column: &Column| {
+        !matches!(timing, Timing::Window(_))
+            && voice.kinds.first().is_some_and(|kind| kind.name == column.name)
+    };
+    for kind in Dimension::all(table, FEWEST_ROWS as usize, is_main_kind) {
+        let mut inherent = failing_kinds(&kind, failed, &explained, all, voice);
         by_cost(&mut inherent, MOST_KINDS);
         found.append(&mut inherent);
     }
@@ -129,16 +138,26 @@ fn failing_kinds(
     all: f64,
     voice: &Voice,
 ) -> Vec<FailingSubset> {
-    let mut tallies = vec![Tally::default(); kind.indices()];
-    for row in (0..voice.table.rows).filter(|&row| !explained.0[row]) {
-        let event = f64::from(failed.0[row]);
-        tallies[kind.index(row)] += Tally { weight: 1.0, noise: event, sum: event, extra: 1.0 }
-            .weighted(voice.table.weight(row));
+    let (mut tallies, mut indices) = (vec![Tally::default(); kind.indices()], Vec::new());
+    for block in blocks(voice.table.rows) {
+        kind.indices_of(block.clone(), &mut indices);
+        for (row, &index) in block.zip(&indices).filter(|(row, _)| !explained.0[*row]) {
+            tallies[index as usize] +=
+                Tally::of_event(failed.0[row], 1.0).weighted(voice.table.weight(row));
+        }
     }
     let (total, effort) = (
         tallies.iter().fold(Tally::default(), |sum, &tally| sum + tally),
         Effort { subsets: tallies.len() },
     );
+    let everything = Count {
+        rows: voice
+            .table
+            .weights
+            .as_ref()
+            .map_or(voice.table.rows as f64, |weights| weights.iter().sum()),
+        events: all,
+    };
     let count = |tally: Tally| Count { rows: tally.weight, events: tally.sum };
     let subsets = tallies.iter().enumerate().skip(OTHER + 1).filter_map(|(index, &tally)| {
         let z = tally.beyond(total - tally, Effect::Rate);
@@ -152,16 +171,22 @@ fn failing_kinds(
                 conditions: Where(vec![kind.condition(&[index])]),
                 ..Selection::default()
             };
-            describe(selection, SubsetClass::Inherent, lift, all, (z, effort), voice)
+            let of_all_others = everything.without(lift.own).rate();
+            let aside = if of_all_others > SAME_FIGURE * lift.like_rate() {
+                " outside other findings"
+            } else {
+                ""
+            };
+            describe((selection, SubsetClass::Inherent), (lift, aside), all, (z, effort), voice)
         })
     });
     subsets.filter(|subset| subset.cost_share >= LEAST_LARGE_COST).collect()
 }
 
+/// `aside` qualifies the rate that it is set against.
 fn describe(
-    selection: Selection,
-    class: SubsetClass,
-    lift: Lift,
+    (selection, class): (Selection, SubsetClass),
+    (lift, aside): (Lift, &str),
     all: f64,
     (z, effort): (f64, Effort),
     voice: &Voice,
@@ -171,7 +196,7 @@ fn describe(
     let (subject, plural) = voice.subject(&selection.conditions.0);
     let like = super::sentences::like_of_quantity(&selection, voice);
     let sentence = format!(
-        "{subject} {} {} of the time, against {} {like} ({} of {}, {} of all failures).",
+        "{subject} {} {} of the time, against {} {like}{aside} ({} of {}, {} of all failures).",
         verb(["fails", "fail", "failed"], plural, selection.end.is_some()),
         words::percent(rate),
         words::percent(like_rate),
@@ -182,7 +207,7 @@ fn describe(
     let failure =
         voice.table.failure.as_ref().map_or(String::new(), |failure| voice.condition(failure));
     let why = format!(
-        "A failure is a row with {failure}. Their like would have had {} (z = {}, {} after allowing for {} tried).",
+        "A failure is a row with {failure}. At the rate that they are set against, they would have had {} (z = {}, {} after allowing for {} tried).",
         words::count(lift.expected),
         words::number(z),
         words::p_value(p_value),

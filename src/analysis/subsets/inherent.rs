@@ -1,7 +1,8 @@
 //! The kinds of request against each other: their plain table, and those that stand out in it.
 
 use super::{
-    Direction, KindFigures, LikeFigures, Selection, Subset, SubsetClass, causes, sentences,
+    Direction, KindFigures, LikeFigures, SAME_FIGURE, Selection, Subset, SubsetClass, causes,
+    sentences,
 };
 use crate::analysis::workload::Figures;
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds, RARE};
@@ -224,7 +225,11 @@ impl Judge<'_> {
             why: String::new(),
         };
         let is_always = unslowed.len() as f64 > 0.9 * rows.len() as f64;
-        subset.text = sentences::of_kind(&subset, impact, is_always, self.voice);
+        let mut others = measure.histogram.clone();
+        others.add(&own, -1.0);
+        let is_plain = like_figures(measure, &others).median <= SAME_FIGURE * like.median;
+        let rest = if is_plain { "the rest" } else { "the rest outside other findings" };
+        subset.text = sentences::of_kind(&subset, impact, is_always, rest, self.voice);
         if figures.rows < kind.figures.rows {
             let others = self.voice.rows(kind.figures.rows - figures.rows);
             subset.text += &format!(" That leaves out {others} in other findings.");

@@ -27,6 +27,8 @@ use crate::table::{Clock, Meaning, RowSet, Table};
 /// The longest lists that an operator will read.
 const MOST_CAUSES: usize = 5;
 const MOST_FAST: usize = 3;
+/// A sentence says that other findings' rows were left out where that changes a figure by this factor.
+const SAME_FIGURE: f64 = 1.1;
 
 /// Finds the subsets whose measure is high or low, and those that fail.
 pub fn subsets(
@@ -134,7 +136,7 @@ fn of_measure(
         }
     });
     with_ranges.into_iter().for_each(|(subset, rows)| list(subset, &rows, false));
-    found.extend(overall::find(measure, &levels, space, effort, voice));
+    found.extend(overall::find(measure, &levels, space, &slowed, effort, voice));
     drop(levels);
     descending(&mut found, |subset| subset.cost_share);
     let (high, low): (Vec<Subset>, Vec<Subset>) =

@@ -15,7 +15,7 @@ use crate::analysis::workload::voice::Voice;
 use crate::finding::words;
 use crate::stats::distributions::{normal_quantile, student_p_value};
 use crate::stats::{moments::Moments, order::median};
-use crate::table::Meaning;
+use crate::table::{Meaning, RowSet};
 
 /// Enough rows to see a minute's slowdown in a day.
 const SAMPLE: usize = 100_000;
@@ -28,10 +28,12 @@ const MOST_EPISODES: usize = 3;
 /// The chance of a false finding about a part of the calendar.
 const ALPHA: f64 = 0.01;
 
+/// A time whose rows are mostly `slowed` by a cause is that cause's, and not told again.
 pub fn find(
     measure: &Measure,
     levels: &Levels,
     space: &Space,
+    slowed: &RowSet,
     effort: Effort,
     voice: &Voice,
 ) -> Vec<Subset> {
@@ -53,6 +55,9 @@ pub fn find(
     for found in
         std::iter::from_fn(|| overall.next_episode(effort)).take(MOST_EPISODES).collect::<Vec<_>>()
     {
+        if 2 * found.rows.iter().filter(|&&row| slowed.0[row as usize]).count() > found.rows.len() {
+            continue;
+        }
         let mut subset = causes::describe(measure, space, &found, effort, voice);
         if let Some((subset, clause)) = subset.as_mut().zip(coinciding(space, &found)) {
             subset.text += &format!(

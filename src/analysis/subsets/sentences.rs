@@ -1,7 +1,6 @@
 //! Subsets in words.
 
 use super::{Direction, LikeFigures, Selection, Subset, SubsetClass, Subsets};
-
 use crate::analysis::workload::search::{Effort, FEWEST_ROWS};
 use crate::analysis::workload::voice::{Voice, verb};
 use crate::finding::words;
@@ -37,12 +36,14 @@ pub fn of_cause(subset: &Subset, own: LikeFigures, logarithmic: bool, voice: &Vo
         SubsetClass::Tail => worst_tail(own, subset.like),
         _ => ("median", (own.median, subset.like.median)),
     };
-    let mut facts = format!(
-        "{statistic} {} against {}, {}",
-        voice.amount(mine),
-        voice.amount(theirs),
-        voice.rows(subset.figures.rows)
-    );
+    let rows = match voice.rows(subset.figures.rows) {
+        all if own.rows < subset.figures.rows => {
+            format!("for the {} of {all} that can be compared", words::count(own.rows))
+        }
+        all => all,
+    };
+    let mut facts =
+        format!("{statistic} {} against {}, {rows}", voice.amount(mine), voice.amount(theirs));
     if voice.is_latency() && subset.direction == Direction::High {
         facts +=
             &format!("; the excess is {} of all waiting time", words::percent(subset.cost_share));
@@ -128,7 +129,8 @@ pub fn why_cause(subset: &Subset, effort: Effort, voice: &Voice) -> String {
     )
 }
 
-pub fn of_kind(subset: &Subset, impact: f64, is_always: bool, voice: &Voice) -> String {
+/// `rest` names the rows that it is set against.
+pub fn of_kind(subset: &Subset, impact: f64, is_always: bool, rest: &str, voice: &Voice) -> String {
     let (figures, like, conditions) = (subset.figures, subset.like, &subset.selection.conditions.0);
     let is_high = subset.direction == Direction::High;
     let by_tail = is_high && voice.is_latency() && figures.median < 2.0 * like.median;
@@ -137,7 +139,7 @@ pub fn of_kind(subset: &Subset, impact: f64, is_always: bool, voice: &Voice) -> 
     let facts = if by_tail {
         format!("median {median}, but p95 {p95}")
     } else {
-        format!("median {median} against {others} for the rest")
+        format!("median {median} against {others} for {rest}")
     };
     let size = format!("{} ({})", voice.rows(figures.rows), words::percent(subset.share));
     if !voice.is_latency() {
@@ -213,7 +215,11 @@ pub fn searched(
     let verdict = if missing.is_empty() {
         String::new()
     } else {
-        format!("No subset {} than its like, or than it was. ", missing.join(" or "))
+        format!(
+            "No subset {} than similar {}s, or than at other times. ",
+            missing.join(" or "),
+            voice.noun()
+        )
     };
     let what = match columns {
         [] => format!(

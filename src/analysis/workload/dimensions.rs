@@ -233,6 +233,7 @@ impl<'a> Dimension<'a> {
                 let mut texts: Vec<String> =
                     indices.iter().map(|&index| self.text(index).into()).collect();
                 texts.sort();
+                ascending(&mut texts, |text| text.parse().unwrap_or(0.0));
                 Test::OneOf(texts)
             }
         };

@@ -21,6 +21,16 @@ pub enum Effect {
     Rate,
 }
 
+impl Effect {
+    pub fn opposite(self) -> Option<Self> {
+        match self {
+            Self::Higher => Some(Self::Lower),
+            Self::Lower => Some(Self::Higher),
+            Self::Tail | Self::Rate => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     pub weight: f64,

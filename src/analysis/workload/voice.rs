@@ -82,13 +82,8 @@ impl Voice<'_> {
             conditions.iter().filter(has_text).find(|condition| self.meaning(condition) == meaning)
         };
         // A route speaks for itself, but a part of one needs its column's name.
-        let is_whole = |kind: &&Condition| {
-            self.is_kind(kind)
-                || self
-                    .table
-                    .column(&kind.column)
-                    .is_some_and(|column| column.derived_from.is_none())
-        };
+        let is_whole =
+            |kind: &&Condition| self.table.column(&kind.column).is_some_and(Column::is_whole);
         let (kind, server) = (named(Meaning::Kind).filter(is_whole), named(Meaning::Server));
         let method = named(Meaning::Method).filter(|method| method.test.texts().len() == 1);
         let mut parts: Vec<String> = [method, kind]

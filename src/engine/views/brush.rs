@@ -178,16 +178,23 @@ impl Engine {
         blocks.extend(subsets.chain(failures).map(|(kind, conditions, text, why)| {
             plain_card(log, kind, conditions, [text, why], Some((from, to)))
         }));
-        let mut sheet =
-            Sheet::new("More common here than elsewhere", &["Rows with", "Here", "Elsewhere"]);
-        for more in &found.over_represented {
-            let shares =
-                [more.inside, more.outside].map(|share| Cell::number(share, words::percent));
-            sheet.add(
-                [Cell::conditions(&more.conditions.0, table)].into_iter().chain(shares).collect(),
-            );
+        for (title, listed) in [
+            ("More common here than elsewhere", &found.over_represented),
+            ("Missing here", &found.missing),
+        ] {
+            let mut sheet = Sheet::new(title, &["Rows with", "Here", "Elsewhere"]);
+            for subset in listed {
+                let shares = [subset.inside, subset.outside]
+                    .map(|share| Cell::number(share, words::percent));
+                sheet.add(
+                    [Cell::conditions(&subset.conditions.0, table)]
+                        .into_iter()
+                        .chain(shares)
+                        .collect(),
+                );
+            }
+            blocks.extend(Block::sheet_panel(sheet));
         }
-        blocks.extend(Block::sheet_panel(sheet));
         Ok(blocks)
     }
 }
@@ -207,6 +214,7 @@ pub fn plain_card(
         conditions: conditions.0.clone(),
         from,
         to,
+        measured: highest.clone().filter(|_| kind != Kind::Failures),
         highest,
         ..RowQuery::default()
     };

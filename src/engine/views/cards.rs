@@ -21,35 +21,34 @@ const HEIGHT: f64 = 76.0;
 const POINTS: usize = 150;
 const SERIES_DRAWN: usize = 2;
 
-impl Told {
-    /// The rows of a log that it is about, slowest first.
-    pub(in crate::engine) fn rows(&self) -> Option<RowQuery> {
-        let (log, Finding { subject: Subject::Rows { conditions }, start, end, .. }) =
-            (self.log.as_ref()?, &self.finding)
-        else {
-            return None;
-        };
+impl Engine {
+    /// The rows of a log that a finding is about, slowest first.
+    pub(in crate::engine) fn rows_behind(&self, told: &Told) -> Option<RowQuery> {
+        let log = told.log.as_ref()?;
+        let found = log.subsets(&WorkloadOptions::default(), self.clock()).ok()?;
         let all = RowQuery {
             source: Some(log.label.clone()),
             highest: log.table.duration.clone(),
-            measured: log.table.duration.clone().filter(|_| self.finding.kind != Kind::Failures),
             ..RowQuery::default()
         };
-        let failure = log.table.failure.iter().filter(|_| self.finding.kind == Kind::Failures);
-        Some(rows_of(&[conditions.clone(), failure.cloned().collect()].concat(), *start, *end, all))
+        let mut query = Item::of(&found, told.item?)?.rows(&found, all);
+        query
+            .conditions
+            .extend(log.table.failure.clone().filter(|_| told.finding.kind == Kind::Failures));
+        Some(query)
     }
 
-    fn links(&self) -> Vec<Link> {
+    fn links(&self, told: &Told) -> Vec<Link> {
         let (workload, series) = (
             WorkloadPlace {
-                source: self.log.as_ref().map(|log| log.label.clone()),
-                item: self.item,
+                source: told.log.as_ref().map(|log| log.label.clone()),
+                item: told.item,
                 ..WorkloadPlace::default()
             },
-            self.series(),
+            told.series(),
         );
-        let evidence = match &self.finding.subject {
-            _ if self.finding.kind == Kind::Incident => incident_place(&self.finding.text),
+        let evidence = match &told.finding.subject {
+            _ if told.finding.kind == Kind::Incident => incident_place(&told.finding.text),
             Subject::Rows { .. } => Place::Subsets(workload),
             Subject::Modes => Place::Modes(workload),
             Subject::Forecast { series, .. } => Place::Forecast(ForecastPlace {
@@ -61,27 +60,30 @@ impl Told {
             }
         };
         let samples = || {
-            let series =
-                series.iter().filter(|_| self.log.is_none()).map(|&name| name.into()).collect();
+            // A series that was counted from a log leads to the requests.
+            let is_a_metric = |name: &str| {
+                self.selection.panel(Some(name)).is_ok_and(|panel| !panel.is_from_a_log(name))
+            };
+            let lists_samples =
+                told.log.is_none() && series.first().is_some_and(|name| is_a_metric(name));
+            let series = series.iter().filter(|_| lists_samples).map(|&name| name.into()).collect();
             let all = RowQuery {
                 series,
-                source: self.log.as_ref().map(|log| log.label.clone()),
+                source: told.log.as_ref().map(|log| log.label.clone()),
                 ..RowQuery::default()
             };
-            if self.log.is_some() {
+            if told.log.is_some() {
                 all
             } else {
-                rows_of(&[], self.finding.start, self.finding.end, all)
+                rows_of(&[], told.finding.start, told.finding.end, all)
             }
         };
         vec![
             Link::to("Evidence", evidence),
-            Link::to("Rows", Place::Rows(self.rows().unwrap_or_else(samples))),
+            Link::to("Rows", Place::Rows(self.rows_behind(told).unwrap_or_else(samples))),
         ]
     }
-}
 
-impl Engine {
     pub(super) fn card(&self, told: &Told) -> Block {
         let values = match (&told.finding.subject, &told.log) {
             (Subject::Rows { conditions }, Some(log)) => Cell::values(conditions, &log.table),
@@ -99,11 +101,11 @@ impl Engine {
                 .chart
                 .layers
                 .iter_mut()
-                .for_each(|layer| layer.name = words::shortened(&layer.name, 17));
+                .for_each(|layer| layer.name = words::shortened(&layer.name, 40));
             figure
         });
         let Finding { kind, text, why, .. } = told.finding.clone();
-        Block::Card(Box::new(Card { kind, text, why, figure, links: told.links(), values }))
+        Block::Card(Box::new(Card { kind, text, why, figure, links: self.links(told), values }))
     }
 
     fn small_chart(&self, told: &Told) -> Option<(String, Chart)> {
@@ -111,7 +113,6 @@ impl Engine {
         match (&finding.subject, &told.log) {
             (Subject::Modes, Some(log)) => {
                 let mut chart = histogram(&*log.modes(&options, self.clock()).ok()?)?;
-
                 chart.layers.iter_mut().for_each(|layer| layer.name.clear());
                 Some(("Share of requests by latency".into(), chart))
             }

@@ -52,9 +52,14 @@ impl Engine {
         let mut controls = Vec::from_iter(self.source_control(place.source.as_deref()));
         controls.push(Control::text("before", "Before", place.before.clone(), "time<14:00"));
         controls.push(Control::text("after", "After", place.after.clone(), "time>=14:00"));
-        let hint = Block::Note(
-            "Each side is a filter, such as time<14:00, file=old.log or version=3.1, or the name of a log as the Log menu has it.".into(),
-        );
+        let or_a_log = if self.selection.data.logs.len() > 1 {
+            ", or a log's name as the Log menu has it"
+        } else {
+            ""
+        };
+        let hint = Block::Note(format!(
+            "Each side is a filter, such as time<14:00, file=old.log or version=3.1{or_a_log}."
+        ));
         let found = self
             .comparison(place.source.as_deref(), &sides)
             .unwrap_or_else(|error| super::explained(&error.0));
@@ -75,15 +80,17 @@ impl Engine {
                 return [first, last].map(|file| format!("{FILE}=\"{file}\""));
             }
         }
+        let span = table.and_then(|table| table.span()).or(data.span());
         let change = self
             .told()
             .iter()
             .filter(|told| {
                 matches!(told.finding.kind, Kind::Slowdown | Kind::Failures | Kind::Break)
             })
-            .find_map(|told| told.finding.start);
+            .filter_map(|told| told.finding.start)
+            .find(|&start| span.is_some_and(|(first, last)| first < start && start < last));
         let cut = change
-            .or(data.span().map(|(first, last)| Timestamp(first.0.midpoint(last.0))))
+            .or(span.map(|(first, last)| Timestamp(first.0.midpoint(last.0))))
             .map(|cut| Timestamp(cut.0 - cut.0 % Timestamp::SECOND));
         [range_as_filter(None, cut, self.clock()), range_as_filter(cut, None, self.clock())]
     }

@@ -14,6 +14,8 @@ use crate::stats::ranking::descending;
 use crate::table::{Condition, Table, Test, Unit};
 
 const NOTABLE_IMPACT: f64 = 0.1;
+/// More bars than this have room only for their modes' numbers.
+const MOST_NAMED_BARS: usize = 4;
 
 pub(super) fn histogram(found: &Modes) -> Option<Chart> {
     let (measure, bins) = (found.measure.as_ref()?, &found.histogram);
@@ -58,7 +60,11 @@ fn share_bars(
     unit: &Unit,
     share: impl Fn(&Mode) -> f64,
 ) -> Block {
-    let names = found.modes.iter().map(|mode| words::amount(mode.figures.median, unit)).collect();
+    let name = |(mode, number): (&Mode, usize)| match found.modes.len() {
+        ..=MOST_NAMED_BARS => words::amount(mode.figures.median, unit),
+        _ => number.to_string(),
+    };
+    let names = found.modes.iter().zip(1..).map(name).collect();
     let mut chart = Chart::new(Axis::names(names), Axis::linear(&Unit::Percent));
     for (index, mode) in found.modes.iter().enumerate() {
         let (x, y) = (index as f64, 100.0 * share(mode));
@@ -184,7 +190,11 @@ impl Engine {
             mode.figures.min < other.figures.min && other.figures.max < mode.figures.max
         };
         if let Some(query) = question.rows(vec![range(mode)]) {
-            let except = modes.iter().filter(within).map(range).collect();
+            let except = modes
+                .iter()
+                .filter(within)
+                .map(|spike| RowQuery { conditions: vec![range(spike)], ..RowQuery::default() })
+                .collect();
             let query = RowQuery { measured: Some(measure.into()), except, ..query };
             blocks.push(self.row_list("Its rows", query, 6)?);
         }

@@ -17,6 +17,8 @@ const RUN: usize = 128;
 /// A bucket's median means little with fewer rows than this.
 const ROWS_PER_POINT: usize = 6;
 const MOST_POINTS: usize = 144;
+/// Rows within one part in this many of the log's time are shown close up.
+const CLOSE_UP: i64 = 10;
 /// Medians further apart than this are shown on a log scale.
 const LOG_FROM_RATIO: f64 = 20.0;
 
@@ -35,8 +37,27 @@ impl Sides<'_> {
         like.chain([(self.names[0], Ink::TROUBLE, &self.these)])
     }
 
+    /// Over the whole log, or closer where the rows would be a mere dot in it.
     fn buckets(&self) -> Buckets {
-        Buckets::covering(self.table, (self.these.count() / ROWS_PER_POINT).clamp(12, MOST_POINTS))
+        let (table, these) = (self.table, self.these.list());
+        let time = |row: Option<&u32>| table.time_at(*row? as usize);
+        let close_up = time(these.first()).zip(time(these.last())).zip(table.span()).and_then(
+            |((from, to), (first, last))| {
+                let length = (to.0 - from.0).max(Timestamp::SECOND);
+                (CLOSE_UP * length < last.0 - first.0).then(|| {
+                    table.rows_between(
+                        Some(Timestamp(from.0 - length)),
+                        Some(Timestamp(to.0 + length)),
+                    )
+                })
+            },
+        );
+        let fewest = if close_up.is_some() { 36 } else { 12 };
+        Buckets::over(
+            table,
+            close_up.unwrap_or(0..table.rows),
+            (these.len() / ROWS_PER_POINT).clamp(fewest, MOST_POINTS),
+        )
     }
 
     pub fn distribution(&self, column: &Column) -> Option<Chart> {

@@ -69,7 +69,11 @@ impl Listing {
     }
 
     fn headings(&self) -> Vec<String> {
-        let first = if self.table.times.is_some() { "time" } else { "row" };
+        let first = match self.table.times {
+            Some(_) if self.table.column("time").is_some() => "timestamp",
+            Some(_) => "time",
+            None => "row",
+        };
         let names = [first]
             .into_iter()
             .chain(self.columns().into_iter().map(|column| column.name.as_str()));
@@ -98,12 +102,13 @@ impl Engine {
                     .table
             }
         };
-        let mut matching = table.matching(&query.conditions);
-        matching.keep_only(table.rows_between(query.from, query.to));
-        query
-            .except
-            .iter()
-            .for_each(|except| matching.remove(&table.matching(std::slice::from_ref(except))));
+        let found_by = |query: &RowQuery| {
+            let mut matching = table.matching(&query.conditions);
+            matching.keep_only(table.rows_between(query.from, query.to));
+            matching
+        };
+        let mut matching = found_by(query);
+        query.except.iter().for_each(|except| matching.remove(&found_by(except)));
         let mut rows = matching.list();
         if let Some(values) =
             query.measured.as_ref().and_then(|name| table.measured(table.column(name)?))
@@ -234,10 +239,8 @@ impl Engine {
         let mut told: Vec<String> =
             query.conditions.iter().map(|condition| words::condition(condition, table)).collect();
         told.extend(query.from.map(|from| format!("time from {}", self.clock().say(from))));
-        told.extend(query.to.map(|to| format!("time before {}", self.clock().say(to))));
-        told.extend(
-            query.except.iter().map(|except| format!("not {}", words::condition(except, table))),
-        );
+        told.extend(query.to.map(|to| format!("time {}", self.say_until(to))));
+        told.extend((!query.except.is_empty()).then(|| "no part in another finding".into()));
         told.extend(query.measured.iter().map(|name| format!("a usable {name}")));
         if !told.is_empty() {
             let all = Link::to(

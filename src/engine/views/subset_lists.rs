@@ -4,9 +4,11 @@ use crate::analysis::subsets::{Direction, Selection, Subset, SubsetClass, Subset
 use crate::engine::Engine;
 use crate::finding::words;
 use crate::report::place::{Place, WorkloadPlace};
-use crate::report::sheet::{Cell, Sheet};
+use crate::report::sheet::{Cell, NOTHING, Sheet};
 use crate::stats::ranking::descending;
 use crate::table::{Table, Unit};
+
+const ALWAYS: &str = "always";
 
 pub struct Lists<'a> {
     pub engine: &'a Engine,
@@ -26,10 +28,10 @@ impl Lists<'_> {
             move |subset: &Subset| classes.contains(&subset.class)
         };
         let [worse, always, better] = match self.unit().is_duration() {
-            true => ["Slower than their like", "Always slow", "Fast"],
-            false => ["Higher than their like", "Always high", "Low"],
+            true => ["Slower than similar requests", "Always slow", "Fast"],
+            false => ["Higher than similar rows", "Always high", "Low"],
         };
-        vec![
+        let sheets = vec![
             self.subsets(
                 worse,
                 "Time lost",
@@ -41,7 +43,8 @@ impl Lists<'_> {
             self.by_paper("Higher than all other rows", Direction::High),
             self.by_paper("Lower than all other rows", Direction::Low),
             self.kinds(),
-        ]
+        ];
+        sheets.into_iter().map(|sheet| sheet.without_columns_of(&[ALWAYS, NOTHING])).collect()
     }
 
     fn add(
@@ -68,7 +71,7 @@ impl Lists<'_> {
             (Some(onset), Some(end)) => format!("{} to {}", say(onset), say(end)),
             (Some(onset), None) => format!("since {}", say(onset)),
             (None, Some(end)) => format!("until {}", say(end)),
-            (None, None) => "always".into(),
+            (None, None) => ALWAYS.into(),
         })
     }
 
@@ -76,7 +79,7 @@ impl Lists<'_> {
         let cost = if self.unit().is_duration() { cost } else { "Difference" };
         let mut sheet = Sheet::new(
             title,
-            &["Rows with", "Factor", "Rows", "Median (like)", "p95 (like)", cost, "When"],
+            &["Rows with", "Factor", "Rows", "Median (against)", "p95 (against)", cost, "When"],
         );
         let against = |own: f64, like: f64| {
             Cell::number(own, |own| {
@@ -105,15 +108,16 @@ impl Lists<'_> {
     }
 
     fn failures(&self) -> Sheet {
-        let mut sheet = Sheet::new(
-            "Failing more than their like",
-            &["Rows with", "Rows", "Failed", "Share", "Of their like", "When"],
-        );
+        let mut sheet =
+            Sheet::new("Failing", &["Rows with", "Rows", "Failed", "Share", "Against", "When"]);
         for (index, failing) in self.found.failures.iter().enumerate() {
             let counts =
                 [failing.rows, failing.failures].map(|count| Cell::number(count, words::count));
-            let shares =
-                [failing.rate, failing.like_rate].map(|share| Cell::number(share, words::percent));
+            let shares = [
+                Some(failing.rate),
+                (failing.selection != Selection::default()).then_some(failing.like_rate),
+            ]
+            .map(|share| Cell::number(share, words::percent));
             let cells = counts.into_iter().chain(shares).chain([self.when(&failing.selection)]);
             self.add(&mut sheet, self.found.subsets.len() + index, &failing.selection, cells);
         }
@@ -163,7 +167,10 @@ impl Lists<'_> {
                 [name, Cell::number(kind.figures.rows, words::count)]
                     .into_iter()
                     .chain(amounts)
-                    .chain([Cell::number(kind.impact, words::percent)])
+                    .chain([Cell::number(
+                        if self.found.measure.is_some() { kind.impact } else { kind.share },
+                        words::percent,
+                    )])
                     .collect(),
             );
         }

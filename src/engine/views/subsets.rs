@@ -3,7 +3,9 @@
 use super::plots::{Sides, mark_episode, measure_name};
 use super::subset_lists::Lists;
 use super::workload::Question;
-use crate::analysis::subsets::{Direction, FailingSubset, Selection, Subset, SubsetClass, Subsets};
+use crate::analysis::subsets::{
+    Direction, FailingSubset, KindFigures, Selection, Subset, SubsetClass, Subsets,
+};
 use crate::analysis::workload::WorkloadMethod;
 use crate::chart::Chart;
 use crate::engine::{Answer, Engine};
@@ -47,6 +49,30 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The query, narrowed to the rows that the item counts, the highest first.
+    pub fn rows(self, found: &Subsets, all: RowQuery) -> RowQuery {
+        let of = |selection: &Selection, query| {
+            rows_of(&selection.conditions.0, selection.onset, selection.end, query)
+        };
+        let Self::Slow(subset) = self else { return of(self.selection(), all) };
+        let is_cut = |kind: &KindFigures| {
+            kind.conditions.as_ref() == Some(&subset.selection.conditions)
+                && subset.figures.rows < kind.figures.rows
+        };
+        let causes = found
+            .subsets
+            .iter()
+            .filter(|other| !other.inherent && other.direction == Direction::High);
+        let except = causes.filter(|_| subset.inherent && found.kinds.iter().any(is_cut));
+        let column = found.measure.as_ref().map(|measure| measure.column.clone());
+        RowQuery {
+            highest: column.clone(),
+            measured: column,
+            except: except.map(|cause| of(&cause.selection, RowQuery::default())).collect(),
+            ..of(&subset.selection, all)
+        }
+    }
+
     pub fn sides<'t>(self, found: &Subsets, table: &'t Table, selection: &Selection) -> Sides<'t> {
         let (these, like) = found.rows_and_like(table, selection);
         let others = match self.class() {
@@ -54,7 +80,7 @@ impl<'a> Item<'a> {
             SubsetClass::Cause | SubsetClass::Tail | SubsetClass::Fast
                 if !found.kind_columns.is_empty() =>
             {
-                "their like"
+                "similar rows"
             }
             _ => "all others",
         };
@@ -149,17 +175,7 @@ impl Engine {
         );
         blocks.push(Block::Why(why.clone()));
         if let Some(query) = question.rows(Vec::new()) {
-            let highest =
-                column.filter(|_| matches!(item, Item::Slow(_))).map(|column| column.name.clone());
-            blocks.push(self.row_list(
-                "Its rows",
-                RowQuery {
-                    measured: highest.clone(),
-                    highest,
-                    ..rows_of(&selection.conditions.0, selection.onset, selection.end, query)
-                },
-                6,
-            )?);
+            blocks.push(self.row_list("Its rows", item.rows(found, query), 6)?);
         }
         Ok(blocks)
     }

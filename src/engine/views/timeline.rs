@@ -14,6 +14,8 @@ const LOW: f64 = 80.0;
 /// How many metrics fill the first screen, beside a log and without one.
 const METRICS_BESIDE_A_LOG: usize = 2;
 const METRICS_ALONE: usize = 5;
+/// A chart this many times longer than the first keeps its own axis, or the first would be a sliver.
+const MOST_SQUEEZE: f64 = 12.0;
 
 impl Engine {
     /// With `told`, the metrics are those that the findings and groups name; before that, the first ones.
@@ -159,12 +161,18 @@ fn share_time_axis(figures: &mut [Figure]) {
     let overlaps = |axis: &Axis| {
         axis.scale == scale && axis.range.is_some_and(|(from, to)| from < first.1 && to > first.0)
     };
-    let axes: Vec<&mut Axis> = figures
+    let mut charts: Vec<&mut Chart> = figures
         .iter_mut()
-        .map(|figure| &mut figure.chart.x)
-        .filter(|axis| overlaps(axis))
+        .map(|figure| &mut figure.chart)
+        .filter(|chart| overlaps(&chart.x))
         .collect();
+    let dwarfs = |chart: &mut &mut Chart| {
+        chart.x.range.is_some_and(|(from, to)| to - from > MOST_SQUEEZE * (first.1 - first.0))
+    };
+    for chart in charts.extract_if(.., dwarfs) {
+        chart.add("the time above", Ink::Muted, Shape::Mark { x: first.0.midpoint(first.1) });
+    }
     let whole =
-        axes.iter().filter_map(|axis| axis.range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    axes.into_iter().for_each(|axis| axis.range = whole);
+        charts.iter().filter_map(|chart| chart.x.range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    charts.into_iter().for_each(|chart| chart.x.range = whole);
 }

@@ -98,7 +98,11 @@ impl Engine {
         let names = self.selection.measure_names(source).chain(counts().map(|count| count.1));
 
         let mut controls = Vec::from_iter(self.source_control(source));
-        controls.push(Control::name("measure", "Measure", names, chosen));
+        let mut measure = Control::name("measure", "Measure", names, chosen);
+        if let (ControlInput::Choice { options, .. }, "") = (&mut measure.input, chosen) {
+            options.insert(0, (String::new(), "choose one".into()));
+        }
+        controls.push(measure);
         controls.push(Control::choice("method", "Method", &super::METHODS, &place.method));
         let (paper, set) = (&place.paper, |value: usize| Some(value as f64));
         match (place.method, kinds) {

@@ -103,9 +103,9 @@ pub fn subsets(subsets: &Subsets) -> String {
     }
     let is_duration = subsets.measure.as_ref().is_some_and(|measure| measure.unit.is_duration());
     let titles = if is_duration {
-        ["Slower than their like", "Slow kinds of request", "Fast"]
+        ["Slower than similar requests", "Slow kinds of request", "Fast"]
     } else {
-        ["Higher than their like", "High kinds", "Low"]
+        ["Higher than similar rows", "High kinds", "Low"]
     };
     let kinds =
         subsets.kinds.iter().filter(|_| !subsets.kind_columns.is_empty()).take(MOST_KINDS).map(

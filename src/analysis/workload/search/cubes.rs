@@ -228,11 +228,7 @@ impl Judge<'_> {
         match (self.space.timing, periods.first()) {
             // Rows that are low at one time are high at another.
             (Timing::Any, Some(_)) if effect == Effect::Lower => effect = Effect::Higher,
-            (Timing::Window(_), Some((_, 1))) => match effect {
-                Effect::Higher => effect = Effect::Lower,
-                Effect::Lower => effect = Effect::Higher,
-                Effect::Tail | Effect::Rate => return None,
-            },
+            (Timing::Window(_), Some((_, 1))) => effect = effect.opposite()?,
             _ => {}
         }
         let admitted =

@@ -11,16 +11,17 @@ mod drift;
 mod groups;
 pub mod levels;
 mod marks;
+mod past;
 mod plan;
 pub mod rates;
 mod refine;
+mod siblings;
 mod space;
 
 pub use marks::Marks;
 pub use space::{Space, Timing};
 
 use super::dimensions::Clause;
-
 use super::tally::Effect;
 use crate::table::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -219,6 +220,10 @@ impl<T: Target> Search<'_, T> {
         let again = self.target.explain_away(&found.rows);
         if let Some(comparison) = again.filter(|_| !found.own_past) {
             found.comparison = comparison;
+        }
+        // Its rows from before are no like for the remaining ones either.
+        if let Some(before) = self.rows_before(&found, &found.clauses) {
+            self.target.explain_away(&before);
         }
         // A smooth dependence on a number is one finding, and not one for each range.
         if let [only] = &found.clauses[..]

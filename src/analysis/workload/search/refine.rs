@@ -1,8 +1,6 @@
-//! Better descriptions of a cause: a condition fewer, one more, or more values of a column.
+//! Better descriptions of a cause: a plainer one, a condition fewer, or one more.
 
-use super::{
-    Comparison, FEWEST_ROWS, Found, Nominee, PARENT_Z, Search, Target, Timing, least_factor,
-};
+use super::{Comparison, Found, Nominee, PARENT_Z, Search, Target, Timing};
 use crate::analysis::workload::dimensions::{Clause, Dimension, OTHER};
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, Tally};
@@ -14,8 +12,6 @@ const LEFT_OVER: f64 = 0.25;
 /// The most values that narrow a cause down, and the most that are joined to one.
 const MOST_NARROWING: usize = 8;
 const MOST_SIBLINGS: usize = 24;
-/// Values have the same effect when their factors are within this of each other.
-const SAME_EFFECT: f64 = 1.4;
 /// Two descriptions name the same rows when each covers this share of the other. The plainer one
 /// takes over if it is this much more plausible; between equals, the evidence decides.
 const SAME_ROWS: f64 = 0.8;
@@ -30,7 +26,12 @@ fn excess(tally: Tally, effect: Effect) -> f64 {
     if base > 0.0 { signal / base - usual } else { 0.0 }
 }
 
-fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
+/// Whether a part has nearly all of the events in few of the rows.
+fn holds_the_events(part: Tally, all: Tally) -> bool {
+    part.sum >= SAME_ROWS * all.sum && part.weight < (1.0 - SAME_ROWS) * all.weight
+}
+
+pub(super) fn with(clauses: &[Clause], added: Clause) -> Vec<Clause> {
     let mut clauses: Vec<Clause> =
         clauses.iter().filter(|clause| clause.dimension != added.dimension).cloned().collect();
     clauses.push(added);
@@ -55,7 +56,9 @@ impl<T: Target> Search<'_, T> {
             .renamed(found)
             .or_else(|| self.tightened(found))
             .or_else(|| self.without_needless(found))
-            .or_else(|| self.narrowed(found))
+            .or_else(|| self.narrowed(found, &found.rows, found.effect))
+            .or_else(|| self.narrowed_before(found))
+            .or_else(|| self.failing_kind(found))
             .or_else(|| self.worst_kind(found))?;
         Some(Nominee { clauses, effect: found.effect })
     }
@@ -73,7 +76,13 @@ impl<T: Target> Search<'_, T> {
             .then(|| vec![Clause::new(dimension, index)])
         });
         let best = names.max_by(|a, b| plausibility(a).total_cmp(&plausibility(b)))?;
-        (plausibility(&best) > PLAINER * plausibility(&found.clauses)).then_some(best)
+        // A name that needs no time is plainer by that alone.
+        let margin = if found.onset.and(found.end).is_some() && !found.clauses.is_empty() {
+            1.0
+        } else {
+            PLAINER
+        };
+        (plausibility(&best) > margin * plausibility(&found.clauses)).then_some(best)
     }
 
     /// The kind of request in place of a vaguer column, such as a part of the URL, where nearly all
@@ -91,7 +100,11 @@ impl<T: Target> Search<'_, T> {
     }
 
     /// The rows that meet all but one of the clauses, in the time of the finding.
-    fn parent_rows(&self, found: &Found<T::Comparison>, dropped: usize) -> (Vec<Clause>, Vec<u32>) {
+    pub(super) fn parent_rows(
+        &self,
+        found: &Found<T::Comparison>,
+        dropped: usize,
+    ) -> (Vec<Clause>, Vec<u32>) {
         let mut clauses = found.clauses.clone();
         clauses.remove(dropped);
         let mut rows = self.space.rows(&clauses, self.target.marks());
@@ -108,8 +121,15 @@ impl<T: Target> Search<'_, T> {
             > usize::from(effect != Effect::Rate && self.space.timing == Timing::Any);
         let parents = (0..found.clauses.len()).filter(|_| has_parents).filter_map(|dropped| {
             let (clauses, rows) = self.parent_rows(found, dropped);
-            let own = marks.tally(&found.rows);
-            let z = own.beyond(marks.tally(&rows) - own, effect);
+            let (own, all) = (marks.tally(&found.rows), marks.tally(&rows));
+            // Where the rest has hardly any events, and none are expected of it, no z could tell.
+            if effect == Effect::Rate && found.own_past && holds_the_events(own, all) {
+                return None;
+            }
+            let z = own.beyond(all - own, effect);
+            if z < PARENT_Z && self.alone_recovered(found, &clauses, dropped) {
+                return None;
+            }
             if z < PARENT_Z {
                 return Some((z, clauses));
             }
@@ -132,12 +152,16 @@ impl<T: Target> Search<'_, T> {
         parents.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, clauses)| clauses)
     }
 
-    /// The clauses with one more, where a few values of another column hold all of the effect.
-    fn narrowed(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
-        let (effect, all) = (found.effect, self.target.marks().tally(&found.rows));
+    /// The clauses with one more, where a few values of another column hold all of the effect in `rows`.
+    fn narrowed(
+        &self,
+        found: &Found<T::Comparison>,
+        rows: &[u32],
+        effect: Effect,
+    ) -> Option<Vec<Clause>> {
+        let all = self.target.marks().tally(rows);
         let parts = crate::parallel::map(self.space.further(&found.clauses), |dimension| {
-            let tallies =
-                self.target.marks().by_index(self.space.dimensions[dimension], &found.rows);
+            let tallies = self.target.marks().by_index(self.space.dimensions[dimension], rows);
             let affected = |index: &usize| {
                 let tally = tallies[*index];
                 self.space.admits(dimension, *index, effect)
@@ -161,17 +185,39 @@ impl<T: Target> Search<'_, T> {
                 })
         });
         let (_, best) = parts.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(with(&found.clauses, best))
+        (!self.rest_changed_too(found, &found.clauses, &best)).then(|| with(&found.clauses, best))
+    }
+
+    /// The same among the rows before a window: what has recovered stood out then, and not now.
+    fn narrowed_before(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        self.narrowed(found, &self.rows_before(found, &found.clauses)?, found.effect.opposite()?)
+    }
+
+    /// The one kind of request that has nearly all of a finding's events, in few of its rows.
+    fn failing_kind(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
+        let kind = self.free_main_kind(found).filter(|_| found.effect == Effect::Rate)?;
+        let marks = self.target.marks();
+        let (all, parts) =
+            (marks.tally(&found.rows), marks.by_index(self.space.dimensions[kind], &found.rows));
+        let index = parts
+            .iter()
+            .position(|&part| holds_the_events(part, all))
+            .filter(|&index| index != OTHER)?;
+        Some(with(&found.clauses, Clause::new(kind, index)))
+    }
+
+    /// The dimension of the kinds, if one more clause could be on it.
+    fn free_main_kind(&self, found: &Found<T::Comparison>) -> Option<usize> {
+        self.space
+            .further(&found.clauses)
+            .into_iter()
+            .find(|&dimension| self.space.is_main_kind(dimension))
     }
 
     /// Once a cause is explained away, a kind of request inside it has no like left. So one that
     /// suffers far more than the others is taken out first.
     fn worst_kind(&self, found: &Found<T::Comparison>) -> Option<Vec<Clause>> {
-        let kind = self
-            .space
-            .further(&found.clauses)
-            .into_iter()
-            .find(|&dimension| self.space.is_main_kind(dimension))?;
+        let kind = self.free_main_kind(found)?;
         let factor = found.comparison.factor(found.effect);
         let parts = self.parts(kind, &found.rows, found.effect, self.limit).into_iter();
         let factors = parts.filter_map(|(index, rows)| {
@@ -185,7 +231,7 @@ impl<T: Target> Search<'_, T> {
     }
 
     /// The values of a dimension that show the effect among `rows`, each with its rows.
-    fn parts(
+    pub(super) fn parts(
         &self,
         dimension: usize,
         rows: &[u32],
@@ -213,81 +259,5 @@ impl<T: Target> Search<'_, T> {
             }
         }
         parts
-    }
-
-    /// The finding with the other values of its columns that have the same effect at the same time.
-    pub(super) fn with_siblings(&self, mut found: Found<T::Comparison>) -> Found<T::Comparison> {
-        for place in 0..found.clauses.len() {
-            let mut clause = found.clauses[place].clone();
-            let siblings = self.siblings(&found, place);
-            if self.space.dimensions[clause.dimension].is_ranges() {
-                let mut indices = clause.indices[0]..clause.indices[clause.indices.len() - 1] + 1;
-                indices.start -= (OTHER + 1..indices.start)
-                    .rev()
-                    .take_while(|index| siblings.contains(index))
-                    .count();
-                indices.end += (indices.end..).take_while(|index| siblings.contains(index)).count();
-                // The highest ranges hold few rows. Unless they are clearly spared, the range is left open.
-                let (values, marks) =
-                    (self.space.dimensions[clause.dimension], self.target.marks());
-                let tallies = marks.by_index(values, &self.parent_rows(&found, place).1);
-                let above =
-                    tallies[indices.end..].iter().fold(Tally::default(), |sum, &tally| sum + tally);
-                if marks.tally(&found.rows).beyond(above, found.effect) < PARENT_Z {
-                    indices.end = values.width;
-                }
-                clause.indices = indices.collect();
-            } else {
-                clause.indices.extend(siblings);
-                clause.indices.sort_unstable();
-            }
-            if clause != found.clauses[place] {
-                let joined = self.check(&Nominee {
-                    clauses: with(&found.clauses, clause),
-                    effect: found.effect,
-                });
-                let same_time = |joined: &Found<T::Comparison>| {
-                    (joined.onset.is_some(), joined.end.is_some())
-                        == (found.onset.is_some(), found.end.is_some())
-                };
-                found = joined.filter(same_time).unwrap_or(found);
-            }
-        }
-        // A clause that has grown to every value says nothing.
-        found.clauses.retain(|clause| {
-            !self.space.dimensions[clause.dimension].is_covered_by(&clause.indices)
-        });
-        found
-    }
-
-    fn siblings(&self, found: &Found<T::Comparison>, place: usize) -> Vec<usize> {
-        let (clause, effect) = (&found.clauses[place], found.effect);
-        let values = &self.space.dimensions[clause.dimension];
-        // Few values were tried in a range, and any number in a column of ids.
-        let least_z = if values.is_ranges() {
-            PARENT_Z
-        } else {
-            (2.0 * (values.indices() as f64 * 3000.0).ln()).sqrt()
-        };
-        let parts =
-            self.parts(clause.dimension, &self.parent_rows(found, place).1, effect, least_z);
-        if parts.iter().all(|(index, _)| clause.indices.contains(index)) {
-            return Vec::new();
-        }
-        let factor_of = |rows: &[u32]| Some(self.target.against_like(rows)?.factor(effect));
-        let Some(own) = factor_of(&found.rows) else { return Vec::new() };
-        // The further above 1 two factors are, the less their ratio matters.
-        let tolerance = SAME_EFFECT.max(own.powf(0.25));
-        let is_alike = |factor: f64| {
-            factor >= least_factor(effect).min(own.powf(0.7))
-                && (values.is_ranges() || (1.0 / tolerance..=tolerance).contains(&(factor / own)))
-        };
-        let others = parts.into_iter().filter(|(index, rows)| {
-            !clause.indices.contains(index) && rows.len() >= FEWEST_ROWS / 2
-        });
-        others
-            .filter(|(_, rows)| factor_of(rows).is_some_and(is_alike))
-            .map(|(index, _)| index)
-            .collect()
     }
 }
