@@ -14,6 +14,7 @@ pub use draw::{draw, svg};
 pub use frame::{Frame, Viewport, extent};
 pub use probe::{Probe, probe};
 pub use theme::{Ink, LegendEntry, legend};
+pub use thin::outline;
 
 use crate::table::Unit;
 use serde::{Deserialize, Serialize};
@@ -142,13 +143,13 @@ impl Axis {
 impl Shape {
     /// A line, thinned to a size that is cheap to send to the page.
     pub fn line(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let (x, y) = thin::extremes(points.into_iter().collect());
+        let (x, y) = thin::of_points(points);
         Self::Line { x, y }
     }
 
     /// Dots, thinned as a line is, so that the spikes stay.
     pub fn dots(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let (x, y) = thin::extremes(points.into_iter().collect());
+        let (x, y) = thin::of_points(points);
         Self::Dots { x, y }
     }
 }

@@ -4,17 +4,31 @@
 const MOST_POINTS: usize = 12_000;
 
 /// The lowest and the highest point of each stretch, in order. A stretch with no value stays a gap.
-pub fn extremes(points: Vec<(f64, f64)>) -> (Vec<f64>, Vec<f64>) {
-    if points.len() <= MOST_POINTS {
-        return points.into_iter().unzip();
-    }
-    let ends = |stretch: &[(f64, f64)]| {
-        let present = || stretch.iter().copied().filter(|point| !point.1.is_nan());
-        let low = present().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(stretch[0]);
-        let high = present().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(stretch[0]);
-        if low.0 <= high.0 { [low, high] } else { [high, low] }
+pub fn outline(values: &[f64], x_at: impl Fn(usize) -> f64) -> (Vec<f64>, Vec<f64>) {
+    let kept: Vec<usize> = match values.len().div_ceil(MOST_POINTS / 2) {
+        ..=2 => (0..values.len()).collect(),
+        stretch => {
+            let stretches = values.chunks(stretch).zip((0..).step_by(stretch));
+            stretches.flat_map(|(values, first)| extremes(values).map(|at| first + at)).collect()
+        }
     };
-    points.chunks(points.len().div_ceil(MOST_POINTS / 2)).flat_map(ends).unzip()
+    kept.into_iter().map(|at| (x_at(at), values[at])).unzip()
+}
+
+#[inline(never)]
+fn extremes(values: &[f64]) -> [usize; 2] {
+    let (mut low, mut high) = ((f64::INFINITY, 0), (f64::NEG_INFINITY, 0));
+    for (at, &value) in values.iter().enumerate() {
+        low = if value < low.0 { (value, at) } else { low };
+        high = if value > high.0 { (value, at) } else { high };
+    }
+    [low.1.min(high.1), low.1.max(high.1)]
+}
+
+/// The same, of points that are no series.
+pub fn of_points(points: impl IntoIterator<Item = (f64, f64)>) -> (Vec<f64>, Vec<f64>) {
+    let (x, y): (Vec<f64>, Vec<f64>) = points.into_iter().unzip();
+    outline(&y, |at| x[at])
 }
 
 #[cfg(test)]
@@ -28,7 +42,7 @@ mod tests {
             70_000..71_000 => f64::NAN,
             _ => 1.0,
         };
-        let (x, y) = extremes((0..100_000).map(|i| (f64::from(i), value(i))).collect());
+        let (x, y) = of_points((0..100_000).map(|i| (f64::from(i), value(i))).collect());
         assert!(x.len() <= MOST_POINTS && x.is_sorted());
         assert!(y.contains(&99.0) && y.iter().any(|y| y.is_nan()));
     }

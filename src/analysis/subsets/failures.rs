@@ -173,7 +173,7 @@ fn failing_kinds(
             };
             let of_all_others = everything.without(lift.own).rate();
             let aside = if of_all_others > SAME_FIGURE * lift.like_rate() {
-                " outside other findings"
+                ", other findings aside"
             } else {
                 ""
             };

@@ -224,11 +224,12 @@ impl Judge<'_> {
             text: String::new(),
             why: String::new(),
         };
-        let is_always = unslowed.len() as f64 > 0.9 * rows.len() as f64;
+        let is_always = unslowed.len() as f64 > 0.9 * rows.len() as f64
+            && own.quantile(0.1) > rest.quantile(0.5);
         let mut others = measure.histogram.clone();
         others.add(&own, -1.0);
         let is_plain = like_figures(measure, &others).median <= SAME_FIGURE * like.median;
-        let rest = if is_plain { "the rest" } else { "the rest outside other findings" };
+        let rest = if is_plain { "the rest" } else { "the rest, other findings aside" };
         subset.text = sentences::of_kind(&subset, impact, is_always, rest, self.voice);
         if figures.rows < kind.figures.rows {
             let others = self.voice.rows(kind.figures.rows - figures.rows);

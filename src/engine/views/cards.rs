@@ -120,7 +120,18 @@ impl Engine {
                 let found = log.subsets(&options, self.clock()).ok()?;
                 let item = Item::of(&found, told.item?)?;
                 if finding.start.or(finding.end).is_some() || matches!(item, Item::Failing(_)) {
-                    return self.subset_over_time(&found, &log.table, item);
+                    let (title, chart) = self.subset_over_time(&found, &log.table, item)?;
+                    // Rows that had no similar ones at their time are set against those of other times.
+                    let lines = chart
+                        .layers
+                        .iter()
+                        .filter(|layer| matches!(layer.shape, Shape::Line { .. }));
+                    if lines.count() > 1
+                        || item.selection().own_past
+                        || matches!(item, Item::Failing(_))
+                    {
+                        return Some((title, chart));
+                    }
                 }
                 let sides: Sides = item.sides(&found, &log.table, item.selection());
                 Some((

@@ -1,6 +1,6 @@
 //! Charts that several views share.
 
-use crate::chart::{Axis, AxisScale, Chart, Ink, Shape, extent};
+use crate::chart::{Axis, AxisScale, Chart, Ink, Shape, extent, outline};
 use crate::engine::Engine;
 use crate::report::figure::{Figure, Interaction};
 use crate::stats::moments::Moments;
@@ -178,13 +178,18 @@ impl Engine {
         averaged: usize,
     ) -> Chart {
         let averaged = averaged.max(1);
-        let means = |series: &&Series| {
-            series.values[samples.clone()]
-                .chunks(averaged)
-                .map(|block| Moments::of(block.iter().copied()).mean().unwrap_or(f64::NAN))
-                .collect()
+        let line = |series: &&Series| {
+            let (values, x_at) = (&series.values[samples.clone()], |point| {
+                sample_x(grid, samples.start + averaged / 2 + point * averaged)
+            });
+            let mean =
+                |block: &[f64]| Moments::of(block.iter().copied()).mean().unwrap_or(f64::NAN);
+            match averaged {
+                1 => outline(values, x_at),
+                _ => outline(&values.chunks(averaged).map(mean).collect::<Vec<_>>(), x_at),
+            }
         };
-        let lines: Vec<Vec<f64>> = series.iter().map(means).collect();
+        let (xs, lines): (Vec<_>, Vec<_>) = series.iter().map(line).unzip();
         let span = |lines: &[Vec<f64>]| extent(lines.iter().flatten().copied()).unwrap_or_default();
         let (low, high) = span(&lines);
         let fits = |(one, line): (&&Series, &Vec<f64>)| {
@@ -199,14 +204,12 @@ impl Engine {
         }
         chart.x.range =
             Some((sample_x(grid, samples.start), sample_x(grid, samples.end.saturating_sub(1))));
-        for (index, (one, line)) in series.iter().zip(&lines).enumerate().rev() {
-            let (low, high) = span(std::slice::from_ref(line));
-            let x = (samples.start + averaged / 2..)
-                .step_by(averaged)
-                .map(|sample| sample_x(grid, sample));
-            let y = line.iter().map(|&y| if shared { y } else { (y - low) / (high - low) });
-
-            chart.add(&one.name, Ink::Series(index), Shape::line(x.zip(y)));
+        for (index, (x, mut y)) in xs.into_iter().zip(lines).enumerate().rev() {
+            let (low, high) = span(std::slice::from_ref(&y));
+            if !shared {
+                y.iter_mut().for_each(|y| *y = (*y - low) / (high - low));
+            }
+            chart.add(&series[index].name, Ink::Series(index), Shape::Line { x, y });
         }
         chart
     }
@@ -251,7 +254,9 @@ impl Engine {
         for (name, ink, rows) in sides.layers() {
             let [levels] = buckets.quantiles(sides.table, values, Some(rows), [share]);
             levels.iter().for_each(|&level| (low, high) = (low.min(level), high.max(level)));
-            chart.add(name, ink, Shape::line(middles(&buckets, levels)));
+            if levels.iter().any(|level| !level.is_nan()) {
+                chart.add(name, ink, Shape::line(middles(&buckets, levels)));
+            }
         }
         if low > 0.0 && high > LOG_FROM_RATIO * low {
             chart.y.scale = AxisScale::Log;

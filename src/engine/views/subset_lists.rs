@@ -68,6 +68,7 @@ impl Lists<'_> {
     fn when(&self, selection: &Selection) -> Cell {
         let say = |time| self.engine.clock().say(time);
         Cell::text(match (selection.onset, selection.end) {
+            (Some(onset), Some(end)) if say(onset) == say(end) => say(onset),
             (Some(onset), Some(end)) => format!("{} to {}", say(onset), say(end)),
             (Some(onset), None) => format!("since {}", say(onset)),
             (None, Some(end)) => format!("until {}", say(end)),
