@@ -7,10 +7,10 @@ use crate::table::{Grid, Timestamp};
 pub const FEWEST_CYCLES: usize = 3;
 
 impl Grid {
-    /// The samples in a day, if the grid covers most of one, finely enough to show its shape.
+    /// The samples in a day, if the grid is fine enough to show the shape of one.
     pub fn day_length(&self) -> Option<usize> {
         let day = (Timestamp::DAY as f64 / self.step as f64).round() as usize;
-        (self.start.is_some() && day >= 4 && self.samples() >= day - day / 4).then_some(day)
+        (self.start.is_some() && day >= 4).then_some(day)
     }
 
     /// The same, if the grid covers enough days to show their usual shape.

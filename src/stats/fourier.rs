@@ -58,36 +58,49 @@ pub fn fast_length(length: usize) -> usize {
     lengths.find(|&fast| fast >= length).unwrap_or(32 * unit)
 }
 
-/// The unscaled DCT-II of two or more values (Makhoul 1980).
-pub fn cosine_transform(values: &[f32]) -> Vec<f32> {
-    let (length, plan) = (values.len(), Plan::of(values.len()));
-    let mut woven = vec![values[length - 1]; length];
-    let (even, odd) = woven.split_at_mut(length.div_ceil(2));
-    for ((even, odd), two) in even.iter_mut().zip(odd.iter_mut().rev()).zip(values.as_chunks().0) {
-        [*even, *odd] = *two;
-    }
-    let mut bins = plan.forward(woven);
-    bins.iter_mut().zip(&plan.turns).for_each(|(bin, turn)| *bin *= turn);
-    let mut waves = Vec::with_capacity(length);
-    waves.extend(bins.iter().map(|bin| bin.re));
-    waves.extend(bins[1..length.div_ceil(2)].iter().rev().map(|bin| -bin.im));
-    waves
-}
+/// The cosine basis of one length, of two or more.
+pub struct Cosines(Rc<Plan>);
 
-/// The values whose [`cosine_transform`] is `waves`.
-pub fn from_cosines(mut waves: Vec<f32>) -> Vec<f32> {
-    let (length, plan) = (waves.len(), Plan::of(waves.len()));
-    let scale = (length as f32).recip();
-    let mut bins = vec![Complex32::new(waves[0] * scale, 0.0)];
-    let mirrored = plan.turns[1..].iter().zip(&waves[1..]).zip(waves.iter().rev());
-    bins.extend(mirrored.map(|((turn, &re), &im)| Complex32::new(re, -im) * turn.conj() * scale));
-    let woven = plan.inverse(bins);
-    let (even, odd) = woven.split_at(length.div_ceil(2));
-    waves[length - 1] = even[even.len() - 1];
-    for ((&even, &odd), two) in even.iter().zip(odd.iter().rev()).zip(waves.as_chunks_mut().0) {
-        *two = [even, odd];
+impl Cosines {
+    pub fn new(length: usize) -> Self {
+        Self(Plan::of(length))
     }
-    waves
+
+    /// The unscaled DCT-II (Makhoul 1980).
+    pub fn waves(&self, values: &[f32]) -> Vec<f32> {
+        let (length, plan) = (values.len(), &self.0);
+        let mut woven = vec![values[length - 1]; length];
+        let (even, odd) = woven.split_at_mut(length.div_ceil(2));
+        for ((even, odd), two) in
+            even.iter_mut().zip(odd.iter_mut().rev()).zip(values.as_chunks().0)
+        {
+            [*even, *odd] = *two;
+        }
+        let mut bins = plan.forward(woven);
+        bins.iter_mut().zip(&plan.turns).for_each(|(bin, turn)| *bin *= turn);
+        let mut waves = Vec::with_capacity(length);
+        waves.extend(bins.iter().map(|bin| bin.re));
+        waves.extend(bins[1..length.div_ceil(2)].iter().rev().map(|bin| -bin.im));
+        waves
+    }
+
+    /// The reverse of [`Self::waves`].
+    pub fn values(&self, mut waves: Vec<f32>) -> Vec<f32> {
+        let (length, plan) = (waves.len(), &self.0);
+        let scale = (length as f32).recip();
+        let mut bins = vec![Complex32::new(waves[0] * scale, 0.0)];
+        let mirrored = plan.turns[1..].iter().zip(&waves[1..]).zip(waves.iter().rev());
+        bins.extend(
+            mirrored.map(|((turn, &re), &im)| Complex32::new(re, -im) * turn.conj() * scale),
+        );
+        let woven = plan.inverse(bins);
+        let (even, odd) = woven.split_at(length.div_ceil(2));
+        waves[length - 1] = even[even.len() - 1];
+        for ((&even, &odd), two) in even.iter().zip(odd.iter().rev()).zip(waves.as_chunks_mut().0) {
+            *two = [even, odd];
+        }
+        waves
+    }
 }
 
 /// A series' Fourier transform, with gaps as zeros and room to shift it by `reach` samples.
@@ -99,9 +112,13 @@ pub struct Transform {
 
 impl Transform {
     pub fn new(values: &[f32], reach: usize) -> Self {
-        let length = fast_length(values.len() + reach + 1);
+        Self::padded(values, fast_length(values.len() + reach + 1), reach)
+    }
+
+    fn padded(values: &[f32], length: usize, reach: usize) -> Self {
         let mut padded = Vec::with_capacity(length);
-        padded.extend(values.iter().map(|&value| if value.is_nan() { 0.0 } else { value }));
+        padded.extend_from_slice(values);
+        super::vector::zero_gaps(&mut padded);
         padded.resize(length, 0.0);
         Self { bins: Plan::of(length).forward(padded), length, reach }
     }
@@ -113,6 +130,13 @@ impl Transform {
         let sums = Plan::of(self.length).inverse(bins);
         let wanted = sums[self.length - self.reach..].iter().chain(&sums[..=self.reach]);
         wanted.map(|sum| sum / self.length as f32).collect()
+    }
+
+    /// The sums of `own[t] * onward[t + lag]` for each lag from 0, where `onward` begins with `own`.
+    pub fn onward_products(own: &[f32], onward: &[f32], lags: usize) -> Vec<f32> {
+        let ours = Self::new(own, lags);
+        let longer = (onward.len() > own.len()).then(|| Self::padded(onward, ours.length, lags));
+        ours.lagged_products(longer.as_ref().unwrap_or(&ours)).split_off(lags)
     }
 
     /// The periodogram, and the length of which bin `k` is the `k`-th harmonic.
@@ -136,9 +160,10 @@ mod tests {
             let values: Vec<f32> = (0..length).map(|t| (t * t % 7) as f32).collect();
             let cosine = |k, t| (PI * k as f32 * (t as f32 + 0.5) / length as f32).cos();
             let wave = |k| (0..length).map(|t| values[t] * cosine(k, t)).sum();
-            let waves = cosine_transform(&values);
+            let basis = Cosines::new(length);
+            let waves = basis.waves(&values);
             assert_close(&waves, &(0..length).map(wave).collect::<Vec<f32>>());
-            assert_close(&from_cosines(waves), &values);
+            assert_close(&basis.values(waves), &values);
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod association;
 pub mod blocking;
+pub mod direction;
 pub mod distributions;
 pub mod fourier;
 pub mod histogram;

@@ -17,10 +17,7 @@ impl Autocorrelation {
         let mut present = std::mem::take(&mut packed.values);
         vector::centre(&mut present);
         let count = present.len();
-        let products = |values: Vec<f32>| {
-            let transform = Transform::new(&packed.spread(values), lags);
-            transform.lagged_products(&transform).into_iter().skip(lags).map(f64::from)
-        };
+        let products = |values: Vec<f32>| lagged_sums(packed.spread(values), lags).into_iter();
         let without_gaps = |lag: usize| values.len().saturating_sub(lag) as f64;
         let pairs: Vec<f64> = if count == values.len() {
             (0..=lags).map(without_gaps).collect()
@@ -34,6 +31,28 @@ impl Autocorrelation {
         let share = |sum: &f64| if sums[0] > 0.0 { (sum / sums[0]).clamp(-1.0, 1.0) } else { 0.0 };
         Self { at_lag: sums.iter().map(share).collect(), pairs }
     }
+}
+
+/// The sum of the products of the values at each lag from 0, with gaps as zeros. It is taken in
+/// stretches that stay in the processor's cache.
+fn lagged_sums(mut values: Vec<f32>, lags: usize) -> Vec<f64> {
+    /// Up to this many lags, plain products are faster than a transform.
+    const FEW_LAGS: usize = 128;
+    const STRETCH: usize = 1 << 14;
+    let stretch = if lags <= FEW_LAGS { STRETCH / 8 } else { STRETCH.max(4 * lags) };
+    values.chunks_mut(STRETCH).for_each(vector::zero_gaps);
+    let mut sums = vec![0.0; lags + 1];
+    for start in (0..values.len()).step_by(stretch) {
+        let onward = &values[start..values.len().min(start + stretch + lags)];
+        let own = &onward[..onward.len().min(stretch)];
+        let products: Vec<f32> = if lags <= FEW_LAGS {
+            (0..=lags.min(onward.len())).map(|lag| vector::dot(own, &onward[lag..])).collect()
+        } else {
+            Transform::onward_products(own, onward, lags)
+        };
+        sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += f64::from(product));
+    }
+    sums
 }
 
 /// The correlation of each value with the next.
@@ -112,6 +131,18 @@ mod tests {
         let (weights, partial) = yule_walker(&[1.0, 0.8, 0.5, 0.3]);
         assert_close(&weights, &[1.181818, -0.590909, 0.181818]);
         assert_close(&partial, &[0.8, -0.388889, 0.181818]);
+    }
+
+    #[test]
+    fn stretches_lose_no_product_at_their_edges() {
+        let values: Vec<f32> = (0..40_000_usize).map(|t| (t * t % 7) as f32 - 2.0).collect();
+        for lags in [5, 300] {
+            let sums = lagged_sums(values.clone(), lags);
+            for lag in [0, 1, lags] {
+                let plain: f32 = values.iter().zip(&values[lag..]).map(|(x, y)| x * y).sum();
+                assert!((sums[lag] - f64::from(plain)).abs() < 0.2, "lag {lag} of {lags}");
+            }
+        }
     }
 
     #[test]

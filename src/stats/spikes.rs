@@ -1,6 +1,7 @@
 //! Series made ready for `f32` arithmetic: gaps closed up, scaled, and spikes clipped.
 
-use super::{order, vector};
+use super::order;
+use super::vector::{self, RUN};
 use wide::{f32x4, f64x2};
 
 /// A median of this many evenly spread values is within a few percent of the median of all.
@@ -21,25 +22,20 @@ pub struct Packed<'a> {
 
 impl<'a> Packed<'a> {
     pub fn new(source: &'a [f64]) -> Self {
-        // A product with zero is zero for every value but a gap.
-        let (twos, last) = source.as_chunks::<2>();
-        let start = f64x2::splat(last.first().or(source.first()).copied().unwrap_or(0.0));
-        let (low, high, gaps) = twos
-            .iter()
-            .map(|&two| f64x2::from_array(two))
-            .fold((start, start, start * 0.0), |(low, high, gaps), two| {
-                (low.fast_min(two), high.fast_max(two), gaps + two * 0.0)
-            });
-        if gaps.reduce_add() != 0.0 {
+        let (low, high, has_gaps) = survey(source);
+        if has_gaps {
             let present: Vec<f64> = source.iter().copied().filter(|v| v.is_finite()).collect();
             let Packed { values, centre, scale, .. } = Packed::new(&present);
             return Self { source, values, centre, scale };
         }
         let mut some: Vec<f64> = source.iter().copied().step_by(source.len() / 32 + 1).collect();
         let centre = order::median(&mut some).unwrap_or(0.0);
-        let scale = (high.reduce_max() - centre).max(centre - low.reduce_min()).min(f64::MAX);
+        let scale = (high - centre).max(centre - low).min(f64::MAX);
         let shrink = if scale.is_normal() { scale.recip() } else { 0.0 };
-        let values = source.iter().map(|value| (value * shrink - centre * shrink) as f32).collect();
+        let mut values = vec![0.0; source.len()];
+        for (packed, source) in values.chunks_mut(RUN).zip(source.chunks(RUN)) {
+            pack(packed, source, centre, shrink);
+        }
         Self { source, values, centre, scale: if shrink > 0.0 { scale } else { 0.0 } }
     }
 
@@ -60,20 +56,57 @@ impl<'a> Packed<'a> {
         spread
     }
 
-    pub fn in_units(&self, value: f32) -> f64 {
-        self.centre + f64::from(value) * self.scale
-    }
-
     /// [`Self::spread`], in the series' own units.
     pub fn restore(&self, packed: Vec<f32>) -> Vec<f64> {
-        self.spread(packed).into_iter().map(|value| self.in_units(value)).collect()
+        let mut values = Vec::with_capacity(self.source.len());
+        self.spread(packed).chunks(RUN).for_each(|run| self.unpack(run, &mut values));
+        values
     }
+
+    #[inline(never)]
+    fn unpack(&self, run: &[f32], values: &mut Vec<f64>) {
+        values.extend(run.iter().map(|&value| self.centre + f64::from(value) * self.scale));
+    }
+}
+
+#[inline(never)]
+fn pack(packed: &mut [f32], values: &[f64], centre: f64, shrink: f64) {
+    for (packed, value) in packed.iter_mut().zip(values) {
+        *packed = (value * shrink - centre * shrink) as f32;
+    }
+}
+
+/// The least and the most of the values that are there.
+pub fn extent(values: &[f64]) -> (f64, f64) {
+    let (low, high, _) = survey(values);
+    (low, high)
+}
+
+/// The extent, and whether any value is not finite.
+fn survey(values: &[f64]) -> (f64, f64, bool) {
+    #[inline(never)]
+    fn widened([mut low, mut high, mut gaps]: [f64x2; 3], run: &[f64]) -> [f64x2; 3] {
+        let mut add = |two: f64x2| {
+            (low, high) = (two.simd_lt(low).select(two, low), two.simd_gt(high).select(two, high));
+            // A product with zero is zero for every value but a gap.
+            gaps += two * 0.0;
+        };
+        add(f64x2::splat(run[run.len() - 1]));
+        for &two in run.as_chunks().0 {
+            add(f64x2::from_array(two));
+        }
+        [low, high, gaps]
+    }
+    let start = [f64::MAX, f64::MIN, 0.0].map(f64x2::splat);
+    let [low, high, gaps] = values.chunks(RUN).fold(start, widened);
+    (low.reduce_min(), high.reduce_max(), gaps.reduce_add() != 0.0)
 }
 
 /// The series with its spikes clipped and its gaps kept.
 pub fn without_spikes(values: &[f64]) -> Vec<f64> {
-    let packed = Packed::new(values);
-    packed.restore(clipped(&packed.values))
+    let mut packed = Packed::new(values);
+    let calm = clipped(&std::mem::take(&mut packed.values));
+    packed.restore(calm)
 }
 
 /// Each value held within three standard deviations of the noise from the running median of seven.
@@ -82,12 +115,20 @@ pub fn clipped(values: &[f32]) -> Vec<f32> {
     // At the ends of a slope, the mirrored median is up to two steps off.
     let reach = SPIKE * noise + 2.0 * slope.abs();
     let mut levels = medians_of_seven(values);
+    for (levels, values) in levels.chunks_mut(RUN).zip(values.chunks(RUN)) {
+        hold_near(levels, values, reach);
+    }
+    levels
+}
+
+/// Replaces each level with its value, held within `reach` of it.
+#[inline(never)]
+fn hold_near(levels: &mut [f32], values: &[f32], reach: f32) {
     for (level, &value) in levels.iter_mut().zip(values) {
         let (low, high) = (*level - reach, *level + reach);
         let raised = if value < low { low } else { value };
         *level = if raised > high { high } else { raised };
     }
-    levels
 }
 
 /// The usual step between neighbours, and the standard deviation of the noise that the steps show.
@@ -106,34 +147,43 @@ fn slope_and_noise(values: &[f32]) -> (f32, f32) {
     (usual as f32, (deviation / std::f64::consts::SQRT_2) as f32)
 }
 
-/// The running median of seven, mirrored at the ends, by a selection network on four lanes.
+/// The running median of seven, mirrored at the ends.
 pub fn medians_of_seven(values: &[f32]) -> Vec<f32> {
     let length = values.len();
     if length < 4 {
         return values.to_vec();
     }
-    let mut padded = Vec::with_capacity(length + 9);
-    padded.extend(values[1..4].iter().rev());
-    padded.extend_from_slice(values);
-    padded.extend(values[length - 4..length - 1].iter().rev().chain(&[0.0; 3]));
+    let mirrored = |at: usize| match at.checked_sub(3) {
+        Some(t) => values[t.min((2 * length - 2).saturating_sub(t))],
+        None => values[3 - at],
+    };
     let mut medians = vec![0.0; length.next_multiple_of(4)];
-    for (four, near) in medians.as_chunks_mut().0.iter_mut().zip(padded.windows(10).step_by(4)) {
-        let lane =
-            |at: usize| f32x4::from_array([near[at], near[at + 1], near[at + 2], near[at + 3]]);
-        let mut wires = [lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6)];
-        #[rustfmt::skip]
-        let network = [
-            (0, 5), (0, 3), (1, 6), (2, 4), (0, 1), (3, 5), (2, 6),
-            (2, 3), (3, 6), (4, 5), (1, 4), (1, 3), (3, 4),
-        ];
-        for (low, high) in network {
-            (wires[low], wires[high]) =
-                (wires[low].fast_min(wires[high]), wires[low].fast_max(wires[high]));
+    for (run, start) in medians.chunks_mut(RUN).zip((0_usize..).step_by(RUN)) {
+        let end = start + run.len() + 3;
+        match start.checked_sub(3).and_then(|first| values.get(first..end)) {
+            Some(near) => fill_with_medians(run, near),
+            None => fill_with_medians(run, &(start..end + 3).map(mirrored).collect::<Vec<_>>()),
         }
-        *four = wires[3].to_array();
     }
     medians.truncate(length);
     medians
+}
+
+/// The median of each seven in a row of `values`, by a selection network on four lanes.
+#[inline(never)]
+fn fill_with_medians(medians: &mut [f32], values: &[f32]) {
+    let order = |a: f32x4, b: f32x4| (a.fast_min(b), a.fast_max(b));
+    for (at, four) in medians.as_chunks_mut().0.iter_mut().enumerate() {
+        let near = &values[4 * at..4 * at + 10];
+        let lane = |at: usize| f32x4::from_array(near[at..].as_chunks().0[0]);
+        let ((a, f), (b, g), (c, e)) =
+            (order(lane(0), lane(5)), order(lane(1), lane(6)), order(lane(2), lane(4)));
+        let (a, d) = order(a, lane(3));
+        let (b, (d, f), (c, g)) = (a.fast_max(b), order(d, f), order(c, g));
+        let (d, e) = (c.fast_max(d).fast_min(g), e.fast_min(f));
+        let (b, e) = order(b, e);
+        *four = b.fast_max(d).fast_min(e).to_array();
+    }
 }
 
 /// The median of the values that are there, from at most `most` evenly spread ones.
@@ -149,11 +199,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_extent_passes_over_gaps() {
+        assert_eq!(extent(&[f64::NAN, 3.0, -1.0, f64::NAN, 7.0]), (-1.0, 7.0));
+    }
+
+    #[test]
     fn the_network_finds_the_median_of_every_pattern() {
         // A network that is right on zeros and ones is right on all values.
         for pattern in 0..128_u32 {
             let values: Vec<f32> = (0..7).map(|bit| (pattern >> bit & 1) as f32).collect();
             assert_eq!(medians_of_seven(&values)[3], f32::from(pattern.count_ones() > 3));
+        }
+    }
+
+    #[test]
+    fn medians_are_mirrored_at_the_ends_and_whole_between_runs() {
+        for length in [4, 5, 7, RUN, RUN + 2, 3 * RUN + 1] {
+            let values: Vec<f32> = (0..length).map(|t| (t * t * 31 % 101) as f32).collect();
+            let last = length as isize - 1;
+            let at = |t: isize| f64::from(values[(last - (last - t.abs()).abs()) as usize]);
+            let plain = |t| order::median(&mut [-3, -2, -1, 0, 1, 2, 3].map(|off| at(t + off)));
+            let found = medians_of_seven(&values).into_iter().map(|median| Some(median.into()));
+            assert!(found.eq((0..=last).map(plain)), "{length} values");
         }
     }
 

@@ -1,33 +1,35 @@
 //! The indexes that compare subspaces: CoHiVa (Tosi, Casolari and Colajanni) and LoCo
 //! (Papadimitriou, Sun and Yu 2006). `docs/series.md` says how each step of the paper is read.
 
-use crate::stats::ranking::descending;
-use nalgebra::{DMatrix, DVector};
+use super::ranking::descending;
+use nalgebra::{DMatrix, DVector, DVectorView};
 
 /// The principal vectors are those that make up this share of the energy (section 3.2).
 const ENERGY_KEPT: f64 = 0.9;
+/// A vector is built only if its rough R/S is this share of the limit. Most are fast, and far below.
+const WORTH_BUILDING: f64 = 0.5;
 /// LoCo's authors keep four vectors.
 const LOCO_VECTORS: usize = 4;
 /// The shortest window that leaves enough rows for a rescaled range.
 pub const SHORTEST_WINDOW: usize = 12;
 
 /// A window of a series as its trajectory matrix: row `t` holds the samples from `t` on.
-/// Only the products of its columns are kept, and they follow the window in O(columns²) a sample.
+/// Only the products of its first column with each column are kept. They follow the window in
+/// O(columns) a sample, and the other products follow from them, as each column is the last shifted.
 pub struct Trajectory<'a> {
     series: &'a [f64],
     start: usize,
     rows: usize,
-    products: DMatrix<f64>,
-    sums: DVector<f64>,
+    with_first: Vec<f64>,
 }
 
 impl<'a> Trajectory<'a> {
     /// The first `window` samples, at least [`SHORTEST_WINDOW`], of a centred series without gaps.
     pub fn new(series: &'a [f64], window: usize) -> Self {
         let columns = (window / 5).clamp(4, 48);
-        let (products, sums) = (DMatrix::zeros(columns, columns), DVector::zeros(columns));
-        let mut trajectory = Self { series, start: 0, rows: window - columns + 1, products, sums };
-        (0..trajectory.rows).for_each(|row| trajectory.count_row(row, 1.0));
+        let rows = window - columns + 1;
+        let mut trajectory = Self { series, start: 0, rows, with_first: vec![0.0; columns] };
+        (0..rows).for_each(|row| trajectory.count_row(row, 1.0));
         trajectory
     }
 
@@ -39,14 +41,32 @@ impl<'a> Trajectory<'a> {
         self.start = start;
     }
 
+    #[inline(never)]
     fn count_row(&mut self, row: usize, weight: f64) {
-        let row = DVector::from_column_slice(&self.series[row..row + self.sums.len()]);
-        self.products.ger(weight, &row, &row, 1.0);
-        self.sums.axpy(weight, &row, 1.0);
+        let first = weight * self.series[row];
+        self.with_first.iter_mut().zip(&self.series[row..]).for_each(|(sum, x)| *sum += first * x);
+    }
+
+    /// The products of the columns of the window less its mean, in the lower triangle.
+    fn products(&self, mean: f64) -> DMatrix<f64> {
+        let (columns, window) = (self.with_first.len(), self.window());
+        let (head, tail) = (&window[..columns - 1], &window[self.rows..]);
+        let mut sums = vec![window[..self.rows].iter().sum::<f64>()];
+        (0..columns - 1).for_each(|at| sums.push(sums[at] + tail[at] - head[at]));
+        let mut products = DMatrix::zeros(columns, columns);
+        for (lag, mut product) in self.with_first.iter().copied().enumerate() {
+            for (j, i) in (lag..columns).enumerate() {
+                products[(i, j)] = product - mean * (sums[i] + sums[j] - mean * self.rows as f64);
+                if i < head.len() {
+                    product += tail[i] * tail[j] - head[i] * head[j];
+                }
+            }
+        }
+        products
     }
 
     fn window(&self) -> &[f64] {
-        &self.series[self.start..self.start + self.rows + self.sums.len() - 1]
+        &self.series[self.start..self.start + self.rows + self.with_first.len() - 1]
     }
 
     fn mean(&self) -> f64 {
@@ -58,11 +78,9 @@ impl<'a> Trajectory<'a> {
         if self.window().iter().all(|&value| value == self.window()[0]) {
             return Vec::new();
         }
-        let (mean, columns) = (self.mean(), self.sums.len());
-        let centred = DMatrix::from_fn(columns, columns, |i, j| {
-            self.products[(i, j)] - mean * (self.sums[i] + self.sums[j] - mean * self.rows as f64)
-        });
-        let Some(eigen) = centred.try_symmetric_eigen(1e-14, 10_000) else { return Vec::new() };
+        let Some(eigen) = self.products(self.mean()).try_symmetric_eigen(1e-12, 10_000) else {
+            return Vec::new();
+        };
         let vectors = eigen.eigenvectors.column_iter().map(|vector| vector.into_owned());
         let mut patterns: Vec<_> = eigen.eigenvalues.iter().copied().zip(vectors).collect();
         descending(&mut patterns, |one| one.0);
@@ -77,17 +95,13 @@ impl<'a> Trajectory<'a> {
             wanted -= energy;
             wanted + energy > 0.0
         });
-        let window = DVector::from_column_slice(self.window()).add_scalar(-self.mean());
-        let time_side = |(_, lag_side): &(f64, DVector<f64>)| {
-            let mut vector = DVector::zeros(self.rows);
-            for (column, &weight) in lag_side.iter().enumerate() {
-                vector.axpy(weight, &window.rows(column, self.rows), 1.0);
-            }
-            vector.normalize()
-        };
-        let limit = white_noise_range(self.rows);
+        let (mean, limit) = (self.mean(), white_noise_range(self.rows));
+        let window: Vec<f64> = self.window().iter().map(|value| value - mean).collect();
+        let mut walk = vec![0.0];
+        window.iter().for_each(|value| walk.push(walk[walk.len() - 1] + value));
         principal
-            .map(time_side)
+            .filter(|pattern| rough_rescaled_range(&walk, pattern) > WORTH_BUILDING * limit)
+            .map(|pattern| time_side(&window, &pattern.1))
             .filter(|vector| rescaled_range(vector.as_slice()) > limit)
             .collect()
     }
@@ -117,6 +131,16 @@ fn projected_length(vector: &DVector<f64>, onto: &[DVector<f64>]) -> f64 {
     onto.iter().fold(0.0, |sum, axis| sum + axis.dot(vector).powi(2)).sqrt().min(1.0)
 }
 
+/// The trajectory matrix of `window` times a lag-side vector, at length 1.
+#[inline(never)]
+fn time_side(window: &[f64], lag_side: &DVector<f64>) -> DVector<f64> {
+    let mut vector = vec![0.0; window.len() + 1 - lag_side.len()];
+    for (column, weight) in lag_side.iter().enumerate() {
+        vector.iter_mut().zip(&window[column..]).for_each(|(sum, value)| *sum += weight * value);
+    }
+    DVector::from_vec(vector).normalize()
+}
+
 /// Hurst's R/S (equations 4 to 6). At one length, it orders vectors as their exponent does.
 fn rescaled_range(values: &[f64]) -> f64 {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -129,6 +153,20 @@ fn rescaled_range(values: &[f64]) -> f64 {
     (high - low) / (squares / values.len() as f64).sqrt()
 }
 
+/// A pattern's R/S without its time-side vector, from about 2√rows points of that vector's running
+/// sum. These follow from `walk`, the window's own.
+#[inline(never)]
+fn rough_rescaled_range(walk: &[f64], (energy, lag_side): &(f64, DVector<f64>)) -> f64 {
+    let rows = walk.len() - lag_side.len();
+    let sum_before =
+        |row: usize| DVectorView::from_slice(&walk[row..], lag_side.len()).dot(lag_side);
+    let first = sum_before(0);
+    let mean = (sum_before(rows) - first) / rows as f64;
+    let points = (0..rows).step_by(rows.isqrt() / 2).map(|row| sum_before(row) - mean * row as f64);
+    let (low, high) = points.fold((first, first), |(low, high), x| (low.min(x), high.max(x)));
+    (high - low) / (energy / rows as f64 - mean * mean).max(f64::MIN_POSITIVE).sqrt()
+}
+
 /// The 97.5% point of white noise's R/S: that of a Brownian bridge's range, less a fitted
 /// allowance for discrete steps.
 fn white_noise_range(length: usize) -> f64 {
@@ -139,7 +177,7 @@ fn white_noise_range(length: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::made::Maker;
+    use crate::stats::{association::centred, made::Maker, moments::Moments};
 
     #[test]
     fn the_white_noise_band_holds_at_every_length() {
@@ -151,19 +189,43 @@ mod tests {
         }
     }
 
+    /// The trend vectors of a window by the paper's steps alone, with nothing carried over.
+    fn from_scratch(window: &[f64]) -> Vec<DVector<f64>> {
+        let (window, columns) = (centred(window), (window.len() / 5).clamp(4, 48));
+        let rows = window.len() - columns + 1;
+        let trajectory = DMatrix::from_fn(rows, columns, |row, column| window[row + column]);
+        let decomposed = trajectory.svd(true, false);
+        let energies = decomposed.singular_values.map(|value| value * value);
+        let is_principal = |at: usize| energies.rows(0, at).sum() < ENERGY_KEPT * energies.sum();
+        let time_sides = decomposed.u.unwrap();
+        let vectors = (0..columns).filter(|&at| is_principal(at)).map(|at| time_sides.column(at));
+        let limit = white_noise_range(rows);
+        vectors
+            .map(|one| one.into_owned())
+            .filter(|one| rescaled_range(one.as_slice()) > limit)
+            .collect()
+    }
+
     #[test]
     fn sliding_gives_what_a_full_recomputation_gives() {
-        let mut maker = Maker::new(2);
-        let trend = maker.waves(500);
-        let [a, b] = [0.2, 0.3].map(|noise| maker.noisy(&trend, noise));
-        let [mut sliding_a, mut sliding_b] = [&a, &b].map(|series| Trajectory::new(series, 150));
-        for start in [1, 2, 40, 350] {
-            sliding_a.slide_to(start);
-            sliding_b.slide_to(start);
-            let [fresh_a, fresh_b] = [&a, &b].map(|series| Trajectory::new(&series[start..], 150));
-            assert!((sliding_a.cohiva(&sliding_b) - fresh_a.cohiva(&fresh_b)).abs() < 1e-8);
-            assert!((sliding_a.loco(&sliding_b) - fresh_a.loco(&fresh_b)).abs() < 1e-8);
-            assert!(fresh_a.cohiva(&fresh_b) > 0.1);
+        for (seed, window) in [12, 30, 150, 600].into_iter().cycle().take(24).enumerate() {
+            let mut maker = Maker::new(seed as u64);
+            let trend = maker.waves(window + 400);
+            let [a, mut b] = [0.02, 0.5].map(|noise| maker.noisy(&trend, noise));
+            (0..seed).for_each(|_| b[maker.between(0.0, 400.0) as usize] += 9.0);
+            let [mut sliding_a, mut sliding_b] = [&a, &b].map(|one| Trajectory::new(one, window));
+            for start in [1, 40, 400] {
+                sliding_a.slide_to(start);
+                sliding_b.slide_to(start);
+                let [fresh_a, fresh_b] = [&a, &b].map(|one| Trajectory::new(&one[start..], window));
+                assert!((sliding_a.loco(&sliding_b) - fresh_a.loco(&fresh_b)).abs() < 1e-7);
+                let [ours, theirs] = [&a, &b].map(|one| from_scratch(&one[start..][..window]));
+                let lengths = ours.iter().map(|one| projected_length(one, &theirs));
+                let lengths = lengths.chain(theirs.iter().map(|one| projected_length(one, &ours)));
+                let full = Moments::of(lengths).mean().unwrap_or(0.0);
+                assert!((sliding_a.cohiva(&sliding_b) - full).abs() < 1e-6, "{seed} at {start}");
+                assert!(full > 0.0 || window < 600);
+            }
         }
     }
 }

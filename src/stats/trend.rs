@@ -18,7 +18,7 @@ const TREND_EVIDENCE: f32 = 4.5;
 /// A line stands this far above ln(waves), in units of the noise: once in 200 white series.
 const LINE_MARGIN: f32 = 5.0;
 /// How far a wave's own power, as against the model's, decides its weight.
-const LOCAL_SHARE: f32 = 0.9;
+const LOCAL_SHARE: f32 = 0.7;
 
 /// How a series' variance is spread over the speeds of change.
 #[derive(Clone, Debug)]
@@ -66,7 +66,9 @@ impl Trend {
         let length = fourier::fast_length(values.len());
         let mut mirrored = values.to_vec();
         mirrored.extend(values.iter().rev().take(length - values.len()));
-        let mut waves = fourier::cosine_transform(&mirrored);
+        let basis = fourier::Cosines::new(length);
+        let mut waves = basis.waves(&mirrored);
+        drop(mirrored);
         let bands = bands(length);
         let powers_of = |waves: &[f32]| -> Vec<f32> {
             bands.iter().map(|band| vector::energy(&waves[band.clone()]) as f32).collect()
@@ -79,11 +81,11 @@ impl Trend {
         let local = local_powers(&waves, noise);
         let line = (length as f32).ln() + LINE_MARGIN;
         let found = evidence > TREND_EVIDENCE || vector::largest(&local) > line;
-        let gains = gains(local, &bands, &signal, line);
+        let gains = gains(local, &waves, noise, &bands, &signal, line);
         waves.iter_mut().zip(&gains).skip(1).for_each(|(wave, gain)| *wave *= gain);
         let powers = powers_of(&waves);
         let reliability = 1.0 - noise * vector::energy(&gains) as f32 / powers.iter().sum::<f32>();
-        let mut smooth = fourier::from_cosines(waves);
+        let mut smooth = basis.values(waves);
         smooth.truncate(values.len());
         let spectrum = Spectrum::new(powers, &bands, filled);
         Self { values: smooth, found, reliability, spectrum, spectrum_with_noise }
@@ -96,12 +98,15 @@ fn bands(length: usize) -> Vec<Range<usize>> {
         .collect()
 }
 
-/// The power of one wave of noise: the median of nine stretches, so that lines do not raise it.
+/// The power of one wave of noise: the mean of nine stretches, each held to twice their median so
+/// that lines do not raise it. The median alone is noisier, and too low.
 fn noise_floor(waves: &[f32]) -> f32 {
     let upper = &waves[waves.len() / 3..];
     let width = (upper.len() / 9).max(12).min(upper.len());
     let mut stretches: Vec<f64> = upper.rchunks_exact(width).map(vector::energy).collect();
-    let floor = order::median(&mut stretches).unwrap_or(0.0) / width as f64;
+    let most = 2.0 * order::median(&mut stretches).unwrap_or(0.0);
+    let held: f64 = stretches.iter().map(|power| power.min(most)).sum();
+    let floor = held / (stretches.len() * width) as f64;
     floor.max(1e-12 * vector::energy(&waves[1..])).max(1e-30) as f32
 }
 
@@ -157,11 +162,21 @@ fn local_powers(waves: &[f32], noise: f32) -> Vec<f32> {
     powers
 }
 
-fn gains(mut local: Vec<f32>, bands: &[Range<usize>], signal: &[f32], line: f32) -> Vec<f32> {
+/// Each wave's share of signal: the model's, bent by the power near it, or a line's own.
+fn gains(
+    mut local: Vec<f32>,
+    waves: &[f32],
+    noise: f32,
+    bands: &[Range<usize>],
+    signal: &[f32],
+    line: f32,
+) -> Vec<f32> {
     for (band, &signal) in bands.iter().zip(signal) {
         let expected = (1.0 + signal).recip();
-        for power in &mut local[band.clone()] {
-            let relative = if *power * expected < 4.0 { *power * expected } else { 4.0 };
+        for (power, wave) in local[band.clone()].iter_mut().zip(&waves[band.clone()]) {
+            // With equal weights, a wave's own noise does least to raise its gain.
+            let near = expected * (4.0 * *power - wave * wave / noise) / 3.0;
+            let relative = if near < 4.0 { near } else { 4.0 };
             let modelled = signal * (1.0 - LOCAL_SHARE + LOCAL_SHARE * relative);
             let ratio = if *power > line && *power > modelled { *power } else { modelled };
             *power = ratio / (1.0 + ratio);

@@ -1,10 +1,11 @@
 //! Sums over long `f32` slices, four lanes at a time.
 
 use super::line::PairSums;
-use wide::{f32x4, f32x8, i16x8, i32x4};
+use wide::f32x4;
 
-/// Lanes are emptied into an `f64` this often, so that rounding does not grow with the length.
-const RUN: usize = 2048;
+/// Long slices are worked on in runs of this length. Sums are then emptied into an `f64` before their
+/// rounding grows, and a browser, which optimises a function only between calls, soon does so.
+pub const RUN: usize = 2048;
 
 #[inline]
 fn lanes(values: &[f32]) -> impl Iterator<Item = f32x4> {
@@ -50,6 +51,11 @@ pub fn smallest_step(values: &[f32]) -> f32 {
     steps.fold(f32x4::splat(f32::MAX), smaller).reduce_min()
 }
 
+#[inline(never)]
+pub fn zero_gaps(values: &mut [f32]) {
+    values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
+}
+
 pub fn centre(values: &mut [f32]) {
     let mean = mean(values);
     values.iter_mut().for_each(|value| *value -= mean);
@@ -64,54 +70,25 @@ pub fn normalise(values: &mut [f32]) {
 }
 
 /// The inner product of short slices, as far as both go.
-#[inline]
+#[inline(never)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let length = a.len().min(b.len());
     let (a, b) = (&a[..length], &b[..length]);
-    let whole = lanes(a).zip(lanes(b)).fold(f32x4::ZERO, |sum, (x, y)| sum + x * y).reduce_add();
-    (length - length % 4..length).fold(whole, |sum, at| sum + a[at] * b[at])
-}
-
-/// A vector of length 1 or 0 in 16-bit fixed point, where products are four times as fast.
-pub struct Direction(Vec<i16x8>);
-
-impl Direction {
-    const ONE: f32 = 32_000.0;
-
-    pub fn of(mut values: Vec<f32>) -> Self {
-        normalise(&mut values);
-        values.resize(values.len().next_multiple_of(8), 0.0);
-        let fixed = |eight: &[f32; 8]| {
-            i16x8::from_i32x8_saturate((f32x8::from_array(*eight) * Self::ONE).round_int())
+    // Four sums run side by side, so that no addition waits for another.
+    let mut sums = [f32x4::ZERO; 4];
+    for (x, y) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        let product = |at: usize| {
+            f32x4::from_array(x.as_chunks().0[at]) * f32x4::from_array(y.as_chunks().0[at])
         };
-        Self(values.as_chunks().0.iter().map(fixed).collect())
+        sums = [
+            sums[0] + product(0),
+            sums[1] + product(1),
+            sums[2] + product(2),
+            sums[3] + product(3),
+        ];
     }
-
-    /// The cosine of the angle to each of four directions as long as this one, which is read once.
-    #[inline(never)]
-    pub fn cosines(&self, [a, b, c, d]: [&Self; 4]) -> [f32; 4] {
-        let mut sums = [i32x4::ZERO; 4];
-        let others = a.0.iter().zip(&b.0).zip(c.0.iter().zip(&d.0));
-        for (ours, ((&a, &b), (&c, &d))) in self.0.iter().zip(others) {
-            sums = [
-                sums[0] + ours.dot(a),
-                sums[1] + ours.dot(b),
-                sums[2] + ours.dot(c),
-                sums[3] + ours.dot(d),
-            ];
-        }
-        [Self::scaled(sums[0]), Self::scaled(sums[1]), Self::scaled(sums[2]), Self::scaled(sums[3])]
-    }
-
-    #[inline]
-    pub fn cosine(&self, other: &Self) -> f32 {
-        Self::scaled(self.0.iter().zip(&other.0).fold(i32x4::ZERO, |sum, (a, &b)| sum + a.dot(b)))
-    }
-
-    #[inline]
-    fn scaled(sums: i32x4) -> f32 {
-        (sums.reduce_add() as f32 * Self::ONE.powi(-2)).clamp(-1.0, 1.0)
-    }
+    let whole = (sums[0] + sums[1] + sums[2] + sums[3]).reduce_add();
+    (length - length % 16..length).fold(whole, |sum, at| sum + a[at] * b[at])
 }
 
 /// The sums of the places where neither value is NaN, as far as both slices go.
@@ -147,14 +124,6 @@ pub fn pair_sums(a: &[f32], b: &[f32]) -> PairSums {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn fixed_point_cosines_keep_four_digits() {
-        let [a, b] = [vec![3.0, 4.0, 0.0], vec![0.0, -5.0, 12.0]].map(Direction::of);
-        let found = a.cosines([&a, &b, &b, &Direction::of(vec![0.0; 3])]);
-        let expected = [1.0, -4.0 / 13.0, a.cosine(&b), 0.0];
-        assert!(found.iter().zip(expected).all(|(x, y)| (x - y).abs() < 1e-4), "{found:?}");
-    }
 
     #[test]
     fn lanes_give_what_a_plain_loop_gives_at_any_length() {

@@ -89,7 +89,8 @@ pub fn acf(grid: &Grid, position: usize, options: &AcfOptions) -> Acf {
         1.96 * shrunk / classic.pairs[lag].sqrt()
     };
     let periods = if reason.is_none() { periods(grid, &calm) } else { Vec::new() };
-    let skill = reason.is_none().then(|| skill(values, &periods)).flatten();
+    let skill =
+        reason.is_none().then(|| skill(values, periods.first().map(|one| one.samples))).flatten();
     let trend = list(&|lag| under.at_lag[lag] / signal);
     let text = match &reason {
         Some(reason) => format!("{name} {reason}, so it has no autocorrelation to show."),
@@ -138,9 +139,14 @@ fn lag_by_lag(index: Index, values: &[f64], lags: usize) -> Vec<Option<f64>> {
 /// The skill of the better of an AR model and the usual cycle, if it is clearly above none.
 /// Both are fitted to the first half and judged one step ahead on the second (Diebold and Mariano
 /// 1995). Ranks stand in for values, so that a few spikes decide nothing.
-fn skill(values: &[f64], periods: &[Cycle]) -> Option<f64> {
-    let cycle = periods.first().map(|period| period.samples);
+fn skill(values: &[f64], cycle: Option<usize>) -> Option<f64> {
     let recent = &values[values.len().saturating_sub(BACKTESTED.max(4 * cycle.unwrap_or(0)))..];
+    if let Some(cycle) = cycle.filter(|&cycle| cycle > BACKTESTED) {
+        let stride = 4 * cycle / BACKTESTED;
+        let thinned: Vec<f64> = recent.iter().copied().step_by(stride).collect();
+        let skills = [skill(values, None), skill(&thinned, Some(cycle / stride))];
+        return skills.into_iter().flatten().reduce(f64::max);
+    }
     let ranks = association::ranks(&order::present(recent.iter().copied()));
     let half = ranks.len() / 2;
     let mean = Moments::of(ranks[..half].iter().copied()).mean()?;
@@ -184,7 +190,9 @@ fn sentence(
         periods.iter().filter(|one| one.strength >= FAINT).map(length).collect();
     let repeats = format!("it repeats every {}", words::list(&clear, clear.len()));
     let fades = trend.iter().position(|value| value.is_some_and(|value| value < 0.5));
-    let with_time = PairSums::of(values.iter().enumerate().map(|(t, &value)| (t as f64, value)));
+    let with_time = PairSums::of(
+        (0..values.len()).step_by((values.len() / BACKTESTED) | 1).map(|t| (t as f64, values[t])),
+    );
     let straight = with_time.correlation().filter(|r| r.abs() > STRAIGHT && predictable);
     if let Some(direction) = straight {
         let way = if direction > 0.0 { "growth" } else { "decline" };

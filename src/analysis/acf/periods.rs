@@ -29,9 +29,7 @@ pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Cycle> {
     let mut found = search(&values[values.len().saturating_sub(LONGEST_SEARCHED)..]);
     let merged = values.len().div_ceil(LONGEST_SEARCHED);
     if merged > 1 {
-        let mean = |run: &[f64]| Moments::of(run.iter().copied()).mean();
-        let coarse: Vec<f64> =
-            values.chunks(merged).map(|run| mean(run).unwrap_or(f64::NAN)).collect();
+        let coarse: Vec<f64> = values.chunks(merged).map(mean).collect();
         let long = search(&coarse).into_iter().map(|(lag, strength)| (lag * merged, strength));
         found.extend(long.filter(|period| period.0 > LONGEST_SEARCHED / 8));
     }
@@ -46,6 +44,11 @@ pub fn periods(grid: &Grid, values: &[f64]) -> Vec<Cycle> {
     }
     periods.truncate(MOST_PERIODS);
     periods
+}
+
+#[inline(never)]
+fn mean(run: &[f64]) -> f64 {
+    Moments::of(run.iter().copied()).mean().unwrap_or(f64::NAN)
 }
 
 /// An hour, a day or a week, if the period is as near to one as a series of this length can tell.

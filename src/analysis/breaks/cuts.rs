@@ -154,9 +154,12 @@ impl<'a> Regression<'a> {
         let step = |at: usize| (self.x[at] - self.x[at - 1], self.y[at] - self.y[at - 1]);
         let steps = blocks.clone().skip(1).map(step);
         let products = Moments::of(steps.clone().map(|(x, y)| x * y));
-        let sums = PairSums::of(steps);
+        let sums = PairSums::of(steps.clone());
+        // Noise and fast cycles make each step undo the last, so that steps are not independent.
+        let (x, y): (Vec<f64>, Vec<f64>) = steps.unzip();
+        let worth = sums.count / (1.0 + 2.0 * (persistence(&x) * persistence(&y)).max(0.0));
         let are_many = products.sum.powi(2) > FEWEST_JOINT_STEPS * products.squares;
-        correlation_p_value(sums.correlation().filter(|_| are_many).unwrap_or(0.0), sums.count)
+        correlation_p_value(sums.correlation().filter(|_| are_many).unwrap_or(0.0), worth)
     }
 
     fn judge(&self, before: Range<usize>, after: Range<usize>, pairs: f64) -> Option<Cut> {

@@ -3,9 +3,11 @@
 use super::cuts::{self, Cut};
 use super::{Blocked, Break, BreakKind};
 use crate::finding::{Finding, Kind, Subject, words};
+use crate::parallel;
+use crate::stats::direction::{AT_ONCE, Compass, Direction};
 use crate::stats::ranking::{ascending, descending};
+use crate::stats::vector;
 use crate::table::{Clock, Grid, Unit};
-use crate::{parallel, stats::vector::Direction};
 use serde::Serialize;
 
 /// Each series is tested against its closest few in the first and in the last third of the grid.
@@ -114,22 +116,36 @@ fn promising_pairs(series: &[Blocked]) -> Vec<[usize; 2]> {
             let known = |mean: &f64| if mean.is_nan() { 0.0 } else { (mean - level) as f32 };
             Direction::of(blocks.means[third.clone()].iter().map(known).collect())
         });
-        let closest = parallel::map(0..shapes.len(), |one| {
-            let mut closest = [(PROMISING, one); CLOSEST];
-            for (other, shape) in shapes.iter().enumerate() {
-                let agreement = shapes[one].cosine(shape).abs();
-                if agreement > closest[0].0 && other != one {
-                    closest[0] = (agreement, other);
-                    ascending(&mut closest, |one| one.0.into());
-                }
-            }
-            closest.map(|(_, other)| [one.min(other), one.max(other)])
+        let shapes: Vec<&Direction> = shapes.iter().collect();
+        let compass = Compass::new(&shapes);
+        let closest = parallel::map(shapes.chunks(AT_ONCE).enumerate(), |(turn, few)| {
+            let rows = compass.cosines(few, shapes.len());
+            let ones = rows[..few.len()].iter().zip(turn * AT_ONCE..);
+            ones.flat_map(|(cosines, one)| closest_pairs(one, cosines)).collect::<Vec<_>>()
         });
         pairs.extend(closest.into_iter().flatten().filter(|[a, b]| a != b));
     }
     pairs.sort_unstable();
     pairs.dedup();
     pairs
+}
+
+/// A series with each of its closest, and with itself where too few are promising.
+#[inline(never)]
+fn closest_pairs(one: usize, cosines: &[f32]) -> [[usize; 2]; CLOSEST] {
+    let mut closest = [(PROMISING, one); CLOSEST];
+    for (run, first) in cosines.chunks(64).zip((0..).step_by(64)) {
+        if vector::largest(run) <= closest[0].0 {
+            continue;
+        }
+        for (cosine, other) in run.iter().zip(first..) {
+            if cosine.abs() > closest[0].0 && other != one {
+                closest[0] = (cosine.abs(), other);
+                ascending(&mut closest, |one| one.0.into());
+            }
+        }
+    }
+    closest.map(|(_, other)| [one.min(other), one.max(other)])
 }
 
 /// One finding for each of the most important events.

@@ -11,12 +11,14 @@ pub const STRONG: f64 = 0.5;
 pub const SIGNIFICANT: f64 = 0.05;
 /// A curve or a lag is a second guess, and must pass this stricter level.
 const SIGNIFICANT_ALTERNATIVE: f64 = 0.01;
-/// Under this, a correlation of rests or changes is too slight to vouch for a relation.
+/// Under this, a correlation of changes is too slight to vouch for a relation.
 const SUPPORTING: f64 = 0.3;
 /// The part of the chance of a false call that is spent on the test of the changes.
 const SPENT_ON_CHANGES: f64 = 0.1;
 /// Correcting for noise never claims more than this.
 const HIGHEST_CORRECTED: f64 = 0.99;
+/// The correction applies in full from this correlation: three times what left-over noise gives.
+const FULLY_CORRECTED: f64 = 0.4;
 /// Copies agree this well in their samples and in their changes.
 const COPY: f64 = 0.99;
 /// Parts of one whole, such as used and free, mirror each other this well at about one scale.
@@ -61,13 +63,13 @@ impl Link {
             (Shape::Samples, _) => (Layer::Samples, of_samples),
             _ => (Layer::Trend, of_trends),
         };
-        let supports = |correlation: f64| correlation * index.signum() > SUPPORTING;
         let independent_samples = worth(layer);
         let mut p_value = 1.0;
-        if routine.is_none() || supports(fit) {
+        // No two days are alike, so some of a routine always stays in the rests.
+        if routine.is_none() || fit * index.signum() > STRONG {
             p_value = correlation_p_value(fit, independent_samples) / (1.0 - SPENT_ON_CHANGES);
         }
-        if supports(of_changes) {
+        if of_changes * index.signum() > SUPPORTING {
             let by_changes = correlation_p_value(of_changes, worth(Layer::Changes));
             p_value = p_value.min(by_changes / SPENT_ON_CHANGES);
         }
@@ -136,7 +138,7 @@ impl Link {
             |one: &Traits| one.independent_samples(one, Layer::Trend, sums[0].count as usize);
         let worth = alone(&response.traits).min(2.0 * alone(&driver.traits));
         let own_p_value = SHAPES_TRIED * correlation_p_value(fit, worth);
-        let by_routine = driver.traits.routine.shared_with(response.traits.routine).is_some();
+        let by_routine = driver.traits.routine.any() && response.traits.routine.any();
         let stands_alone =
             !by_routine && fit > straight.abs() + 0.25 && own_p_value < SIGNIFICANT_ALTERNATIVE;
         let improves = self.verdict(1.0) == Verdict::Related
@@ -193,19 +195,26 @@ fn are_twins(a: &Traits, b: &Traits, of_samples: f64, of_changes: f64) -> bool {
 }
 
 /// The index of the trends, unless it is the samples themselves that agree.
+#[inline(always)]
 pub fn index_of(a: &Traits, b: &Traits, of_samples: f64, of_trends: f64) -> (f64, Shape) {
     let index = corrected(of_trends, a, b);
-    let by_samples = of_samples.abs() > STRONG.max(index.abs() + 0.1);
+    let by_samples = of_samples.abs() > STRONG && of_samples.abs() > index.abs() + 0.1;
     match (by_samples, a.has_trend || b.has_trend) {
         (false, true) => (index, Shape::Straight),
         _ => (of_samples, Shape::Samples),
     }
 }
 
-/// Spearman's (1904) correction for attenuation by the noise that is left in the trends.
+/// Spearman's (1904) correction for attenuation by the noise that is left in the trends. It
+/// fades out for a slight correlation, which is mostly that noise's own doing.
+#[inline(always)]
 pub fn corrected(correlation: f64, a: &Traits, b: &Traits) -> f64 {
-    let most = correlation.abs().max(HIGHEST_CORRECTED);
-    (correlation / (a.reliability * b.reliability).sqrt()).clamp(-most, most)
+    // `f64::min` minds NaN, which makes it a call in wasm.
+    let least = |x: f64, y: f64| if x < y { x } else { y };
+    let size = correlation.abs();
+    let share = least(size * FULLY_CORRECTED.recip(), 1.0);
+    let room = HIGHEST_CORRECTED - least(size, HIGHEST_CORRECTED);
+    (size + least(size * share * (a.lift * b.lift - 1.0), room)).copysign(correlation)
 }
 
 /// Two portraits, with the second read `lag` samples later.

@@ -1,16 +1,15 @@
 //! The index and verdict of every pair, in four bytes each.
 
 use super::Verdict;
-use super::link::{self, Agreement, Link, SIGNIFICANT, STRONG};
+use super::link::{self, Link, SIGNIFICANT, STRONG};
 use super::portrait::{Layer, Portrait};
 use super::sketch::{Sketch, Sketched};
 use crate::parallel;
+use crate::stats::direction::{AT_ONCE, Compass};
 
 const INDEX_STEPS: f64 = 10_000.0;
 /// Steps to a factor of e in the p-value. A byte then reaches 1e-11, past any correction needed.
 const EVIDENCE_STEPS: f64 = 10.0;
-/// Rows that are multiplied with each column at once.
-const TILE: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -22,6 +21,7 @@ struct Cell {
 impl Cell {
     const UNKNOWN: Self = Self { index: 0, evidence: 0, otherwise: Verdict::Unknown };
 
+    #[inline]
     fn weak(index: f64) -> Self {
         Self { index: (index * INDEX_STEPS) as i16, evidence: 0, otherwise: Verdict::Unproven }
     }
@@ -42,6 +42,10 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    pub fn unknown(rows: usize) -> Self {
+        Self::new((0..rows).map(|row| vec![Cell::UNKNOWN; row]).collect())
+    }
+
     /// Every pair at full length, with curves and lags.
     pub fn exact(portraits: &[Portrait]) -> Self {
         Self::new(parallel::map(0..portraits.len(), |row| {
@@ -53,22 +57,23 @@ impl Matrix {
 
     /// The straight relation at lag 0 of every pair, from sketches.
     pub fn screened(sketches: &[Sketch]) -> Self {
-        let tiles = parallel::map((0..sketches.len()).step_by(TILE), |first| {
-            let end = sketches.len().min(first + TILE);
-            let tile: [&Sketch; TILE] =
-                std::array::from_fn(|at| &sketches[(first + at).min(end - 1)]);
-            let [samples, trends] =
-                [Layer::Samples, Layer::Trend].map(|layer| tile.map(|one| one.layer(layer)));
-            let mut rows: Vec<Vec<Cell>> = (first..end).map(Vec::with_capacity).collect();
-            for (column, b) in sketches[..end].iter().enumerate() {
-                let of_samples = b.layer(Layer::Samples).cosines(samples);
-                let of_trends = b.layer(Layer::Trend).cosines(trends);
-                for (at, row) in rows.iter_mut().enumerate().filter(|(at, _)| column < first + at) {
-                    let (of_samples, of_trends) = (of_samples[at], of_trends[at]);
-                    row.push(screen(&Sketched { a: tile[at], b, of_samples, of_trends }));
-                }
-            }
-            rows
+        let [samples, trends] = [Layer::Samples, Layer::Trend].map(|layer| {
+            let directions: Vec<_> = sketches.iter().map(|one| one.layer(layer)).collect();
+            (Compass::new(&directions), directions)
+        });
+        let tiles = parallel::map((0..sketches.len()).step_by(AT_ONCE), |first| {
+            let rows = first..sketches.len().min(first + AT_ONCE);
+            let [samples, trends] = [&samples, &trends]
+                .map(|(compass, directions)| compass.cosines(&directions[rows.clone()], rows.end));
+            let screen = |row: usize| {
+                screen(
+                    &sketches[row],
+                    &sketches[..row],
+                    &samples[row - first],
+                    &trends[row - first],
+                )
+            };
+            rows.map(screen).collect::<Vec<_>>()
         });
         Self::new(tiles.into_iter().flatten().collect())
     }
@@ -77,8 +82,8 @@ impl Matrix {
     /// (Benjamini and Hochberg 1995).
     fn new(rows: Vec<Vec<Cell>>) -> Self {
         let mut with_evidence = [0_u32; 256];
-        rows.iter().flatten().for_each(|cell| with_evidence[usize::from(cell.evidence)] += 1);
-        let pairs = f64::from(with_evidence.iter().sum::<u32>()).max(1.0);
+        rows.iter().for_each(|row| count_evidence(row, &mut with_evidence));
+        let pairs = (rows.iter().map(Vec::len).sum::<usize>() as f64).max(1.0);
         let needed = |tests: f64| ((tests / SIGNIFICANT).ln() * EVIDENCE_STEPS).round();
         let (mut passing, mut tests) = (0.0, pairs);
         for (evidence, &count) in with_evidence.iter().enumerate().rev() {
@@ -103,15 +108,64 @@ impl Matrix {
 
     #[inline]
     pub fn get(&self, a: usize, b: usize) -> (f64, Verdict) {
-        let Some(cell) = self.rows[a.max(b)].get(a.min(b)) else { return (1.0, Verdict::Twins) };
+        self.rows[a.max(b)].get(a.min(b)).map_or((1.0, Verdict::Twins), |&cell| self.read(cell))
+    }
+
+    #[inline]
+    fn read(&self, cell: Cell) -> (f64, Verdict) {
         let index = f64::from(cell.index) / INDEX_STEPS;
         (index, Verdict::of(index, cell.evidence >= self.least_evidence, cell.otherwise))
     }
+
+    /// The earlier rows that `row` is a twin of or has a strong index with, and the verdicts.
+    #[inline(never)]
+    pub fn strong_before(&self, row: usize) -> Vec<(usize, Verdict)> {
+        let (mut strong, least) = (Vec::new(), (STRONG * INDEX_STEPS) as i16);
+        for (other, &cell) in self.rows[row].iter().enumerate() {
+            if cell.index.abs() > least || cell.otherwise == Verdict::Twins {
+                strong.push((other, self.read(cell).1));
+            }
+        }
+        strong
+    }
+
+    /// The sum of the indexes, and of their sizes, between `row` and the earlier rows of each of
+    /// `count` sets. A row's entry in `sets` is its set, or `count` if it is in none.
+    #[inline(never)]
+    pub fn sums_before(&self, row: usize, sets: &[usize], count: usize) -> Vec<[f64; 2]> {
+        let mut sums = vec![[0_i32; 2]; count + 1];
+        for (cell, &set) in self.rows[row].iter().zip(sets) {
+            sums[set][0] += i32::from(cell.index);
+            sums[set][1] += i32::from(cell.index.abs());
+        }
+        sums[..count].iter().map(|two| two.map(|sum| f64::from(sum) / INDEX_STEPS)).collect()
+    }
 }
 
-fn screen(pair: &Sketched) -> Cell {
-    let (a, b) = (&pair.a.traits, &pair.b.traits);
-    let (index, _) =
-        link::index_of(a, b, pair.correlation(Layer::Samples), pair.correlation(Layer::Trend));
-    if index.abs() > STRONG { Cell::of(Link::straight(a, b, pair)) } else { Cell::weak(index) }
+/// Counts the cells by their evidence, but for those that have none.
+#[inline(never)]
+fn count_evidence(row: &[Cell], counts: &mut [u32; 256]) {
+    for cell in row.iter().filter(|cell| cell.evidence > 0) {
+        counts[usize::from(cell.evidence)] += 1;
+    }
+}
+
+/// One row, from its correlations with the earlier ones. Only strong pairs are tested.
+#[inline(never)]
+fn screen(a: &Sketch, earlier: &[Sketch], of_samples: &[f32], of_trends: &[f32]) -> Vec<Cell> {
+    let mut cells = vec![Cell::UNKNOWN; earlier.len()];
+    for (at, (cell, b)) in cells.iter_mut().zip(earlier).enumerate() {
+        let (of_samples, of_trends) = (of_samples[at], of_trends[at]);
+        let (index, _) = link::index_of(&a.traits, &b.traits, of_samples.into(), of_trends.into());
+        *cell = if index.abs() > STRONG {
+            Cell::of(Link::straight(
+                &a.traits,
+                &b.traits,
+                &Sketched { a, b, of_samples, of_trends },
+            ))
+        } else {
+            Cell::weak(index)
+        };
+    }
+    cells
 }

@@ -3,7 +3,7 @@
 use super::groups::{self, Cluster};
 use super::link::Link;
 use super::matrix::Matrix;
-use super::portrait::{Layer, Portrait, Traits};
+use super::portrait::{Layer, Portrait, Traits, reason_to_leave_out};
 use super::sketch::{Sketch, Sketcher};
 use super::{Verdict, arithmetic};
 use crate::analysis::breaks::{self, Blocks, Departure};
@@ -56,6 +56,8 @@ pub struct LeftOut {
 
 /// What is kept of each usable series.
 enum Kept {
+    /// A grid's only series has nothing to be set against.
+    Nothing,
     Portraits(Vec<Portrait>),
     Sketches(Vec<Sketch>, Sketcher),
 }
@@ -81,7 +83,13 @@ impl Overview {
         let (count, day) = (grid.series.len() as f64, grid.day_length());
         let work = count * (count - 1.0) / 2.0 * (grid.samples() as f64 + PAIR_OVERHEAD);
         let portrait = |at: usize| Portrait::new(&grid.series[at].values, day);
-        let (positions, left_out, matrix, kept) = if work <= EXACT_WORK || count <= 4.0 {
+        let (positions, left_out, matrix, kept) = if count == 1.0 {
+            let check =
+                |at: usize| reason_to_leave_out(&grid.series[at].values).map_or(Ok(()), Err);
+            let (positions, _, left_out) = usable(grid, check);
+            let matrix = Matrix::unknown(positions.len());
+            (positions, left_out, matrix, Kept::Nothing)
+        } else if work <= EXACT_WORK || count <= 4.0 {
             let (positions, portraits, left_out) = usable(grid, portrait);
             (positions, left_out, Matrix::exact(&portraits), Kept::Portraits(portraits))
         } else {
@@ -93,7 +101,9 @@ impl Overview {
         let (order, groups, twins, breaks) = Default::default();
         let mut overview = Self { order, groups, twins, left_out, breaks, positions, matrix, kept };
         let distinct = overview.arrange(grid);
-        let blocks = distinct.iter().map(|&row| (overview.positions[row], overview.parts(row).1));
+        let blocks = distinct
+            .iter()
+            .filter_map(|&row| Some((overview.positions[row], overview.parts(row)?.1)));
         overview.breaks = breaks::departures(grid, &blocks.collect::<Vec<_>>(), clock);
         overview
     }
@@ -150,6 +160,34 @@ impl Overview {
         Some(self.matrix.get(self.row(a)?, self.row(b)?))
     }
 
+    /// The mean size of the index between each two blocks of `width` of these series, block by
+    /// block, with the sign of its sum: opposite members of one group would cancel in a plain mean.
+    pub fn block_means(&self, series: &[usize], width: usize) -> Vec<f64> {
+        let count = series.len().div_ceil(width);
+        let mut block_of = vec![count; self.matrix.len()];
+        for (at, &position) in series.iter().enumerate() {
+            self.row(position).inspect(|&row| block_of[row] = at / width);
+        }
+        let mut sums = vec![[0.0; 2]; count * count];
+        for (row, &ours) in block_of.iter().enumerate().filter(|(_, block)| **block < count) {
+            let mut add = |at: usize, [sum, size]: [f64; 2]| {
+                sums[at] = [sums[at][0] + sum, sums[at][1] + size];
+            };
+            add(ours * count + ours, [1.0; 2]);
+            for (theirs, two) in
+                self.matrix.sums_before(row, &block_of, count).into_iter().enumerate()
+            {
+                add(ours * count + theirs, two);
+                add(theirs * count + ours, two);
+            }
+        }
+        let members = |block: usize| width.min(series.len() - block * width) as f64;
+        let mean = |(at, [sum, size]): (usize, [f64; 2])| {
+            (size / members(at / count) / members(at % count)).copysign(sum)
+        };
+        sums.into_iter().enumerate().map(mean).collect()
+    }
+
     /// Whether the matrix comes from sketches, and so leaves out curves and lags.
     pub fn is_screened(&self) -> bool {
         matches!(self.kept, Kept::Sketches(..))
@@ -168,11 +206,11 @@ impl Overview {
     /// The series whose trend has the most to show: wide swings, a daily cycle, many turns, few bursts.
     pub fn telling_series(&self, grid: &Grid) -> Option<usize> {
         let shows = |row: usize| {
-            let (traits, blocks) = self.parts(row);
+            let Some((traits, blocks)) = self.parts(row) else { return 0.0 };
             let size = blocks.variation().min(LIVELY) * traits.count as f64;
             let turns = traits.independent_samples(traits, Layer::Trend, traits.count).min(12.0);
             let routine = if traits.routine.any() { 2.0 } else { 1.0 };
-            f64::from(traits.has_trend) * traits.reliability * turns * routine * size
+            f64::from(traits.has_trend) / traits.lift.powi(2) * turns * routine * size
         };
         let best = (0..self.positions.len()).rev().max_by(|&a, &b| shows(a).total_cmp(&shows(b)));
         best.map(|row| self.positions[row]).or((!grid.series.is_empty()).then_some(0))
@@ -207,10 +245,11 @@ impl Overview {
         self.positions.binary_search(&position).ok()
     }
 
-    fn parts(&self, row: usize) -> (&Traits, &Blocks) {
+    fn parts(&self, row: usize) -> Option<(&Traits, &Blocks)> {
         match &self.kept {
-            Kept::Portraits(all) => (&all[row].traits, &all[row].blocks),
-            Kept::Sketches(all, _) => (&all[row].traits, &all[row].blocks),
+            Kept::Nothing => None,
+            Kept::Portraits(all) => Some((&all[row].traits, &all[row].blocks)),
+            Kept::Sketches(all, _) => Some((&all[row].traits, &all[row].blocks)),
         }
     }
 

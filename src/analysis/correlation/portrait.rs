@@ -21,7 +21,7 @@ pub enum Layer {
     /// The values as they are.
     Samples,
     Trend,
-    /// The trend of what is left without the daily cycle and steady growth; empty if it has neither.
+    /// The trend of what is left without the daily cycle and steady growth.
     Rest,
     /// The steps from one sample to the next, without spikes, cycle or growth.
     Changes,
@@ -35,7 +35,8 @@ pub struct Traits {
     /// The share of the variance that rounding to the series' smallest step would add.
     pub rounding: f64,
     pub has_trend: bool,
-    pub reliability: f64,
+    /// The factor by which the noise left in its trend lowers a correlation.
+    pub lift: f64,
     pub routine: Routine,
     /// Of the samples, the trend and the rest.
     spectra: [Spectrum; 3],
@@ -44,24 +45,36 @@ pub struct Traits {
 }
 
 impl Traits {
+    /// Where a layer is kept. A series with no routine has its trend for a rest.
+    pub fn place_of(&self, layer: Layer) -> usize {
+        (if layer == Layer::Rest && !self.routine.any() { Layer::Trend } else { layer }) as usize
+    }
+
     /// How many independent samples the correlation of two layers over `common` samples is worth.
     pub fn independent_samples(&self, other: &Self, layer: Layer, common: usize) -> f64 {
         /// Steps of white noise are correlated at -0.5, which leaves two thirds of them.
         const INDEPENDENT_STEPS: f64 = 2.0 / 3.0;
         /// A few shared bursts still count for this much.
         const LEFT_TO_BURSTS: f64 = 6.0;
-        let at = layer as usize;
+        let (ours, theirs) = (self.place_of(layer), other.place_of(layer));
         let share = |one: &Self| common as f64 / one.count as f64;
-        let alone = |one: &Self| one.spectra[at].independent_samples(&one.spectra[at]) * share(one);
+        let alone = |one: &Self, at: usize| {
+            one.spectra[at].independent_samples(&one.spectra[at]) * share(one)
+        };
         let bartlett = match layer {
             Layer::Changes => INDEPENDENT_STEPS * common as f64,
             // Spectra of different stretches of time do not line up.
-            _ if share(self).min(share(other)) < 0.8 => alone(self).min(alone(other)),
-            _ => self.spectra[at].independent_samples(&other.spectra[at]),
+            _ if share(self).min(share(other)) < 0.8 => alone(self, ours).min(alone(other, theirs)),
+            _ => self.spectra[ours].independent_samples(&other.spectra[theirs]),
         }
         .min(common as f64);
-        let burstiness = (self.burstiness[at] * other.burstiness[at]).sqrt();
-        (bartlett / burstiness).max(bartlett.min(LEFT_TO_BURSTS))
+        let (of_smooth, of_all) = match layer {
+            Layer::Rest => self.routine.left_free(other.routine),
+            _ => (1.0, 1.0),
+        };
+        let bartlett = of_smooth * bartlett;
+        let burstiness = (self.burstiness[ours] * other.burstiness[theirs]).sqrt();
+        of_all * (bartlett / burstiness).max(bartlett.min(LEFT_TO_BURSTS))
     }
 }
 
@@ -108,7 +121,7 @@ impl Portrait {
             deviation: packed.scale * variance.sqrt(),
             rounding: f64::from(quantum(&packed.values)).powi(2) / 12.0 / variance,
             has_trend: trend.found,
-            reliability: trend.reliability.max(LEAST_RELIABILITY).into(),
+            lift: trend.reliability.max(LEAST_RELIABILITY).sqrt().recip().into(),
             routine,
             spectra: [trend.spectrum_with_noise, trend.spectrum, rest_spectrum],
             burstiness: layers.each_ref().map(|x| (fourth_powers(x) * count as f64 / 3.0).max(1.0)),
@@ -119,7 +132,7 @@ impl Portrait {
     }
 
     pub fn layer(&self, layer: Layer) -> &[f32] {
-        &self.layers[layer as usize]
+        &self.layers[self.traits.place_of(layer)]
     }
 
     pub fn into_parts(self) -> (Traits, Blocks, [Vec<f32>; 4]) {
@@ -132,7 +145,7 @@ impl Portrait {
     }
 
     pub fn transform(&self, layer: Layer) -> &Transform {
-        self.transforms[layer as usize]
+        self.transforms[self.traits.place_of(layer)]
             .get_or_init(|| Transform::new(self.layer(layer), self.reach()))
     }
 }

@@ -3,7 +3,7 @@
 use super::Verdict;
 
 use crate::stats::vector;
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::{PI, TAU};
 
 /// A daily cycle counts from this share of a trend's variance, beyond what chance explains.
 const DAILY_SHARE: f64 = 0.2;
@@ -13,9 +13,12 @@ const GROWTH_SHARE: f64 = 0.8;
 /// A profile needs most hours of the day to be seen twice.
 const FEWEST_DAYS: f64 = 1.75;
 /// With too few days for a profile, a wave a day long counts from this share...
-const SWELL_SHARE: f64 = 0.5;
+const SWELL_SHARE: f64 = 0.4;
 /// ...and this many harmonics stand in for the profile.
-const HARMONICS: usize = 10;
+const HARMONICS: f32 = 10.0;
+
+/// In under a twelfth of a day, the daily cycle is no more than a steady growth.
+const SHORTEST_SWELL: usize = 12;
 
 /// The shares of a trend's variance that each explains; zero where it does not count.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +27,8 @@ pub struct Routine {
     growth: f64,
     /// Whether the trend is mostly one wave a day long, in a grid too short to show it repeat.
     swell: bool,
+    /// The share of anything that the daily profile fits by chance: one part in the number of days.
+    fitted: f64,
 }
 
 impl Routine {
@@ -33,13 +38,14 @@ impl Routine {
         let (day, short_day) = by_coverage(day, trend.len());
         let swell = short_day.is_some_and(|day| {
             let mut rest = trend.clone();
-            remove_waves(&mut rest, day, 1);
+            remove_daily_wave(&mut rest, day);
             spread(&rest) < (1.0 - SWELL_SHARE) * total
         });
+        let days = |day| trend.iter().filter(|value| !value.is_nan()).count() as f64 / day as f64;
+        let days = day.map_or(0.0, days);
         remove_line(&mut trend, None);
         let without_line = spread(&trend);
         let left = day.map_or(without_line, |day| {
-            let days = trend.iter().filter(|value| !value.is_nan()).count() as f64 / day as f64;
             remove_profile(&mut trend, day);
             // The mean of a few days fits one part in `days` of anything.
             if days < FEWEST_DAYS { without_line } else { spread(&trend) * days / (days - 1.0) }
@@ -49,7 +55,7 @@ impl Routine {
         let cyclic = daily > DAILY_SHARE * if growing { 1.0 - growth } else { 1.0 };
         let (daily, growth) =
             (if cyclic { daily } else { 0.0 }, if growing { growth } else { 0.0 });
-        Self { daily, growth, swell }
+        Self { daily, growth, swell, fitted: if cyclic { days.recip() } else { 0.0 } }
     }
 
     pub fn any(self) -> bool {
@@ -60,10 +66,13 @@ impl Routine {
         let (day, short_day) = by_coverage(day, values.len());
         let day = day.filter(|_| self.daily > 0.0);
         day.inspect(|&day| remove_profile(&mut values, day));
-        if self.growth > 0.0 {
+        if let Some(day) = short_day.filter(|_| self.swell) {
+            // A polynomial needs π terms for each cycle that it follows.
+            let cycles = HARMONICS * values.len() as f32 / day as f32;
+            let degree = ((PI * cycles) as usize + 1).min(values.len() / 4);
+            remove_polynomial(&mut values, degree);
+        } else if self.growth > 0.0 {
             remove_line(&mut values, day);
-        } else if let Some(day) = short_day {
-            remove_waves(&mut values, day, HARMONICS);
         }
         // What is left of an exact line or cycle is rounding, the same in any two of them.
         if values.iter().all(|value| value.is_nan() || value.abs() < 3e-5) {
@@ -72,21 +81,26 @@ impl Routine {
         values
     }
 
-    /// What two series have in common by routine alone.
+    /// What two rests are worth, as shares: of their smooth part, which holds the errors of a
+    /// polynomial, and of all, since a profile copies each burst into the other days.
+    pub fn left_free(self, other: Self) -> (f64, f64) {
+        (if self.swell || other.swell { 0.5 } else { 1.0 }, 1.0 - self.fitted.min(other.fitted))
+    }
+
+    /// What two series may have in common by routine alone. A routine in one is enough for doubt,
+    /// since the other may have the same under a burst or an outage.
     pub fn shared_with(self, other: Self) -> Option<Verdict> {
         let (daily, growth) = (self.daily * other.daily, self.growth * other.growth);
         let larger = if daily > growth { Verdict::DailyCycle } else { Verdict::Growth };
         (daily + growth > 0.0)
             .then_some(larger)
-            .or((self.swell && other.swell).then_some(Verdict::Unproven))
+            .or((self.any() || other.any()).then_some(Verdict::Unproven))
     }
 }
 
 /// With `day`, the values have lost their daily profile, so time must lose its own to match them.
 fn remove_line(values: &mut [f32], day: Option<usize>) {
-    let step = 2.0 / values.len() as f32;
-    let time = |(value, t): (&f32, i32)| t as f32 * step - 1.0 + 0.0 * value;
-    let mut times: Vec<f32> = values.iter().zip(0..values.len() as i32).map(time).collect();
+    let mut times = times(values);
     day.inspect(|&day| remove_profile(&mut times, day));
     remove_fit(values, &times);
 }
@@ -108,20 +122,42 @@ fn remove_profile(values: &mut [f32], day: usize) {
 /// The length of a day, first if there are enough days for a profile and second if not.
 fn by_coverage(day: Option<usize>, samples: usize) -> (Option<usize>, Option<usize>) {
     let enough = |day: &usize| samples as f64 >= FEWEST_DAYS * *day as f64;
-    (day.filter(enough), day.filter(|day| !enough(day)))
+    (day.filter(enough), day.filter(|day| !enough(day) && samples >= day / SHORTEST_SWELL))
 }
 
-/// Takes off the least-squares fit of a day's first harmonics, made orthogonal one by one.
-fn remove_waves(values: &mut [f32], day: usize, harmonics: usize) {
-    let mut waves: Vec<Vec<f32>> = Vec::new();
-    for at in 0..2 * harmonics.min(day / 4) {
-        let (speed, phase) = (TAU * (1 + at / 2) as f32 / day as f32, FRAC_PI_2 * (at % 2) as f32);
-        let height = |(value, t): (&f32, i32)| (speed * t as f32 + phase).sin() + 0.0 * value;
-        let mut wave: Vec<f32> = values.iter().zip(0..).map(height).collect();
-        waves.iter().for_each(|earlier| remove_fit(&mut wave, earlier));
-        remove_fit(values, &wave);
-        waves.push(wave);
+/// Takes off the least-squares fit of a wave a day long.
+fn remove_daily_wave(values: &mut [f32], day: usize) {
+    let speed = TAU / day as f32;
+    let height = |(value, t): (&f32, i32)| {
+        let (sine, cosine) = (speed * t as f32).sin_cos();
+        (sine + 0.0 * value, cosine + 0.0 * value)
+    };
+    let (sines, mut cosines): (Vec<f32>, Vec<f32>) = values.iter().zip(0..).map(height).unzip();
+    remove_fit(&mut cosines, &sines);
+    remove_fit(values, &sines);
+    remove_fit(values, &cosines);
+}
+
+/// Takes off the least-squares polynomial, through terms that are orthogonal over the samples that
+/// are there (Forsythe 1957).
+fn remove_polynomial(values: &mut [f32], degree: usize) {
+    let times = times(values);
+    let (mut earlier, mut term) = (vec![0.0; times.len()], times.clone());
+    remove_fit(&mut term, &earlier);
+    for _ in 0..degree {
+        remove_fit(values, &term);
+        let mut next: Vec<f32> = term.iter().zip(&times).map(|(x, t)| 2.0 * x * t).collect();
+        remove_fit(&mut next, &earlier);
+        remove_fit(&mut next, &term);
+        earlier = std::mem::replace(&mut term, next);
     }
+}
+
+/// From -1 to 1, with the values' gaps.
+fn times(values: &[f32]) -> Vec<f32> {
+    let step = 2.0 / values.len() as f32;
+    let time = |(value, t): (&f32, i32)| t as f32 * step - 1.0 + 0.0 * value;
+    values.iter().zip(0..values.len() as i32).map(time).collect()
 }
 
 fn remove_fit(values: &mut [f32], shape: &[f32]) {

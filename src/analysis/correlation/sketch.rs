@@ -7,7 +7,7 @@
 use super::link::Agreement;
 use super::portrait::{Layer, Portrait, Traits};
 use crate::analysis::breaks::Blocks;
-use crate::stats::vector::{self, Direction};
+use crate::stats::{direction::Direction, vector};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -21,7 +21,7 @@ pub struct Sketch {
 
 impl Sketch {
     pub fn layer(&self, layer: Layer) -> &Direction {
-        &self.layers[layer as usize]
+        &self.layers[self.traits.place_of(layer)]
     }
 }
 
@@ -42,7 +42,7 @@ impl Sketcher {
     }
 
     fn shortened(&self, mut layer: Vec<f32>) -> Vec<f32> {
-        layer.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
+        vector::zero_gaps(&mut layer);
         if layer.len() <= 2 * HALF {
             return layer;
         }

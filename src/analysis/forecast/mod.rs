@@ -110,7 +110,8 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     let trials = Trials::new(values, period, silent + steps);
     let model = options.model.unwrap_or_else(|| trials.best(growth.is_some()));
     let error = trials.mean_error(model)?;
-    let (mut band, allowed) = (trials.band(model, silent + steps), allowed(series));
+    let seen = spikes::extent(&series.values);
+    let (mut band, allowed) = (trials.band(model, silent + steps), allowed(series, seen));
     if let Some(growth) = growth.as_ref().filter(|_| model == ForecastModel::Growth) {
         for (step, (low, high)) in band.iter_mut().enumerate() {
             let doubt = (growth.slopes.1 - growth.slope).abs() * (step + 1) as f64;
@@ -146,7 +147,7 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     };
     Some(Forecast {
         series: series.name.clone(),
-        text: path.sentence(grid, position, model, growth.as_ref()) + &outlook,
+        text: path.sentence(grid, position, model, growth.as_ref(), seen) + &outlook,
         path,
         model: Some(model),
         period,
@@ -176,10 +177,9 @@ fn cycle(grid: &Grid, values: &[f64]) -> Option<usize> {
 }
 
 /// What the series allows: no negative value if it never had one, and no percentage over 100.
-fn allowed(series: &Series) -> (f64, f64) {
-    let none = |beyond: fn(f64) -> bool| !series.values.iter().any(|&value| beyond(value));
-    let capped = limits::is_percentage(series) && none(|value| value > 100.0);
-    (if none(|value| value < 0.0) { 0.0 } else { f64::MIN }, if capped { 100.0 } else { f64::MAX })
+fn allowed(series: &Series, (least, most): (f64, f64)) -> (f64, f64) {
+    let capped = limits::is_percentage(series) && most <= 100.0;
+    (if least >= 0.0 { 0.0 } else { f64::MIN }, if capped { 100.0 } else { f64::MAX })
 }
 
 impl ForecastPath {
@@ -219,13 +219,12 @@ impl ForecastPath {
         position: usize,
         model: ForecastModel,
         growth: Option<&Growth>,
+        (least, most): (f64, f64),
     ) -> String {
         let last = self.value.len() - 1;
         let [value, low, high] =
             [&self.value, &self.low, &self.high].map(|one| grid.say_value(position, one[last]));
         let (ahead, series) = (grid.say_length(self.value.len() as f64), &grid.series[position]);
-        let [least, most] =
-            [f64::min, f64::max].map(|pick| series.values.iter().copied().fold(f64::NAN, pick));
         let width = self.high[last] - self.low[last];
         if growth.is_none() && width > (SAYS_NOTHING * (most - least)).max(self.value[last].abs()) {
             return format!(

@@ -2,6 +2,7 @@
 
 use crate::stats::{moments::Moments, order, serial::Autoregression, spikes};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The usual cycle is the median of this many: a week, for a daily one.
 const CYCLES: usize = 7;
@@ -9,6 +10,8 @@ const CYCLES: usize = 7;
 const LATEST: usize = 12;
 /// An AR model is fitted to this many of the latest samples.
 const FITTED: usize = 2016;
+/// The usual cycle is averaged with at most this many phases on each side.
+const WIDEST_SMOOTHING: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -58,7 +61,7 @@ pub fn forecasts(
     let level = vec![latest(past)?; steps];
     let ar = autoregressive(past, steps);
     let (seasonal, lifted) = match cycle {
-        Some(cycle) => seasonal(past, cycle, steps),
+        Some(cycle) => seasonal(past, cycle, 0.0, steps),
         None => (ar.clone(), ar.clone()),
     };
     let last_cycle: Vec<f64> = cycle.map_or(level.clone(), |cycle| {
@@ -96,46 +99,60 @@ fn autoregressive(past: &[f64], steps: usize) -> Vec<f64> {
 }
 
 /// The usual cycle with an AR model of the rest, and the same lifted by the latest rest.
-fn seasonal(past: &[f64], cycle: usize, steps: usize) -> (Vec<f64>, Vec<f64>) {
+/// Both are of the past without a growth of `slope` a sample.
+fn seasonal(past: &[f64], cycle: usize, slope: f64, steps: usize) -> (Vec<f64>, Vec<f64>) {
     let past = tail(past, (past.len() / cycle).min(CYCLES.max(FITTED / 4 / cycle)) * cycle);
-    let profile = profile(past, cycle);
+    let first = past.len().saturating_sub(FITTED);
+    let level = |t: usize| past[t] + slope * (past.len() - t) as f64;
+    // Of a long cycle, only the phases of the latest samples and of the forecast are needed.
+    let phases = first..first + cycle.min(past.len() - first + steps);
+    let profile = profile(&level, past.len(), cycle, phases);
+    let mut usual = profile.iter().cycle();
     let rest: Vec<f64> =
-        past.iter().zip(profile.iter().cycle()).map(|(x, usual)| x - usual).collect();
-    let ahead = || profile.iter().cycle().take(steps);
+        (first..past.len()).zip(&mut usual).map(|(t, usual)| level(t) - usual).collect();
     let lift = latest(&rest).unwrap_or(0.0);
-    (
-        ahead().zip(autoregressive(&rest, steps)).map(|(usual, rest)| usual + rest).collect(),
-        ahead().map(|usual| usual + lift).collect(),
-    )
+    usual
+        .zip(autoregressive(&rest, steps))
+        .map(|(usual, rest)| (usual + rest, usual + lift))
+        .unzip()
 }
 
-/// The median at each phase of some whole cycles, smoothed unless it has features of its own.
-fn profile(past: &[f64], cycle: usize) -> Vec<f64> {
-    let mut spare = Vec::new();
-    let overall = spikes::rough_median(past, FITTED).unwrap_or(0.0);
+/// The median of the whole cycles in `length` samples, at each of `phases`, smoothed unless it has
+/// features of its own.
+fn profile(
+    past: &dyn Fn(usize) -> f64,
+    length: usize,
+    cycle: usize,
+    phases: Range<usize>,
+) -> Vec<f64> {
+    let reach = (cycle / 96).min(WIDEST_SMOOTHING);
+    let (mut spare, mut scatter) = (Vec::new(), Moments::default());
     let at_phase = |phase: usize| {
         spare.clear();
-        spare.extend(past[phase..].iter().step_by(cycle).filter(|value| !value.is_nan()));
-        order::median(&mut spare).unwrap_or(f64::NAN)
+        let turns = ((phase + cycle - reach) % cycle..length).step_by(cycle);
+        spare.extend(turns.map(past).filter(|value| !value.is_nan()));
+        let median = order::median(&mut spare).unwrap_or(f64::NAN);
+        spare.iter().for_each(|value| scatter.add((value - median).abs(), 1.0));
+        median
     };
-    let medians: Vec<f64> = (0..cycle).map(at_phase).collect();
-    let reach = cycle / 96;
-    let at = |phase: usize| Moments::of([medians[phase % cycle]]);
-    let mut window = (cycle - reach..cycle + reach).map(at).fold(Moments::default(), Moments::with);
-    let smoothed = (0..cycle).map(|phase| {
-        window = window.with(at(phase + reach));
+    let around: Vec<f64> = (phases.start..phases.end + 2 * reach).map(at_phase).collect();
+    let medians = &around[reach..around.len() - reach];
+    let overall = spikes::rough_median(&around, FITTED)
+        .or_else(|| (0..length).rev().map(past).find(|value| !value.is_nan()))
+        .unwrap_or(0.0);
+    let mut window = Moments::of(around[..2 * reach].iter().copied());
+    let smoothed = around.windows(2 * reach + 1).map(|near| {
+        window = window.with(Moments::of([near[2 * reach]]));
         let mean = window.mean().unwrap_or(overall);
-        window = window.without(at(phase + cycle - reach));
+        window = window.without(Moments::of([near[0]]));
         mean
     });
     let smooth: Vec<f64> = smoothed.collect();
     // What a median differs from its neighbours by is kept as far as it exceeds the median's own noise.
-    let off = |values: &[f64], from: &[f64]| {
-        let distances = values.iter().zip(from.iter().cycle()).map(|(x, y)| (x - y).abs());
-        Moments::of(distances).mean().unwrap_or(0.0)
-    };
-    let noise = 2.0 * off(past, &medians).powi(2) / ((past.len() / cycle) as f64 - 1.5).max(0.01);
-    let kept = (1.0 - noise / off(&medians, &smooth).powi(2)).max(0.0);
+    let features = Moments::of(medians.iter().zip(&smooth).map(|(x, y)| (x - y).abs()));
+    let [scatter, features] = [scatter, features].map(|off| off.mean().unwrap_or(0.0).powi(2));
+    let noise = 2.0 * scatter / ((length / cycle) as f64 - 1.5).max(0.01);
+    let kept = (1.0 - noise / features).max(0.0);
     let blend = |(median, smooth): (&f64, f64)| {
         if median.is_nan() { smooth } else { smooth + kept * (median - smooth) }
     };
@@ -157,11 +174,13 @@ fn fitted_part(past: &[f64], cycle: Option<usize>) -> &[f64] {
 
 fn growing(past: &[f64], slope: f64, cycle: Option<usize>, steps: usize) -> Vec<f64> {
     let past = fitted_part(past, cycle);
-    let line = |t: usize| slope * (t as f64 - past.len() as f64);
-    let level: Vec<f64> = past.iter().enumerate().map(|(t, value)| value - line(t)).collect();
     let ahead = match cycle.filter(|&cycle| past.len() >= 2 * cycle) {
-        Some(cycle) => seasonal(&level, cycle, steps).0,
-        None => autoregressive(&level, steps),
+        Some(cycle) => seasonal(past, cycle, slope, steps).0,
+        None => {
+            let back = tail(past, FITTED).iter().zip((1..=past.len().min(FITTED)).rev());
+            let level: Vec<f64> = back.map(|(value, back)| value + slope * back as f64).collect();
+            autoregressive(&level, steps)
+        }
     };
-    ahead.into_iter().enumerate().map(|(step, value)| value + line(past.len() + step)).collect()
+    ahead.into_iter().enumerate().map(|(step, value)| value + slope * step as f64).collect()
 }

@@ -5,8 +5,8 @@ mod usual;
 
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::parallel;
-use crate::stats::order;
 use crate::stats::ranking::{ascending, descending};
+use crate::stats::{order, vector::RUN};
 use crate::table::{Clock, Grid, Timestamp};
 use involved::Involved;
 use serde::{Deserialize, Serialize};
@@ -119,20 +119,21 @@ impl<'a> Survey<'a> {
                 let Some((one, distances)) = Usual::of(&grid.series[at].values, &layout) else {
                     continue;
                 };
-                add_excess(&mut sums, &distances);
+                sums.chunks_mut(RUN)
+                    .zip(distances.chunks(RUN))
+                    .for_each(|(x, y)| add(x, y, ORDINARY));
                 usual.push((at, one));
             }
             (sums, usual)
         });
-        let (mut scores, mut usual) = (vec![0.0; samples], Vec::new());
-        for (sums, part) in parts {
-            // Neighbours count a little, so that of two equal peaks the longer one wins.
-            for (t, score) in scores.iter_mut().enumerate() {
-                *score += 0.6 * sums[t]
-                    + 0.2 * (sums[t.saturating_sub(1)] + sums[(t + 1).min(samples - 1)]);
-            }
-            usual.extend(part);
-        }
+        let (sums, usual): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let total = |mut sums: Vec<f32>, part: Vec<f32>| {
+            add(&mut sums, &part, 0.0);
+            sums
+        };
+        let mut scores = sums.into_iter().reduce(total).unwrap_or_default();
+        spread_to_neighbours(&mut scores);
+        let mut usual: Vec<_> = usual.into_iter().flatten().collect();
         ascending(&mut usual, |one| one.0 as f64);
         let alarming = alarming(&usual, samples);
         Self { grid, layout, usual, scores, alarming }
@@ -209,9 +210,20 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn add_excess(sums: &mut [f32], distances: &[f32]) {
+/// Adds the size of each distance, as far as it is beyond `ordinary`.
+#[inline(never)]
+fn add(sums: &mut [f32], distances: &[f32], ordinary: f32) {
     for (sum, distance) in sums.iter_mut().zip(distances) {
-        *sum += if distance.abs() > ORDINARY { distance.abs() - ORDINARY } else { 0.0 };
+        *sum += if distance.abs() > ordinary { distance.abs() - ordinary } else { 0.0 };
+    }
+}
+
+/// Neighbours count a little, so that of two equal peaks the longer one wins.
+fn spread_to_neighbours(scores: &mut [f32]) {
+    let mut before = scores.first().copied().unwrap_or(0.0);
+    for t in 0..scores.len() {
+        let (own, after) = (scores[t], scores[(t + 1).min(scores.len() - 1)]);
+        (scores[t], before) = (0.6 * own + 0.2 * (before + after), own);
     }
 }
 
@@ -234,16 +246,16 @@ fn reach(
 
 /// The samples in a lasting excursion, or at which more series spike than chance brings together.
 fn alarming(usual: &[(usize, Usual)], samples: usize) -> Vec<bool> {
-    let mut spiking = vec![0_u32; samples];
-    usual.iter().flat_map(|one| &one.1.spikes).for_each(|&t| spiking[t] += 1);
-    let rate = spiking.iter().map(|&count| f64::from(count)).sum::<f64>() / samples as f64;
+    let mut spikes: Vec<usize> = usual.iter().flat_map(|one| one.1.spikes.clone()).collect();
+    ascending(&mut spikes, |&sample| sample as f64);
+    let rate = spikes.len() as f64 / samples as f64;
     let by_chance = Poisson::new(rate)
         .ok()
         .and_then(|poisson| (1..).find(|&count| poisson.sf(count) * (samples as f64) < 0.01));
-    let mut alarming: Vec<bool> = spiking
-        .iter()
-        .map(|&count| by_chance.is_some_and(|most| u64::from(count) > most))
-        .collect();
+    let mut alarming = vec![false; samples];
+    for together in spikes.chunk_by(|a, b| a == b) {
+        alarming[together[0]] = by_chance.is_some_and(|most| together.len() as u64 > most);
+    }
     for (_, usual) in usual {
         usual.excursions.iter().for_each(|run| alarming[run.clone()].fill(true));
         let steps = usual.steps.iter().map(|step| &step.sample);

@@ -1,6 +1,6 @@
 //! What one series' past says about its future.
 
-use super::plots::{points, sample_x};
+use super::plots::sample_x;
 use crate::analysis::acf::{Acf, AcfOptions, MOST_LAGS, acf, periods};
 use crate::analysis::correlation::Index;
 use crate::analysis::forecast::{
@@ -41,10 +41,14 @@ impl Engine {
         let usual_lags = AcfOptions::default().lags;
         // The chart should reach the cycle that its sentence names. The paper's curve is too slow for that.
         let cycle = || {
-            periods(grid, &grid.series[position].values)
-                .first()
-                .map(|cycle| cycle.samples * 9 / 8)
-                .filter(|&lags| !by_paper && lags <= LONGEST_CYCLE_SHOWN)
+            periods(
+                grid,
+                &grid.series[position].values
+                    [grid.samples().saturating_sub(32 * LONGEST_CYCLE_SHOWN)..],
+            )
+            .first()
+            .map(|cycle| cycle.samples * 9 / 8)
+            .filter(|&lags| !by_paper && lags <= LONGEST_CYCLE_SHOWN)
         };
         let lags =
             place.lags.unwrap_or_else(|| cycle().unwrap_or(0).max(usual_lags)).clamp(2, MOST_LAGS);
@@ -124,7 +128,8 @@ impl Engine {
             Chart::new(self.time_axis(grid.start.is_some()), Axis::linear(&series.unit));
         let x: Vec<f64> =
             (0..path.value.len()).map(|step| sample_x(grid, path.first_sample + step)).collect();
-        let measured = Shape::line(points(grid, &series.values).skip(first));
+        let measured =
+            Shape::line((first..grid.samples()).map(|t| (sample_x(grid, t), series.values[t])));
         if x.is_empty() {
             return chart.with("measured", Ink::MAIN, measured);
         }

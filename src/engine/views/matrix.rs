@@ -81,23 +81,10 @@ impl<'a> Matrix<'a> {
         let edges = |side: &[usize]| {
             (0..=side.len().div_ceil(self.block())).map(|edge| edge as f64).collect()
         };
-        let mean = |columns: &[usize], rows: &[usize]| {
-            let cells = columns
-                .iter()
-                .flat_map(|&a| rows.iter().filter_map(move |&b| self.overview.cell(a, b)));
-            let (sum, strength) = cells.fold((0.0, 0.0), |(sum, strength), (index, _)| {
-                (sum + index, strength + index.abs())
-            });
-            // Opposite members of one group would cancel in a plain mean.
-            f64::copysign(strength / (columns.len() * rows.len()) as f64, sum)
-        };
-        let values = self.series.chunks(self.block()).flat_map(|columns| {
-            self.series.chunks(self.block()).map(move |rows| mean(columns, rows))
-        });
         let cells = Shape::Cells {
             x_edges: edges(&self.series),
             y_edges: edges(&self.series),
-            values: values.collect(),
+            values: self.overview.block_means(&self.series, self.block()),
             signed: true,
         };
         Chart::new(axis(&self.series), axis(&self.series)).with("index", Ink::MAIN, cells)
