@@ -59,6 +59,13 @@ pub fn duration(millis: f64) -> String {
     scaled(millis, &units)
 }
 
+/// Text that a spreadsheet will not run: what could start a formula gets an apostrophe in front.
+pub fn inert(text: &str) -> String {
+    let formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    format!("{}{text}", if formula && text.parse::<f64>().is_err() { "'" } else { "" })
+}
+
 pub fn amount(value: f64, unit: &Unit) -> String {
     match unit {
         _ if !value.is_finite() => number(value),

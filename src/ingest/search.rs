@@ -1,4 +1,4 @@
-//! Searches for the end of a field. Fields are short, so a call to `memchr` would cost more than
+//! Searches within a line. Fields are short, so a call to `memchr` would cost more than
 //! the search; these look at sixteen bytes at a time, in line.
 
 use wide::u8x16;
@@ -42,13 +42,26 @@ pub fn next_gap(text: &[u8], from: usize) -> usize {
     first(text, from, gaps, |&byte| byte <= b' ').unwrap_or(text.len())
 }
 
+/// What stands before and after a short `mark`, found without preparing a search for it.
+#[inline]
+pub fn around<'a>(text: &'a [u8], mark: &str) -> Option<(&'a [u8], &'a [u8])> {
+    let (mark, mut from) = (mark.as_bytes(), 0);
+    loop {
+        let at = next_byte(*mark.first()?, text, from)?;
+        if text.get(at..at + mark.len())?.iter().eq(mark) {
+            return Some((&text[..at], &text[at + mark.len()..]));
+        }
+        from = at + 1;
+    }
+}
+
 /// A bit for each byte of `chunk` for which `test` gives a full lane.
 #[inline(always)]
 pub fn places(chunk: &[u8; 64], test: impl Fn(u8x16) -> u8x16) -> u64 {
-    let quarters = chunk.as_chunks::<16>().0.iter().rev();
-    quarters.fold(0, |mask, &quarter| {
-        mask << 16 | u64::from(test(u8x16::from_array(quarter)).to_bitmask())
-    })
+    let (quarters, _) = chunk.as_chunks::<16>();
+    let bits =
+        |at: usize| u64::from(test(u8x16::from_array(quarters[at])).to_bitmask()) << (16 * at);
+    bits(0) | bits(1) | bits(2) | bits(3)
 }
 
 /// Calls `visit` with each 64 bytes of `text` and their place. At least one zero follows the text.

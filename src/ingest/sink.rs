@@ -166,13 +166,22 @@ impl Sheet {
     /// Sets a number that the parser has computed, such as a sum of timers.
     #[inline]
     pub fn set_number(&mut self, field: FieldId, number: f64) {
-        self.set(field, &cells::pack_number(number));
+        self.set_packed(field, cells::pack_number(number));
     }
 
     /// Sets a time that the parser has computed.
     #[inline]
     pub fn set_time(&mut self, field: FieldId, time: Moment) {
-        self.set(field, &time.pack());
+        self.set_packed(field, time.pack());
+    }
+
+    /// In two parts, as they were made: loading them as one would wait for both to be stored.
+    #[inline(always)]
+    fn set_packed(&mut self, field: FieldId, [marker, bytes @ ..]: [u8; 9]) {
+        let start = self.text.len() as u32;
+        self.text.push(marker);
+        self.text.extend_from_slice(&bytes);
+        self.set_stored(field, Span { start, end: start + 9 });
     }
 
     /// Ends the open record, which began on `line`.

@@ -2,6 +2,7 @@
 
 use super::names::{Name, WEIGHT_COLUMN};
 use super::sample::{MOST_KINDS, Population};
+use crate::finding::words::inert;
 use crate::table::{Column, Role, Table, Unit, Values};
 use std::io::{self, Write};
 
@@ -32,7 +33,8 @@ pub fn write_summary(table: &Table, size: usize, out: impl Write) -> io::Result<
     writer.write_record(
         time.into_iter()
             .chain(columns.iter().map(|(name, _)| name.as_str()))
-            .chain([WEIGHT_COLUMN]),
+            .chain([WEIGHT_COLUMN])
+            .map(inert),
     )?;
     for (&row, weight) in rows.iter().zip(weights.iter()) {
         let time = table.time_at(row as usize).map(|time| time.to_string());
@@ -41,6 +43,11 @@ pub fn write_summary(table: &Table, size: usize, out: impl Write) -> io::Result<
     }
     writer.flush()?;
     Ok(rows.len())
+}
+
+/// A summary's text without the apostrophe that keeps a spreadsheet from running it.
+pub(super) fn as_it_was(written: &str) -> &str {
+    written.strip_prefix('\'').filter(|text| inert(text) == written).unwrap_or(written)
 }
 
 /// The name under which a column is written, if it is.
@@ -67,7 +74,7 @@ fn written_name(column: &Column, table: &Table) -> Option<String> {
 /// A duration carries its unit unless the name does. One whose unit is a guess stays bare.
 fn cell(name: &str, column: &Column, row: usize) -> String {
     match &column.values {
-        Values::Text(text) => text.get(row).into(),
+        Values::Text(text) => inert(text.get(row)),
         Values::Numbers(numbers) => match numbers.get(row) {
             missing if missing.is_nan() => String::new(),
             millis if column.unit == Unit::Millis && !name.ends_with("_ms") => {

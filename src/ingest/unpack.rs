@@ -176,8 +176,13 @@ impl Unpacker<'_> {
         source: &mut dyn Seekable,
         depth: usize,
     ) -> Result<(), ReadError> {
-        let mut archive = zip::ZipArchive::new(BufReader::with_capacity(CHUNK, source))
-            .map_err(|error| damaged(name, error))?;
+        let mut source = BufReader::with_capacity(CHUNK, source);
+        let mut archive = match zip::ZipArchive::new(&mut source) {
+            Ok(archive) => archive,
+            Err(error) => {
+                return self.zip_without_index(name, &mut source, depth, damaged(name, error));
+            }
+        };
         if workbook::is_workbook(&archive, name)? {
             return workbook::read(name, archive.into_inner(), self.store);
         }
@@ -191,6 +196,25 @@ impl Unpacker<'_> {
                 Ok(_) => {}
                 Err(error) => results
                     .push(Err(ReadError::in_file(name, format!("member {}: {error}", index + 1)))),
+            }
+        }
+        self.store.gather(name, results)
+    }
+
+    /// A zip archive that breaks off has lost its index, but each member also has a header of its own.
+    fn zip_without_index(
+        &mut self,
+        name: &str,
+        mut source: &mut dyn Seekable,
+        depth: usize,
+        damage: ReadError,
+    ) -> Result<(), ReadError> {
+        source.rewind().map_err(|error| damaged(name, error))?;
+        let mut results = vec![Err(damage)];
+        while let Ok(Some(mut entry)) = zip::read::read_zipfile_from_stream(&mut source) {
+            let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            if entry.is_file() {
+                results.extend(self.member(name, &path, &mut entry, depth));
             }
         }
         self.store.gather(name, results)

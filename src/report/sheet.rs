@@ -1,7 +1,7 @@
 //! A table of results.
 
 use super::place::Place;
-use crate::finding::words;
+use crate::finding::words::{self, inert};
 use crate::table::{Condition, Table, Unit};
 use serde::{Deserialize, Serialize};
 
@@ -139,13 +139,6 @@ impl Sheet {
         let rows = self.rows.iter().map(|row| record(row.cells.iter().map(fields).collect()));
         csv([record(headings.collect())].into_iter().chain(rows))
     }
-}
-
-/// Text that a spreadsheet will not run: what could start a formula gets an apostrophe in front.
-pub fn inert(text: &str) -> String {
-    let formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    format!("{}{text}", if formula && text.parse::<f64>().is_err() { "'" } else { "" })
 }
 
 /// CSV that Excel takes for UTF-8. Text is quoted, so that a locale's other separator cannot split it.

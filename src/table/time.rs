@@ -76,7 +76,8 @@ impl Clock {
     }
 
     pub fn say_exactly(&self, time: Timestamp) -> String {
-        self.civil(time).strftime("%Y-%m-%d %H:%M:%S%.f").to_string()
+        let pattern = if time.0 % Timestamp::SECOND == 0 { "%F %T" } else { "%F %T%.3f" };
+        self.civil(time).strftime(pattern).to_string()
     }
 
     pub fn say(&self, time: Timestamp) -> String {

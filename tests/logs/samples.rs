@@ -40,6 +40,10 @@ pub const SAMPLES: &[(&str, &str, u64, f64)] = &[
     ("k6.jsonl", "k6", 6, 711.0),
     ("records.json", "JSON", 6, 711.0),
     ("browser.har", "HAR", 6, 711.0),
+    ("jmeter.xml", "JMeter XML", 6, 711.0),
+    ("jaeger.json", "Jaeger JSON", 6, 711.0),
+    ("zipkin.json", "Zipkin JSON", 6, 711.0),
+    ("opentelemetry.json", "OpenTelemetry JSON", 6, 711.0),
 ];
 
 #[test]
@@ -109,4 +113,26 @@ fn sizes_with_headers_are_not_taken_for_a_duration() {
         })
         .collect::<String>();
     assert_eq!(read(&without_duration).receipt.duration, None);
+}
+
+#[test]
+fn spans_have_their_service_their_url_and_whether_they_failed() {
+    for file in ["jaeger.json", "zipkin.json", "opentelemetry.json"] {
+        let spans = read(&sample(file));
+        assert_eq!(texts(&spans, "service"), ["shop"; 6], "{file}");
+        assert_eq!(texts(&spans, "url")[0], "/", "{file}");
+        assert_eq!(texts(&spans, "error").join(" "), "false false false false true false");
+    }
+}
+
+#[test]
+fn a_log_in_one_column_of_an_export_is_read_as_the_log() {
+    for file in ["nginx.log", "caddy.jsonl", "postgresql.log"] {
+        let (log, mut export) = (sample(file).repeat(100), String::from("@timestamp,@message\n"));
+        for entry in log.replace("\n\t", "\0").lines() {
+            export +=
+                &format!("2026-03-02,\"{}\"\n", entry.replace('"', "\"\"").replace('\0', "\n\t"));
+        }
+        assert_eq!(totals(&read(&export).receipt), totals(&read(&log).receipt), "{file}");
+    }
 }

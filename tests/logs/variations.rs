@@ -208,3 +208,36 @@ fn half_a_surrogate_pair_costs_no_record() {
         assert_eq!(read(&text).receipt.rows, rows);
     }
 }
+
+#[test]
+fn postgresql_is_read_in_the_language_of_its_server() {
+    for (message, phase) in [
+        ("LOG:  Dauer: 12.500 ms  Anweisung: SELECT 1", "statement"),
+        ("LOG:  durée : 12.500 ms, analyse S_1 : SELECT 1", "parse"),
+        ("СООБЩЕНИЕ:  продолжительность: 12.500 мс  выполнение <unnamed>: SELECT 1", "execute"),
+        ("LOG:  期間: 12.500 ミリ秒  バインド S_1: SELECT 1", "bind"),
+        ("LOG:  duration: 12.500 ms  plan:\n\t{\n\t  \"Query Text\": \"SELECT 1\",\n\t}", "plan"),
+    ] {
+        let log = read(&format!("2026-03-02 09:00:00 UTC [8] {message}\n").repeat(2));
+        assert_eq!(totals(&log.receipt), (2, 25.0), "{message}");
+        assert_eq!([&texts(&log, "phase")[0], &texts(&log, "statement")[0]], [phase, "SELECT 1"]);
+    }
+}
+
+#[test]
+fn durations_are_read_as_java_prints_them() {
+    for line in [
+        r#"{"time":"2026-03-02T09:00:00Z","level":"info","uri":"/a","timeTaken":"PT1M0.2S"}"#,
+        "2026-03-02 09:00:00 INFO index built in PT1M0.2S",
+    ] {
+        assert_eq!(totals(&read(&format!("{line}\n").repeat(2)).receipt), (2, 120_400.0), "{line}");
+    }
+}
+
+#[test]
+fn caddys_console_format_may_count_seconds() {
+    let record = r#"{"request": {"remote_ip": "192.0.2.1", "uri": "/a"}, "duration": 0.1}"#;
+    let log =
+        read(&format!("1.77244200012e+09\tinfo\thttp.log.access\thandled request\t{record}\n"));
+    assert_eq!(log.receipt.first_time.map(|time| time.0), Some(1_772_442_000_120));
+}

@@ -125,3 +125,12 @@ fn a_workbook_is_read_below_its_title() {
         ("Load", &[4.125, 5.125][..])
     );
 }
+
+#[test]
+fn a_zip_archive_that_breaks_off_gives_the_rows_before_the_break() {
+    let packed = zip(&[("a.csv", &log(10)), ("b.csv", &log(200_000))]);
+    let receipt = read(&packed[..packed.len() / 2]).receipt;
+    assert!((50_000..150_000).contains(&receipt.rows) && receipt.files.len() == 2, "{receipt:?}");
+    assert!(receipt.notes.iter().any(|note| note.contains("cut off")));
+    assert!(refusal(&packed[..20]).contains("cut off"));
+}

@@ -59,6 +59,29 @@ fn times_roll_over_midnight_the_new_year_and_the_end_of_summer_time() {
 }
 
 #[test]
+fn a_time_of_the_same_day_as_the_last_is_read_as_it_is_alone() {
+    let clocks =
+        ["11:59:59", "12:00:00.5", "01:30:00", "24:00:00", "09:61:00", "9:05:00", "10:05:00"];
+    for (before, after) in
+        [("2026-03-18T", "Z"), ("03/18/2026 ", " PM"), ("18/Mar/2026:", " +0100")]
+    {
+        let cells = clocks.map(|clock| format!("{before}{clock}{after}"));
+        let cells = cells.each_ref().map(String::as_str);
+        let alone = cells.map(|cell| times(TimeReader::default(), &[cell])).concat();
+        assert_eq!(times(TimeReader::default(), &cells), alone);
+    }
+}
+
+#[test]
+fn zones_are_named_in_every_usual_way() {
+    let offset =
+        |name| Some(zone_named(name)?.to_offset(jiff::Timestamp::UNIX_EPOCH).seconds() / 60);
+    let names = ["Asia/Tokyo", "CEST", "+05:30", "-0800", "UTC+2", "GMT-03:00", "+25", "Mars", ""];
+    let minutes = [540, 120, 330, -480, 120, -180].map(Some).into_iter().chain([None; 3]);
+    assert!(names.into_iter().map(offset).eq(minutes));
+}
+
+#[test]
 fn numbers_with_marks_signs_and_units() {
     for (cell, mark, value, unit) in [
         ("1,234", Point, 1234.0, CellUnit::None),
@@ -70,12 +93,14 @@ fn numbers_with_marks_signs_and_units() {
         ("1.71K req/s", Point, 1710.0, CellUnit::Named("req/s")),
         ("250µs", Point, 0.25, CellUnit::Millis),
         ("1m30.5s", Point, 90_500.0, CellUnit::Millis),
+        ("PT0.2S", Point, 200.0, CellUnit::Millis),
+        ("P1DT2M", Point, 86_520_000.0, CellUnit::Millis),
         ("0:00:01.5", Point, 1500.0, CellUnit::Millis),
     ] {
         let found = quantity(cell.as_bytes(), mark).unwrap();
         assert_eq!((found.value, found.unit), (value, unit), "{cell}");
     }
-    for cell in ["192.168.100.200", "1.2.3", "1e999", "web-1", "2026-03-18"] {
+    for cell in ["192.168.100.200", "1.2.3", "1e999", "web-1", "2026-03-18", "PT", "PUT", "PT1X"] {
         assert_eq!(quantity(cell.as_bytes(), Point), None, "{cell}");
     }
 }

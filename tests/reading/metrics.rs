@@ -89,6 +89,32 @@ const SAMPLES: &[(&str, &str, &str, &str, &[f64])] = &[
     ("across.csv", "CSV with times across", "2026-03-18T09:00:00Z", "a cpu", &[10.0, 30.0]),
     ("iostat.json", "sysstat JSON", "2026-03-18T09:00:00Z", "disk sda tps", &[2.0, 6.0]),
     ("sadf.json", "sysstat JSON", "2026-03-18T09:00:00Z", "cpu-load all user", &[10.5, 20.5]),
+    ("pidstat.txt", "pidstat", "2026-03-18T09:00:00Z", "PID 812 java %usr", &[12.0, 30.5]),
+    ("sadf.tsv", "sadf", "2026-03-18T09:00:00Z", "CPU all %user", &[10.5, 20.5]),
+    (
+        "vmstat-disks.txt",
+        "vmstat",
+        "2026-03-18T09:00:00Z",
+        "sda sectors_read_total",
+        &[3000.0, 3100.0],
+    ),
+    ("vmstat-aix.txt", "vmstat", "2000-01-01T09:00:00Z", "cpu id", &[97.0, 78.0]),
+    ("dool.txt", "dstat", "2000-03-18T09:00:00Z", "dsk/total writ", &[60.0, 0.0]),
+    (
+        "influx.txt",
+        "InfluxDB line protocol",
+        "2026-03-18T09:00:00Z",
+        "cpu,host=a cores",
+        &[8.0, 4.0],
+    ),
+    (
+        "influx.txt",
+        "InfluxDB line protocol",
+        "2026-03-18T09:00:00Z",
+        "mem,host=a swapping",
+        &[0.0, 1.0],
+    ),
+    ("grafana.json", "Grafana JSON", "2026-03-18T09:00:00Z", "pod=a", &[1.5, 2.5]),
 ];
 
 fn sample(file: &str) -> Vec<u8> {
@@ -138,6 +164,48 @@ fn clocks_are_read_in_the_language_and_the_zone_of_the_machine() {
     ] {
         assert_eq!(first_time(&read(text)), "2026-03-18T09:00:00Z", "{text}");
     }
+}
+
+#[test]
+fn json_that_breaks_off_gives_the_whole_points_before_the_break() {
+    let text = String::from_utf8(sample("graphite.json")).unwrap().replace("[9,", "[95,");
+    for end in ["[9", "[95, 17738245"] {
+        let dataset = read(&text[..text.find(end).unwrap() + end.len()]);
+        assert_eq!((&dataset.series[1].values[..], dataset.receipt.skipped), (&[7.0, 8.0][..], 1));
+    }
+}
+
+#[test]
+fn a_damaged_line_among_documents_costs_only_itself() {
+    let text = String::from_utf8(sample("victoriametrics.jsonl")).unwrap();
+    let dataset = read(text.replace("[7,8]", "[7,oops"));
+    assert_eq!(dataset.receipt.series[0].mean, Some(2.0));
+    assert_eq!(dataset.receipt.skipped_lines[0].lines, [2]);
+}
+
+#[test]
+fn devices_side_by_side_are_named_by_their_titles() {
+    let header = "  disk0   disk2   cpu\n KB/t tps  KB/t tps  us id\n";
+    let series = read(format!("{header} 21.4 3 10.0 7 5 92\n{header} 21.4 4 10.0 8 5 92\n")).series;
+    assert_eq!((series[3].name.as_str(), &series[3].values[..]), ("disk2 tps", &[7.0, 8.0][..]));
+}
+
+#[test]
+fn a_date_of_eight_digits_goes_with_the_clock_beside_it() {
+    let row = |row: usize| format!(" 20260318 09:00:{:02} {} {}", row / 2, row % 2, row % 7);
+    let dataset = read(lines("#Date Time gpu pwr\n#YYYYMMDD HH:MM:SS Idx W", 40, row));
+    assert_eq!((first_time(&dataset).as_str(), dataset.receipt.rows), ("2026-03-18T09:00:00Z", 20));
+    assert_eq!(dataset.series.len(), 2);
+}
+
+#[test]
+fn a_unit_met_before_gives_what_it_gave_the_first_time() {
+    let cells = [("1.5 GiB", "0.057 s"), ("512 MiB", "250µs"), ("3 K", "1 min"), (" 12", " 1.5")];
+    let row =
+        |row: usize| format!("{},{},{}", 1_773_824_400 + row, cells[row % 4].0, cells[row % 4].1);
+    let series = read(lines("time,heap,gc avg", 12, row)).series;
+    assert_eq!(series[0].values, [1_610_612_736.0, 536_870_912.0, 3000.0, 12.0].repeat(3));
+    assert_eq!(series[1].values, [57.0, 0.25, 60_000.0, 1.5].repeat(3));
 }
 
 #[test]

@@ -118,3 +118,16 @@ fn columns_can_be_overridden_and_a_wrong_name_is_an_error() {
             .contains("no column is named \"rout\"")
     );
 }
+
+#[test]
+fn the_root_is_a_first_segment_of_its_own() {
+    let table = read("url,duration_ms\n/,1\n/a/x,2\n/a/y,3\n").rows.unwrap();
+    assert_eq!(texts(&table, "url.segment1"), ["/", "a", "a"]);
+}
+
+#[test]
+fn a_unit_that_no_request_could_have_is_not_offered() {
+    let questions = read("route,duration\n/a,0.004\n/b,0.005\n").receipt.questions;
+    let units = questions[0].answers.iter().filter_map(|answer| answer.label.split(' ').next());
+    assert!(units.eq(["seconds", "milliseconds"]));
+}

@@ -70,3 +70,12 @@ fn metrics_that_outgrow_the_memory_are_refused_and_never_sampled() {
         assert!(error.to_string().contains("more than 3 MB; export a shorter time"), "{error}");
     }
 }
+
+#[test]
+fn a_summary_holds_no_formula_and_reads_back_with_its_texts() {
+    let mut summary = Vec::new();
+    let table = read("@job,duration_ms\n=1+1,5\n'quoted,6\n-x,7\n").rows.unwrap();
+    write_summary(&table, 10, &mut summary).unwrap();
+    assert!(summary.starts_with(b"'@job,duration_ms,undertone_weight\n'=1+1,"));
+    assert_eq!(crate::texts(&read(summary).rows.unwrap(), "@job"), ["=1+1", "'quoted", "-x"]);
+}

@@ -3,9 +3,10 @@
 use crate::engine::sources::Log;
 use crate::engine::{Answer, Engine};
 use crate::finding::words;
+use crate::finding::words::inert;
 use crate::report::page::{Block, Control, ControlInput, Link, RowList};
 use crate::report::place::{Place, RowQuery};
-use crate::report::sheet::{Cell, csv, inert};
+use crate::report::sheet::{Cell, csv};
 use crate::stats::ranking::ascending;
 use crate::table::{Column, Condition, Meaning, Role, Table, Values};
 use serde::Serialize;

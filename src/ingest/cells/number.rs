@@ -6,6 +6,7 @@ use crate::ingest::DecimalMark;
 /// Starts a cell that holds a number's own bytes. No UTF-8 text has it.
 const PACKED: u8 = 0xff;
 
+#[inline]
 pub(in crate::ingest) fn pack_number(number: f64) -> [u8; 9] {
     let mut cell = [PACKED; 9];
     cell[1..].copy_from_slice(&number.to_le_bytes());
@@ -116,13 +117,17 @@ pub struct Quantity<'a> {
     pub unit: CellUnit<'a>,
 }
 
-/// A number with whatever surrounds it: `1.234,5`, `(12)`, `1.27 GiB`, `1m30s`, `0:00:01.5`.
+/// A number with whatever surrounds it: `1.234,5`, `(12)`, `1.27 GiB`, `1m30s`, `0:01.5`, `PT2S`.
 /// Durations come back in milliseconds. `mark` settles only what the cell leaves open (`1,234`).
 pub fn quantity(cell: &[u8], mark: DecimalMark) -> Option<Quantity<'_>> {
     if let Some(value) = unpack_number(cell) {
         return (value.abs() < LARGEST).then_some(Quantity { value, unit: CellUnit::None });
     }
     let (sign, text) = unsigned(std::str::from_utf8(cell).ok()?);
+    if let Some(period) = text.strip_prefix('P') {
+        let value = sign * iso_duration(period).filter(|&millis| millis < LARGEST)?;
+        return Some(Quantity { value, unit: CellUnit::Millis });
+    }
     let (figure, suffix) = split_figure(text);
     let value = figure_value(figure, mark)?;
     let (value, unit) = if suffix.is_empty() {
@@ -250,4 +255,19 @@ fn duration(first: f64, suffix: &str, mark: DecimalMark) -> Option<f64> {
     };
     let (figure, suffix) = split_figure(rest);
     Some(unit.to_millis(first) + duration(figure_value(figure, mark)?, suffix, mark)?)
+}
+
+/// Milliseconds in what follows the `P` of an ISO 8601 duration: `T0.2S`, `1DT2H`.
+fn iso_duration(period: &str) -> Option<f64> {
+    let amount = |figure: &str| number(figure.replace(',', ".").as_bytes());
+    let (days, mut clock) = period.split_once('T').filter(|(_, clock)| !clock.is_empty())?;
+    let days = if days.is_empty() { 0.0 } else { amount(days.strip_suffix('D')?)? };
+    let mut millis = DurationUnit::H.to_millis(24.0 * days);
+    for (letter, unit) in [('H', DurationUnit::H), ('M', DurationUnit::Min), ('S', DurationUnit::S)]
+    {
+        if let Some((figure, rest)) = clock.split_once(letter) {
+            (millis, clock) = (millis + unit.to_millis(amount(figure)?), rest);
+        }
+    }
+    clock.is_empty().then_some(millis)
 }

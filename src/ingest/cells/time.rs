@@ -16,6 +16,7 @@ pub enum Moment {
 }
 
 impl Moment {
+    #[inline]
     pub(in crate::ingest) fn pack(self) -> [u8; 9] {
         let (marker, millis) = match self {
             Self::Utc(millis) => (0xfe, millis),
@@ -136,11 +137,17 @@ impl TimeReader {
 
     /// The parts of a cell that differs from the one before only in its `HH:MM:SS`.
     fn within_day(&self, cell: &[u8]) -> Option<Spelled> {
-        let minutes = |text: &[u8; 6]| match text.map(|byte| i64::from(byte) - i64::from(b'0')) {
-            [tens @ 0..=2, ones @ 0..=9, 10, sixth @ 0..=5, last @ 0..=9, 10]
-                if tens * 10 + ones < 24 =>
-            {
-                Some((tens * 10 + ones) * 60 + sixth * 10 + last)
+        let minutes = |text: &[u8; 6]| match *text {
+            [
+                tens @ b'0'..=b'2',
+                ones @ b'0'..=b'9',
+                b':',
+                sixth @ b'0'..=b'5',
+                last @ b'0'..=b'9',
+                b':',
+            ] => {
+                let pair = |tens: u8, ones: u8| i64::from((tens - b'0') * 10 + (ones - b'0'));
+                (pair(tens, ones) < 24).then(|| pair(tens, ones) * 60 + pair(sixth, last))
             }
             _ => None,
         };
@@ -188,6 +195,11 @@ impl TimeReader {
             },
         };
         PLAUSIBLE.contains(&instant).then_some(instant)
+    }
+
+    /// The same for a number that has been parsed already.
+    pub(in crate::ingest) fn read_count(&mut self, count: f64) -> Option<Timestamp> {
+        self.counted(count, b"").filter(|instant| PLAUSIBLE.contains(instant)).map(Timestamp)
     }
 
     /// A number: its size tells a spreadsheet's days from seconds to nanoseconds since 1970.

@@ -74,6 +74,13 @@ fn field_holds(sheet: &Sheet, field: usize) -> Option<Holds> {
         sample.iter().filter_map(|cell| cells::number(cell.trim_ascii())).collect();
     let is_ordered = numbers.is_sorted() || numbers.iter().rev().is_sorted();
     let all_epochs = are_epochs(&sample);
+    let is_packed_date = |cell: &&[u8]| {
+        cell.trim_ascii().len() == "20260318".len() && cells::spelled(cell).is_some()
+    };
+    let is_date = usual == Holds::Number
+        && name.has("date day yyyymmdd")
+        && sample.iter().all(is_packed_date);
+    let usual = if is_date { Holds::Date } else { usual };
     let is_plausible = match usual {
         Holds::Number if name.time_score() > 0 => {
             name.duration_score() < 3 && (all_epochs || is_ordered || name.duration_score() == 0)

@@ -150,9 +150,16 @@ impl Interner {
             .copied()
             .unwrap_or_else(|| {
                 let code = ends.len() as u32 - 1;
+                if index.len() == index.capacity() {
+                    // Growing by itself, the table would fetch the cells in no order.
+                    *index = HashTable::with_capacity(2 * index.len() + 8);
+                    for code in 1..code {
+                        index.insert_unique(hash(&bytes[range(ends, code)]), code, |_| 0);
+                    }
+                }
                 bytes.extend_from_slice(cell);
                 ends.push(bytes.len());
-                index.insert_unique(hashed, code, |&code| hash(&bytes[range(ends, code)]));
+                index.insert_unique(hashed, code, |_| 0);
                 code
             })
     }

@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::interner::Interner;
 use crate::ingest::sink::{Hint, Span};
-use crate::ingest::{cells, fold};
+use crate::ingest::{cells, fold, summary};
 use crate::table::{Codes, Dictionary, Meaning, Text};
 use bstr::ByteSlice;
 use std::borrow::Cow;
@@ -103,9 +103,10 @@ impl TextCells {
     }
 
     /// The column with its texts trimmed and without query strings.
-    pub fn finish(self, hint: Hint) -> Text {
+    pub fn finish(self, hint: Hint, is_summary: bool) -> Text {
         let mut dictionary = Dictionary::default();
         let mut intern = |text: &str| {
+            let text = if is_summary { summary::as_it_was(text) } else { text };
             dictionary.intern(if hint == Hint::Statement {
                 text
             } else {

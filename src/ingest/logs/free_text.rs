@@ -7,7 +7,7 @@ use super::held::{Held, Shelf};
 use super::lines::{LineFormat, Verdict};
 use super::timers::has_unit;
 use super::tokens::{Token, Wrap, tokens};
-use super::vocabulary::is_level;
+use super::vocabulary::{folded, is_level, word_list};
 use crate::ingest::cells::number;
 use crate::ingest::sink::{Hint, Sink};
 
@@ -27,12 +27,14 @@ const URL: usize = 4;
 const SOURCE: usize = 5;
 
 /// A duration after one of these was set or planned, not measured.
-const SETTINGS: [&str; 9] =
-    ["timeout", "every", "retry", "retrying", "interval", "sleep", "sleeping", "ttl", "expires"];
-const LABELS: [&str; 8] =
-    ["took", "taken", "elapsed", "duration", "latency", "time", "cost", "spent"];
+const SETTINGS: [u64; 9] = word_list([
+    "timeout", "every", "retry", "retrying", "interval", "sleep", "sleeping", "ttl", "expires",
+]);
+const LABELS: [u64; 8] =
+    word_list(["took", "taken", "elapsed", "duration", "latency", "time", "cost", "spent"]);
 /// A duration after one of these is only a part of the whole.
-const PARTS: [&str; 9] = ["db", "sql", "view", "cpu", "gc", "queue", "wait", "connect", "billed"];
+const PARTS: [u64; 9] =
+    word_list(["db", "sql", "view", "cpu", "gc", "queue", "wait", "connect", "billed"]);
 const SEVERAL: &str =
     "Some lines give several durations, and the first was taken; --log-format can name another.";
 /// The first words of a message say what was done.
@@ -62,33 +64,27 @@ fn without_marks(mut word: &[u8]) -> &[u8] {
 
 /// Parts a label from the duration that is stuck to it, as in `took[12ms]` and `耗时：12ms`.
 fn unstuck(word: &[u8]) -> Option<(&[u8], &[u8])> {
+    word.last().filter(|&&last| last == b's')?;
     let (label, value) = word.split_at(word.iter().position(u8::is_ascii_digit)?);
     let [label @ .., b'[' | b'(' | b':' | 0x80..=0xff] = label else { return None };
     has_unit(value).then_some((label, value))
 }
 
-fn is_one_of(words: &[&str], word: &[u8]) -> bool {
-    words.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(word))
-}
-
 /// How sure it is that `value` is the time taken, going by the two words before it.
+#[inline]
 fn certainty(value: &[u8], [earlier, label]: [&[u8]; 2]) -> u8 {
-    if !value.first().is_some_and(u8::is_ascii_digit)
-        || is_one_of(&SETTINGS, label)
-        || is_one_of(&SETTINGS, earlier)
-    {
+    const TOTAL: u64 = folded(b"total");
+    if !matches!(value, [b'0'..=b'9', ..] | [b'P', b'T', ..]) {
         return 0;
     }
-    let is_labelled = || is_one_of(&LABELS, label);
+    let (is_after_in, earlier, label) = (label == b"in", folded(earlier), folded(label));
+    let is_labelled = LABELS.contains(&label);
     match has_unit(value) {
-        true if is_one_of(&["total"], label)
-            || (is_one_of(&["total"], earlier) && is_labelled()) =>
-        {
-            5
-        }
-        true if is_one_of(&PARTS, label) || (is_one_of(&PARTS, earlier) && is_labelled()) => 2,
-        true => 3 + u8::from(label == b"in" || is_labelled()),
-        false => u8::from(number(value).is_some() && is_labelled()),
+        _ if SETTINGS.contains(&label) || SETTINGS.contains(&earlier) => 0,
+        true if label == TOTAL || (earlier == TOTAL && is_labelled) => 5,
+        true if PARTS.contains(&label) || (PARTS.contains(&earlier) && is_labelled) => 2,
+        true => 3 + u8::from(is_after_in || is_labelled),
+        false => u8::from(is_labelled && number(value).is_some()),
     }
 }
 

@@ -31,7 +31,9 @@ impl<const N: usize> Held<N> {
     #[inline]
     pub fn append(&mut self, field: usize, more: &[u8]) {
         let value = &mut self.values[field];
-        value.extend_from_slice(&more[..more.len().min(LONGEST_VALUE - value.len())]);
+        if !more.is_empty() {
+            value.extend_from_slice(&more[..more.len().min(LONGEST_VALUE - value.len())]);
+        }
     }
 
     pub fn clear(&mut self) {

@@ -4,6 +4,7 @@ use super::clock::TimeFinder;
 use super::envelope::Line;
 use super::lines::{CUT_OFF, LineFormat, Verdict};
 use super::records::{Records, Wanted};
+use crate::ingest::cells::number;
 use crate::ingest::sink::Sink;
 use bstr::ByteSlice;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
@@ -140,7 +141,15 @@ impl LineFormat for JsonLines {
             if prefix.find_byteset(b"\"{").is_some() {
                 return Verdict::Foreign;
             }
-            line.time = self.times.find(prefix).map_or(line.time, |time| &prefix[time]);
+            // Zap's console format, which Caddy writes, may start with seconds since 1970.
+            let first = || prefix.split(|&byte| byte == b'\t').next();
+            let epoch = || first().filter(|first| number(first).is_some_and(|count| count > 1e9));
+            line.time = self
+                .times
+                .find(prefix)
+                .map(|time| &prefix[time])
+                .or_else(epoch)
+                .unwrap_or(line.time);
             line.text = text;
         }
         let mut flat = flatten(line.text, &mut self.records);

@@ -170,7 +170,8 @@ impl Key {
         let is_epoch = number(value).is_some_and(|count| count > 1e9);
         let time =
             is_time(value) || (is_epoch && (name == "ts" || is_one_of("time timestamp msec")));
-        let is_amount = !time && matches!(value, [] | [b'0'..=b'9' | b'-', ..]);
+        let is_amount =
+            !time && matches!(value, [] | [b'0'..=b'9' | b'-', ..] | [b'P', b'T', b'0'..=b'9', ..]);
         Signs {
             duration: is_amount && (Name::new(&self.path).duration_score() > 0 || has_unit(value)),
             status: is_amount && is_one_of("status code"),

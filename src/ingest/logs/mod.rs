@@ -14,9 +14,11 @@ mod declared;
 mod dialects;
 mod document;
 mod envelope;
+mod exported;
 mod fixed;
 mod free_text;
 mod held;
+mod jmeter;
 mod json;
 mod keys;
 mod layout;
@@ -24,11 +26,13 @@ mod lines;
 mod mysql;
 mod pairs;
 mod postgres;
+mod postgres_languages;
 mod rails;
 mod records;
 mod template;
 mod timers;
 mod tokens;
+mod traces;
 mod vocabulary;
 mod w3c;
 
@@ -41,6 +45,7 @@ use records::Wanted;
 /// The known formats, the more particular first.
 fn known(wanted: Wanted) -> Vec<Box<dyn LineFormat>> {
     let mut formats: Vec<Box<dyn LineFormat>> = vec![
+        Box::<jmeter::Results>::default(),
         Box::<mysql::SlowLog>::default(),
         Box::<w3c::Extended>::default(),
         Box::new(json::JsonLines::new(wanted)),
@@ -99,6 +104,9 @@ pub fn recognize(head: &Head) -> Result<Recognized, ReadError> {
         && custom::parser(pasted)?.trial(head, usize::MAX).used > 0
     {
         return Ok(Some(Box::new(custom::parser(pasted)?)));
+    }
+    if let Some(parser) = traces::recognize(head).or_else(|| exported::recognize(head)) {
+        return Ok(Some(parser));
     }
     if let Some(document) = document::Document::recognize(head) {
         return Ok(Some(Box::new(document)));

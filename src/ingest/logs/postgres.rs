@@ -5,11 +5,14 @@ use super::column::Kind;
 use super::envelope::Line;
 use super::held::{Held, Shelf};
 use super::lines::{LineFormat, MESSAGE, Verdict};
+use super::postgres_languages::{LOG_LEVELS, in_english};
 use crate::ingest::DurationUnit::Ms;
 use crate::ingest::cells::number;
+use crate::ingest::search::around;
 use crate::ingest::sink::{Hint, Sink};
 use bstr::ByteSlice;
 use foldhash::HashMap;
+use jiter::Jiter;
 use memchr::{memchr, memchr_iter};
 
 const FIELDS: [(&str, Kind); 9] = [
@@ -66,6 +69,8 @@ pub struct Postgres {
     is_reading: bool,
     /// The entry is in a CSV field that has not been closed.
     is_in_quotes: bool,
+    /// The messages are not in English, so that most levels are not known.
+    is_translated: bool,
     times: TimeFinder,
 }
 
@@ -81,6 +86,7 @@ impl Default for Postgres {
             plans,
             is_reading: false,
             is_in_quotes: false,
+            is_translated: false,
             times,
         }
     }
@@ -93,7 +99,12 @@ fn split(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let start = &line[..line.len().min(LONGEST_PREFIX)];
     memchr_iter(b':', start).find_map(|at| {
         let (before, message) = (&line[..at], line[at + 1..].strip_prefix(b" ")?);
-        let level = LEVELS.iter().find(|level| before.ends_with(level))?;
+        let Some(level) = LEVELS.iter().find(|level| before.ends_with(level)) else {
+            let message = message.strip_prefix(b" ")?;
+            return LOG_LEVELS
+                .iter()
+                .find_map(|level| Some((before.strip_suffix(level.as_bytes())?, message)));
+        };
         // Two spaces follow the level, unless a collector has squeezed them.
         let message = message.strip_prefix(b" ").or(Some(message).filter(|_| *level == b"LOG"))?;
         let is_own = *level == b"LOG" || message.first().is_some_and(|&byte| byte != b' ');
@@ -154,12 +165,16 @@ impl Postgres {
 
     /// Starts an entry if the message is a duration, a statement or both.
     fn open(&mut self, line: &Line, prefix: &[u8], message: &[u8]) -> Verdict {
-        let timed = message.strip_prefix(b"duration: ").and_then(|it| it.split_once_str(" ms"));
+        let timed = message.strip_prefix(b"duration: ").and_then(|it| around(it, " ms"));
         let (duration, rest) = timed.unwrap_or((b"", message));
         let (label, statement) = rest.trim_ascii_start().split_once_str(":").unwrap_or_default();
         let phase = label.split_str(" ").next().unwrap_or_default();
         if timed.is_none() && !matches!(phase, b"statement" | b"execute") {
-            return Verdict::Passed(MESSAGE);
+            // What has been translated comes back here only if it is a parse or a bind alone.
+            let english = in_english(message).filter(|english| english != message);
+            let Some(english) = english else { return Verdict::Passed(MESSAGE) };
+            self.is_translated = true;
+            return self.open(line, prefix, &english);
         }
         let time = self.times.find(prefix);
         let details = time.as_ref().map_or(prefix, |time| &prefix[time.end..]);
@@ -257,6 +272,8 @@ impl Postgres {
             self.entry.append(STATEMENT, text);
         } else if let Some(query) = text.strip_prefix(b"Query Text: ") {
             self.entry.set(STATEMENT, query);
+        } else if let Some(quoted) = text.strip_prefix(b"\"Query Text\": ") {
+            self.entry.set(STATEMENT, Jiter::new(quoted).next_str().map_or(quoted, str::as_bytes));
         }
         Verdict::Used
     }
@@ -290,6 +307,9 @@ impl LineFormat for Postgres {
             // An editor has turned the tab into spaces.
             self.go_on(text)
         } else {
+            if self.is_translated {
+                self.close(sink);
+            }
             return Verdict::Foreign;
         };
         self.is_reading = true;

@@ -7,6 +7,7 @@ use super::held::{Held, Shelf};
 use super::lines::{LineFormat, MESSAGE, Verdict};
 use super::template::Template;
 use crate::ingest::DurationUnit::Ms;
+use crate::ingest::search::around;
 use crate::ingest::sink::Sink;
 use bstr::ByteSlice;
 use foldhash::HashMap;
@@ -60,8 +61,10 @@ pub struct Rails {
     lines: Vec<(Step, Template, Vec<Option<usize>>)>,
     shelf: Shelf<11>,
     /// By the process and the tags that tell interleaved requests apart.
-    open: HashMap<Vec<u8>, Held<11>>,
-    spare: Option<(Vec<u8>, Held<11>)>,
+    open: HashMap<Vec<u8>, Box<Held<11>>>,
+    /// The buffers of the last request that ended, and of the key of the line being read.
+    spare: Option<(Vec<u8>, Box<Held<11>>)>,
+    key: Vec<u8>,
     last_time: Vec<u8>,
     cells: Vec<Range<usize>>,
     times: TimeFinder,
@@ -75,9 +78,9 @@ impl Default for Rails {
             let places = template.fields.iter().map(|field| place(&field.name)).collect();
             (step, template, places)
         };
-        let (open, spare, last_time, cells, times) = Default::default();
+        let (open, spare, key, last_time, cells, times) = Default::default();
         let (lines, shelf) = (LINES.map(compile).into(), Shelf::new("Rails", FIELDS));
-        Self { lines, shelf, open, spare, last_time, cells, times }
+        Self { lines, shelf, open, spare, key, last_time, cells, times }
     }
 }
 
@@ -103,7 +106,9 @@ fn is_indented(text: &[u8]) -> bool {
 
 /// The process id and the tags, without the logger's time and level.
 fn write_key(key: &mut Vec<u8>, line: &Line, prefix: &[u8]) {
+    // Comparing empty buffers is slow, so no key is empty.
     key.clear();
+    key.push(b'#');
     key.extend(line.source.iter().chain(line.program));
     for part in prefix.split(|&byte| byte == b'[').skip(1) {
         let tag = part.split(|&byte| byte == b']').next().unwrap_or(part);
@@ -124,13 +129,15 @@ impl LineFormat for Rails {
         if *step == Step::BareEnd && self.open.is_empty() {
             return Verdict::Foreign;
         }
-        let (mut key, mut request) = self.spare.take().unwrap_or_default();
-        write_key(&mut key, line, prefix);
-        if let Some(mut earlier) = self.open.remove(&key) {
-            match earlier.line.filter(|_| *step == Step::Start) {
-                Some(number) => sink.pass_over(number, "a request that never completed", b""),
-                None => std::mem::swap(&mut request, &mut earlier),
-            }
+        write_key(&mut self.key, line, prefix);
+        let (key, mut request) = self.open.remove_entry(&self.key).unwrap_or_else(|| {
+            let (mut key, request) = self.spare.take().unwrap_or_default();
+            key.clone_from(&self.key);
+            (key, request)
+        });
+        if let Some(number) = request.line.filter(|_| *step == Step::Start) {
+            sink.pass_over(number, "a request that never completed", b"");
+            request.clear();
         }
         request.line.get_or_insert(line.number);
         for (place, cell) in places.iter().zip(&self.cells) {
@@ -155,7 +162,7 @@ impl LineFormat for Rails {
             request.append(DURATION, b"s");
         }
         for (place, label) in PARTS {
-            let part = text.split_once_str(label).and_then(|(_, rest)| rest.split_once_str("ms"));
+            let part = around(text, label).and_then(|(_, rest)| around(rest, "ms"));
             request.set(place, part.unwrap_or_default().0);
         }
         request.set(SOURCE, line.source);

@@ -28,7 +28,7 @@ pub fn has_unit(cell: &[u8]) -> bool {
     };
     let is_any =
         || quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis);
-    matches!(cell, [b'0'..=b'9', .., b's']) && (is_usual() || is_any())
+    matches!(cell, [b'0'..=b'9', .., b's'] | [b'P', b'T', ..]) && (is_usual() || is_any())
 }
 
 fn is_whole(cell: &[u8]) -> bool {

@@ -85,12 +85,34 @@ pub fn is_method(word: &[u8]) -> bool {
     word.first().is_some_and(u8::is_ascii_uppercase) && METHODS.contains(&word)
 }
 
+/// A word of up to eight letters as one number, in lower case; 0 for a longer one.
+#[inline]
+pub const fn folded(word: &[u8]) -> u64 {
+    let (mut packed, mut at) = (0, 0);
+    while at < word.len() && word.len() <= 8 {
+        (packed, at) = (packed << 8 | (word[at] | 0x20) as u64, at + 1);
+    }
+    packed
+}
+
+/// Words to look a [`folded`] one up in.
+pub const fn word_list<const N: usize>(words: [&str; N]) -> [u64; N] {
+    let (mut list, mut at) = ([0; N], 0);
+    while at < N {
+        list[at] = folded(words[at].as_bytes());
+        assert!(list[at] != 0);
+        at += 1;
+    }
+    list
+}
+
+#[inline]
 pub fn is_level(word: &[u8]) -> bool {
-    const LEVELS: [&str; 11] = [
+    const LEVELS: [u64; 11] = word_list([
         "debug", "info", "notice", "warn", "warning", "error", "crit", "alert", "emerg", "fatal",
         "severe",
-    ];
-    LEVELS.iter().any(|level| level.as_bytes().eq_ignore_ascii_case(word))
+    ]);
+    word.len() >= 4 && LEVELS.contains(&folded(word))
 }
 
 /// A name in lower case and without marks, so that `responseTime` is `response_time`.

@@ -7,6 +7,15 @@ use crate::ingest::DateOrder;
 use crate::ingest::cells;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
+use std::borrow::Cow;
+
+/// dool draws its rules with box characters.
+fn in_ascii(line: &str) -> Cow<'_, str> {
+    if line.is_ascii() {
+        return line.into();
+    }
+    line.replace(['┄', '─'], "-").replace('┬', " ").replace('│', "|").replace('┊', ":").into()
+}
 
 fn titles(line: &str) -> Option<Vec<String>> {
     if !line.starts_with('-') || line.contains('|') {
@@ -18,15 +27,23 @@ fn titles(line: &str) -> Option<Vec<String>> {
 }
 
 pub fn recognize(head: &Head) -> Recognized {
-    let lines: Vec<&str> = first_lines(head, 5).collect();
-    let is_header = |pair: &[&str]| {
-        titles(pair[0]).is_some_and(|titles| {
+    let lines: Vec<_> = first_lines(head, 5).map(in_ascii).collect();
+    let is_header = |pair: &[Cow<str>]| {
+        titles(&pair[0]).is_some_and(|titles| {
             titles.len() > 1 && titles.len() == pair[1].split(['|', ':']).count()
         }) && pair[1].contains('|')
     };
     lines.windows(2).any(is_header).then(|| {
-        let (titles, names, time, bases, figures) = Default::default();
-        by_line(Dstat { sections: Sections::new("dstat"), titles, names, time, bases, figures })
+        let (titles, names, time, processes, bases, figures) = Default::default();
+        by_line(Dstat {
+            sections: Sections::new("dstat"),
+            titles,
+            names,
+            time,
+            processes,
+            bases,
+            figures,
+        })
     })
 }
 
@@ -38,9 +55,11 @@ struct Dstat {
     names: String,
     /// The place of the time among the groups.
     time: Option<usize>,
+    /// The same for the groups that name the busiest process, which hold no series.
+    processes: Vec<usize>,
     /// What `k` stands for in each column.
     bases: Vec<f64>,
-    /// Where a line's words are, but for those of its time.
+    /// Where a line's words are, but for those of its time and its processes.
     figures: Vec<[u32; 2]>,
 }
 
@@ -55,7 +74,11 @@ fn expanded(word: &[u8], base: f64) -> Option<f64> {
         b'T' => base.powi(4),
         _ => return None,
     };
-    Some(cells::number(&word[..word.len() - 1])? * scale)
+    let figure = &word[..word.len() - 1];
+    let digit =
+        |sum: u32, &byte: &u8| sum.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?);
+    let whole = figure.iter().try_fold(0, digit).filter(|_| !figure.is_empty());
+    Some(whole.map(f64::from).or_else(|| cells::number(figure))? * scale)
 }
 
 impl Dstat {
@@ -66,7 +89,13 @@ impl Dstat {
         text.clone_into(&mut self.names);
         let is_time = |group: &str| matches!(group.trim(), "time" | "date/time" | "epoch");
         self.time = text.split('|').position(is_time);
-        let groups = titles.iter().zip(text.split(['|', ':'])).filter(|(_, names)| !is_time(names));
+        let names_process = |group: &str| group.contains("process");
+        self.processes =
+            (0..).zip(text.split('|')).filter(|it| names_process(it.1)).map(|it| it.0).collect();
+        let groups = titles
+            .iter()
+            .zip(text.split(['|', ':']))
+            .filter(|(_, names)| !is_time(names) && !names_process(names));
         let names: Vec<String> = groups
             .flat_map(|(title, names)| {
                 names.split_whitespace().map(move |name| format!("{title} {name}"))
@@ -91,6 +120,7 @@ impl LineFormat for Dstat {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
+        let text = &*in_ascii(text);
         if let Some(above) = std::mem::replace(&mut self.titles, titles(text)) {
             return self.header(&above, text, sink);
         } else if self.titles.is_some() {
@@ -101,11 +131,13 @@ impl LineFormat for Dstat {
             return Err(Unread::Aside("a comment"));
         }
         let time = self.time.and_then(|at| group(text, at));
-        let is_outside = |[start, _]: &&[u32; 2]| {
-            time.as_ref().is_none_or(|time| !time.contains(&(*start as usize)))
-        };
         self.figures.clear();
-        self.figures.extend(words.spans.iter().filter(is_outside));
+        self.figures.extend_from_slice(words.spans);
+        for aside in self.processes.iter().filter_map(|&at| group(text, at)).chain(time.clone()) {
+            let before =
+                |edge: usize| self.figures.partition_point(|&[start, _]| (start as usize) < edge);
+            self.figures.drain(before(aside.start)..before(aside.end));
+        }
         let (figures, section) = (Words { text, spans: &self.figures }, self.sections.current()?);
         section.check_width(figures.len())?;
         let when = time.map_or(When::Unknown, |time| When::Written(&text[time]));

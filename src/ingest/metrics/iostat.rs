@@ -5,7 +5,7 @@ use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines, is_figure, sar};
 use crate::ingest::cells::spelled;
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::Sink;
+use crate::ingest::sink::{Hint, Sink};
 use jiff::civil::Date;
 
 fn is_header(words: Words) -> bool {
@@ -13,6 +13,23 @@ fn is_header(words: Words) -> bool {
     words.get(0) == "avg-cpu:"
         || ((names_device(words.get(0)) || names_device(words.last()))
             && words.iter().any(|word| word.ends_with("/s")))
+}
+
+/// Whether it is the header of macOS, the BSDs or Solaris, whose devices stand side by side.
+fn is_wide_header(words: Words) -> bool {
+    matches!(words.get(0), "tin" | "KB/t" | "kps") && words.iter().any(|word| word == "tps")
+}
+
+/// Names each column after the title above its group.
+fn wide_columns(titles: &str, names: Words) -> Vec<(String, Hint)> {
+    let (mut titles, mut title) = (titles.split_whitespace(), "");
+    let column = |name| {
+        if matches!(name, "tin" | "KB/t" | "kps" | "us" | "1m") {
+            title = titles.next().unwrap_or_default();
+        }
+        (format!("{title} {name}"), Hint::Number)
+    };
+    names.iter().map(column).collect()
 }
 
 /// A quick look, which spares most lines being read as a time.
@@ -37,15 +54,14 @@ fn unstamped(line: &str) -> (Option<&str>, &str) {
 }
 
 pub fn recognize(head: &Head) -> Recognized {
-    let is_iostat = first_lines(head, 8)
-        .any(|line| !line.contains(',') && is_header(Cutter::default().words(unstamped(line).1)));
-    is_iostat.then(|| {
-        by_line(Iostat {
-            sections: Sections::new("iostat"),
-            day: None,
-            time: String::new(),
-            wrapped: None,
-        })
+    let is_telling = |line: &str| {
+        let mut cutter = Cutter::default();
+        let words = cutter.words(unstamped(line).1);
+        !line.contains(',') && (is_header(words) || is_wide_header(words))
+    };
+    first_lines(head, 8).any(is_telling).then(|| {
+        let (day, time, wrapped, comment) = Default::default();
+        by_line(Iostat { sections: Sections::new("iostat"), day, time, wrapped, comment })
     })
 }
 
@@ -56,6 +72,8 @@ struct Iostat {
     time: String,
     /// A device whose long name has a line to itself.
     wrapped: Option<String>,
+    /// The last line of words alone, which may be the titles of a wide header.
+    comment: String,
 }
 
 impl Iostat {
@@ -89,8 +107,9 @@ impl LineFormat for Iostat {
         sink: &mut Sink,
     ) -> Result<(), Unread> {
         let text = self.after_time(text);
-        let whole =
-            self.wrapped.take().filter(|_| text.starts_with([' ', '\t'])).map(|name| name + text);
+        let is_continued =
+            || text.starts_with([' ', '\t']) && text.split_whitespace().all(is_figure);
+        let whole = self.wrapped.take().filter(|_| is_continued()).map(|name| name + text);
         let words = cutter.words(whole.as_deref().unwrap_or(text));
         if let Some(date) = sar::banner(text) {
             self.day = date.and_then(|date| date.day());
@@ -100,12 +119,18 @@ impl LineFormat for Iostat {
                 || sysstat_columns(if is_cpu { "cpu " } else { "" }, words.skip(is_cpu.into()));
             let sheet = self.sections.enter(&words.joined(), sink, columns)?.sheet(sink);
             (sheet.starts_since_boot, sheet.start_date) = (true, self.day);
+        } else if is_wide_header(words) {
+            let (header, columns) =
+                (words.joined() + &self.comment, || wide_columns(&self.comment, words));
+            self.sections.enter(&header, sink, columns)?.sheet(sink).starts_since_boot = true;
         } else if words.len() == 1 {
+            self.comment = words.joined();
             self.wrapped = Some(words.get(0).into());
         } else if words.iter().any(is_figure) {
             let when = if self.time.is_empty() { When::Unknown } else { When::Written(&self.time) };
             self.sections.current()?.row(number, when, words, sink)?;
         } else if !words.is_empty() {
+            self.comment = words.joined();
             return Err(Unread::Aside("a comment"));
         }
         Ok(())

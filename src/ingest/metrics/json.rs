@@ -1,21 +1,18 @@
 //! The JSON that monitoring systems answer queries with: Prometheus, VictoriaMetrics, CloudWatch,
-//! Datadog, Graphite, InfluxDB and Netdata. Series are found wherever a wrapper has put them.
+//! Datadog, Graphite, InfluxDB, Netdata and Grafana. Series are found inside any wrapper.
 
 use super::json_series::{Found, series_in};
-use super::json_tree::{Json, Visitor, walk};
 use super::sysstat_json::{self, Report};
 use crate::ingest::format::{Block, Head, Parser, Recognized};
+use crate::ingest::json_tree::{Documents, Json, Signs, Visitor};
 use crate::ingest::sink::{Hint, SheetId, Sink};
 use crate::ingest::{ReadError, TableKind, cells::Moment};
-use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
-const LARGEST_DOCUMENT: usize = 512 << 20;
 /// Points that are handed over at a time: about as many cells as a block of lines has.
 const PART: usize = 16_000;
 
-/// Each format, and what its documents hold once blanks are taken out.
-const SIGNS: [(&str, [&str; 2]); 12] = [
+const SIGNS: [Signs; 13] = [
     (sysstat_json::FORMAT, ["\"sysstat\":{", "\"statistics\":["]),
     ("VictoriaMetrics JSON", ["\"metric\":{", "\"timestamps\":["]),
     ("Prometheus JSON", ["\"metric\":{", "\"values\":["]),
@@ -27,24 +24,21 @@ const SIGNS: [(&str, [&str; 2]); 12] = [
     ("Datadog JSON", ["\"query_index\":", "\"times\":["]),
     ("Graphite JSON", ["\"datapoints\":[[", ""]),
     ("InfluxDB JSON", ["\"columns\":[\"time\"", "\"values\":[["]),
+    ("Grafana JSON", ["\"schema\":{", "\"type\":\"time\""]),
     ("Netdata JSON", ["\"labels\":[\"time\"", "\"data\":[["]),
 ];
 /// Where InfluxDB, Datadog and CloudWatch say which query a series answers.
 const QUERY_KEYS: [&str; 3] = ["statement_id", "query_index", "Id"];
 
 pub fn recognize(head: &Head) -> Recognized {
-    head.text.trim_ascii_start().first().filter(|first| matches!(first, b'{' | b'['))?;
-    let text: Vec<u8> =
-        head.text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-    let (format, _) =
-        SIGNS.iter().find(|(_, signs)| signs.iter().all(|sign| text.contains_str(sign)))?;
+    let format = Documents::format(head, &SIGNS)?;
     Some(Box::new(Document { format, ..Document::default() }))
 }
 
 #[derive(Default)]
 struct Document {
     format: &'static str,
-    text: Vec<u8>,
+    text: Documents,
     /// The series that are still to be handed over, the last first, and the points done of the next.
     waiting: Vec<Found>,
     done: usize,
@@ -58,46 +52,23 @@ impl Parser for Document {
     }
 
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
-        self.text.extend_from_slice(block.text);
-        if self.text.len() > LARGEST_DOCUMENT {
-            return Err(ReadError::in_file(
-                sink.file(),
-                "the JSON is larger than 512 MB; query fewer series or a longer step",
-            ));
-        }
-        Ok(())
+        self.text.add(block, sink)
     }
 
     fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
         let (text, mut search) = (std::mem::take(&mut self.text), Search(Vec::new()));
-        let (ending, has_records) = if self.format == sysstat_json::FORMAT {
-            let mut report = Report::new(sink);
-            (walk(&text, &mut report), report.count() > 0)
-        } else {
-            (walk(&text, &mut search), search.count() > 0)
-        };
-        let refusal = |cause: &str| Err(ReadError::in_file(sink.file(), cause));
-        let is_one_instant = |first: &Found| {
-            search
-                .0
-                .iter()
-                .all(|it| matches!(it.points[..], [(time, _)] if time == first.points[0].0))
-        };
-        match ending {
-            Err((line, error)) if !has_records => {
-                return refusal(&format!(
-                    "the JSON is damaged or cut off ({} at line {line})",
-                    error.error_type
-                ));
+        if self.format == sysstat_json::FORMAT {
+            return text.visit(&mut Report::new(sink), sink);
+        }
+        text.visit(&mut search, sink)?;
+        let is_at = |series: &Found, time| matches!(series.points[..], [(only, _)] if only == time);
+        match search.0.first() {
+            Some(first) if search.0.iter().all(|series| is_at(series, first.points[0].0)) => {
+                let cause = "it holds one instant, not series; export a range query";
+                return Err(ReadError::in_file(sink.file(), cause));
             }
-            _ if search.0.first().is_some_and(is_one_instant) => {
-                return refusal("it holds one instant, not series; export a range query");
-            }
-            Err((line, _)) => {
-                sink.pass_over(line, "damaged or cut-off JSON, from here to the end", b"")
-            }
-            Ok(()) if !has_records => _ = sink.open(self.format, None),
-            Ok(()) => {}
+            Some(_) => {}
+            None => _ = sink.open(self.format, None),
         }
         let named = names(&search.0).into_iter().zip(search.0);
         self.waiting = named.map(|(name, series)| Found { name, ..series }).rev().collect();
@@ -140,17 +111,14 @@ impl Visitor for Search {
         self.0.len()
     }
 
-    fn object(&mut self, object: Json, first: usize, _: usize) -> bool {
+    fn object(&mut self, object: Json, first: usize, _: usize, _: &mut Sink) -> bool {
         let own = series_in(object).into_iter().flatten();
         self.0.extend(own.filter(|series| !series.points.is_empty()));
         if self.0.len() == first {
             return false;
         }
-        let named = |value: Json| {
-            value.text().map(String::from).or(value.number().map(|it| it.to_string()))
-        };
-        if let Some(query) = QUERY_KEYS.iter().find_map(|key| named(object.get(key))) {
-            self.0[first..].iter_mut().for_each(|series| series.query.clone_from(&query));
+        if let Some(query) = QUERY_KEYS.iter().find_map(|key| object.get(key).written()) {
+            self.0[first..].iter_mut().for_each(|series| series.query = query.to_string());
         }
         true
     }

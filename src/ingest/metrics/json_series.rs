@@ -1,7 +1,7 @@
 //! The series in one JSON object, in each monitoring system's layout.
 
-use super::json_tree::Json;
-use crate::ingest::cells::{TimeReader, number, pack_number};
+use crate::ingest::cells::{TimeReader, number};
+use crate::ingest::json_tree::Json;
 use crate::table::Timestamp;
 use std::collections::BTreeMap;
 
@@ -22,7 +22,10 @@ impl Found {
     /// The name and the labels that an object gives all its series.
     fn common(object: Json) -> Self {
         let text = |key: &&str| object.get(key).text().filter(|text| !text.is_empty());
-        let tags = ["metric", "tags"].iter().map(|key| object.get(key)).find(|it| it.is_object());
+        let tags = ["metric", "tags", "labels"]
+            .iter()
+            .map(|key| object.get(key))
+            .find(|it| it.is_object());
         let pairs = tags.into_iter().flat_map(Json::members);
         let mut labels: Labels = pairs
             .filter_map(|(key, value)| Some((key.text()?.into(), value.text()?.into())))
@@ -51,6 +54,9 @@ impl Found {
 
 pub fn series_in(object: Json) -> Option<Vec<Found>> {
     let list = |keys: &[&str]| keys.iter().map(|key| object.get(key)).find(|it| it.is_list());
+    if object.get("schema").is_object() {
+        return grafana_frame(object.get("schema"), object.get("data").get("values"));
+    }
     object.members().find(|(_, value)| value.is_list())?;
     let common = Found::common(object);
     let only = |points| vec![common.part("", datadog_unit(object), points)];
@@ -65,10 +71,14 @@ pub fn series_in(object: Json) -> Option<Vec<Found>> {
         table(&common, names, list(&["values", "data"])?)
     } else if let Some(rows) = list(&["datapoints"]) {
         only(columns(rows, 1, 0))
-    } else if let Some(rows) = list(&["pointlist", "values"]) {
+    } else if let Some(rows) = list(&["pointlist"]) {
+        only(columns(rows, 0, 1))
+    } else if !object.get("metric").is_object() {
+        return None;
+    } else if let Some(rows) = list(&["values"]) {
         only(columns(rows, 0, 1))
     } else {
-        let instant = list(&["value"]).filter(|_| object.get("metric").is_object())?;
+        let instant = list(&["value"])?;
         only(points([(instant.item(0), instant.item(1))].into_iter()))
     })
 }
@@ -83,7 +93,7 @@ fn amount(value: Json) -> f64 {
 fn time(value: Json, reader: &mut TimeReader) -> Option<Timestamp> {
     match value.bytes() {
         Some(text) => reader.read(text),
-        None => reader.read(&pack_number(value.number()?)),
+        None => reader.read_count(value.number()?),
     }
 }
 
@@ -131,6 +141,24 @@ fn table(common: &Found, names: Json, rows: Json) -> Vec<Found> {
         }
     }
     found
+}
+
+/// Grafana's data frame: a list of values for each field, one of which is the time.
+fn grafana_frame(schema: Json, values: Json) -> Option<Vec<Found>> {
+    let of_type = |wanted: &'static str| {
+        let fields = schema.get("fields").items().zip(values.items());
+        fields.filter(move |(field, _)| field.get("type").bytes() == Some(wanted.as_bytes()))
+    };
+    let (_, times) = of_type("time").next()?;
+    let series = |(field, values)| {
+        let mut series = Found { points: side_by_side(times, values), ..Found::common(field) };
+        if series.name == "Value" {
+            series.name = schema.get("name").text().unwrap_or_default().into();
+        }
+        series.query = schema.get("refId").text().unwrap_or_default().into();
+        series
+    };
+    Some(of_type("number").map(series).collect())
 }
 
 /// CloudWatch's GetMetricStatistics: a series for each statistic.

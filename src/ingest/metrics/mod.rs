@@ -6,7 +6,6 @@ mod influx;
 mod iostat;
 mod json;
 mod json_series;
-mod json_tree;
 mod line_protocol;
 mod nmon;
 mod sadf;

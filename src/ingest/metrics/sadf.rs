@@ -1,17 +1,54 @@
 //! `sadf -d`: sar's tables with semicolons, each under a header that starts with `#`.
+//! Without `-d` it writes one value a line, with tabs.
 
 use super::section::{Sections, When, sysstat_hint};
 use super::words::{Cutter, Words};
-use super::{LineFormat, Unread, by_line, first_lines};
+use super::{LineFormat, Unread, by_line, first_lines, is_figure};
+use crate::ingest::cells::TimeReader;
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
 
+const RESTART: Unread = Unread::Aside("a restart or a comment");
 const HEADER: &str = "# hostname;interval;timestamp;";
 
 pub fn recognize(head: &Head) -> Recognized {
-    first_lines(head, 5)
-        .any(|line| line.starts_with(HEADER))
-        .then(|| by_line(Sadf { sections: Sections::new("sadf"), tables: Vec::new() }))
+    let is_value = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
+        [_, interval, time, _, name, value] => {
+            interval.parse::<u32>().is_ok()
+                && TimeReader::default().read(time.as_bytes()).is_some()
+                && (name.contains(['%', '/', '-']) || name.starts_with("kb") || name == "tps")
+                && !name.starts_with('/')
+                && is_figure(value)
+        }
+        _ => false,
+    };
+    if first_lines(head, 5).any(|line| line.starts_with(HEADER)) {
+        return Some(by_line(Sadf { sections: Sections::new("sadf"), tables: Vec::new() }));
+    }
+    let has_values = first_lines(head, 3).filter(|line| is_value(line)).count() > 1;
+    has_values.then(|| by_line(ValueLines(Sections::new("sadf"))))
+}
+
+struct ValueLines(Sections);
+
+impl LineFormat for ValueLines {
+    fn line(
+        &mut self,
+        number: u64,
+        text: &str,
+        cutter: &mut Cutter,
+        sink: &mut Sink,
+    ) -> Result<(), Unread> {
+        let cells = cutter.cells(text, b'\t');
+        if cells.get(1) == "-1" {
+            return Err(RESTART);
+        }
+        let columns = [("CPU", Hint::Key), ("name", Hint::Key), ("value", Hint::Number)];
+        let section = self
+            .0
+            .enter("values", sink, || columns.map(|(name, hint)| (name.into(), hint)).into())?;
+        section.row(number, When::Written(cells.get(2)), cells.skip(3), sink)
+    }
 }
 
 struct Sadf {
@@ -90,7 +127,7 @@ impl LineFormat for Sadf {
         }
         let cells = cutter.cells(text, b';');
         if cells.get(1) == "-1" {
-            return Err(Unread::Aside("a restart or a comment"));
+            return Err(RESTART);
         } else if cells.len() < 4 || self.tables.is_empty() {
             return Err(Unread::Faulty("too few cells, or under no header"));
         }
@@ -114,5 +151,5 @@ impl LineFormat for Sadf {
 /// Whether a cell can be another value of the key `name`, and not the first of the next table.
 fn starts_like(cell: &str, name: &str) -> bool {
     let is_numbered = matches!(name, "CPU" | "INTR" | "TTY");
-    if is_numbered { cell.parse::<u16>().is_ok() } else { !super::is_figure(cell) }
+    if is_numbered { cell.parse::<u16>().is_ok() } else { !is_figure(cell) }
 }

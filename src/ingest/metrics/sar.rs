@@ -12,6 +12,7 @@ use jiff::{civil::Date, tz::TimeZone};
 use std::borrow::Cow;
 
 const SYSTEMS: [&str; 6] = ["Linux", "HP-UX", "SunOS", "AIX", "Darwin", "FreeBSD"];
+const EPOCH_DIGITS: usize = 10;
 const TELLING_NAMES: &str = "%usr %user %idle kbmemfree cswch/s tps rxpck/s runq-sz pgpgin/s pswpin/s kbswpfree intr/s %CPU %MEM kB_rd/s totsck dentunusd rxerr/s active/s";
 
 /// The date in a line such as `Linux 6.1 (host) 03/18/2026 _x86_64_ (8 CPU)`, if it is one.
@@ -37,6 +38,15 @@ fn joined(line: &str) -> Cow<'_, str> {
 /// The clock that a line starts with, and the words after it.
 fn clock_and_rest(words: Words<'_>) -> Option<(Cow<'_, str>, Words<'_>)> {
     let first = words.get(0);
+    // `pidstat -h` has no clock in its header, and may count seconds since 1970.
+    if first == "#" && words.get(1) == "Time" {
+        return Some(("".into(), words.skip(2)));
+    } else if first.len() == EPOCH_DIGITS
+        && first.bytes().all(|byte| byte.is_ascii_digit())
+        && words.len() > 4
+    {
+        return Some((first.into(), words.skip(1)));
+    }
     first.as_bytes().first().filter(|byte| byte.is_ascii_digit())?;
     let has_half = matches!(words.get(1), "AM" | "PM" | "am" | "pm");
     let has_zone = matches!(words.get(1 + usize::from(has_half)), "UTC" | "GMT" | "IST");
@@ -51,7 +61,8 @@ fn clock_and_rest(words: Words<'_>) -> Option<(Cow<'_, str>, Words<'_>)> {
 
 pub fn recognize(head: &Head) -> Recognized {
     let is_header = |line: &str| {
-        let line = joined(line.trim_start_matches('#'));
+        let line =
+            joined(if line.contains(" Time ") { line } else { line.trim_start_matches('#') });
         clock_and_rest(Cutter::default().words(&line)).is_some_and(|(_, names)| {
             !names.iter().any(is_figure)
                 && names.iter().any(|name| TELLING_NAMES.split(' ').any(|known| known == name))
@@ -128,6 +139,11 @@ impl Sar {
     }
 
     fn time(&mut self, clock: &str) -> Option<Moment> {
+        if clock.len() == EPOCH_DIGITS
+            && let Ok(seconds) = clock.parse::<i64>()
+        {
+            return Some(Moment::Utc(seconds * 1000));
+        }
         let reader = self
             .clocks
             .entry(self.sections.place()?)
@@ -137,11 +153,7 @@ impl Sar {
 
     fn header(&mut self, clock: &str, names: Words, sink: &mut Sink) -> Result<(), Unread> {
         let columns = || sysstat_columns("", names);
-        self.sections.enter(&names.joined(), sink, columns)?.sheet(sink).guessed_order =
-            self.guessed_order.filter(|_| !clock.ends_with('M'));
-        if self.day.is_none() {
-            sink.note("The file has no banner with its date, so 2000-01-01 stands in; --start-date sets it.");
-        }
+        self.sections.enter(&names.joined(), sink, columns)?;
         // The header's time is that of the sample before, which may be before midnight.
         if self.sections.place().is_some_and(|place| !self.clocks.contains_key(&place)) {
             self.time(clock);
@@ -174,6 +186,8 @@ impl LineFormat for Sar {
             }
             Some((clock, cells)) => {
                 self.last = self.time(&clock);
+                // Locales with a clock of twelve hours and such a date put the month first.
+                self.guessed_order.take_if(|_| clock.ends_with('M'));
                 cells
             }
             None if text.starts_with([' ', '\t']) && self.last.is_some() => words,
@@ -188,9 +202,15 @@ impl LineFormat for Sar {
             cells.len() > section.width() && !is_figure(cells.get(section.width() - 1));
         let cells = if ends_in_text { cells.take(section.width()) } else { cells };
         let sheet = section.sheet(sink);
-        sheet.shown_order = self.shown_order;
-        if sheet.day_first_shifts.last().is_none_or(|&(_, days)| days != self.day_first_shift) {
-            sheet.day_first_shifts.push((sheet.lines.len(), self.day_first_shift));
+        let is_local = matches!(self.last, Some(Moment::Local(_)));
+        (sheet.shown_order, sheet.guessed_order) =
+            (self.shown_order, self.guessed_order.filter(|_| is_local));
+        let shift = if is_local { self.day_first_shift } else { 0 };
+        if sheet.day_first_shifts.last().is_none_or(|&(_, days)| days != shift) {
+            sheet.day_first_shifts.push((sheet.lines.len(), shift));
+        }
+        if self.day.is_none() && is_local && sheet.lines.is_empty() {
+            sink.note("The file has no banner with its date, so 2000-01-01 stands in; --start-date sets it.");
         }
         section.row(number, When::At(self.last.ok_or(Unread::Faulty("no time"))?), cells, sink)
     }

@@ -136,13 +136,6 @@ impl Sections {
         self.current().or(Err(Unread::Faulty("too many different headers")))
     }
 
-    /// Turns to a section of rows that each hold a series' name and a value.
-    pub fn enter_long(&mut self, header: &str, sink: &mut Sink) -> Result<&mut Section, Unread> {
-        self.enter(header, sink, || {
-            vec![("name".into(), Hint::Key), ("value".into(), Hint::Number)]
-        })
-    }
-
     pub fn turn_to(&mut self, header: &str) -> Option<&mut Section> {
         self.current = self.by_header.get(header).copied();
         self.current().ok()

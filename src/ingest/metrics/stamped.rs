@@ -6,7 +6,7 @@ use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines};
 use crate::ingest::cells::{TimeReader, is_missing, number, spelled};
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::Sink;
+use crate::ingest::sink::{Hint, Sink};
 
 struct Stamped<'a> {
     time: &'a str,
@@ -84,7 +84,8 @@ impl LineFormat for Dump {
         }
         let Stamped { time, cells, unit } =
             parse(text, cutter).ok_or(Unread::Faulty("not a time, a name and a value"))?;
-        let section = self.0.enter_long(unit.unwrap_or_default(), sink)?;
+        let columns = || vec![("name".into(), Hint::Key), ("value".into(), Hint::Number)];
+        let section = self.0.enter(unit.unwrap_or("no unit"), sink, columns)?;
         if let Some(unit) = unit {
             section.sheet(sink).unit.get_or_insert_with(|| unit.into());
         }

@@ -1,8 +1,8 @@
 //! The JSON of `iostat -o JSON`, `mpstat -o JSON` and `sadf -j`.
 
-use super::json_tree::{Json, Visitor};
 use crate::ingest::TableKind;
 use crate::ingest::cells::spelled;
+use crate::ingest::json_tree::{Json, Visitor};
 use crate::ingest::sink::{Hint, SheetId, Sink};
 
 pub const FORMAT: &str = "sysstat JSON";
@@ -10,25 +10,24 @@ pub const FORMAT: &str = "sysstat JSON";
 const HOST: usize = 3;
 const SAMPLE: usize = 5;
 
-pub struct Report<'a> {
-    sink: &'a mut Sink,
+pub struct Report {
     sheet: SheetId,
     numbers: usize,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(sink: &'a mut Sink) -> Self {
-        Self { sheet: sink.open(FORMAT, Some(TableKind::Metrics)), sink, numbers: 0 }
+impl Report {
+    pub fn new(sink: &mut Sink) -> Self {
+        Self { sheet: sink.open(FORMAT, Some(TableKind::Metrics)), numbers: 0 }
     }
 }
 
-impl Visitor for Report<'_> {
+impl Visitor for Report {
     fn count(&self) -> usize {
         self.numbers
     }
 
-    fn object(&mut self, object: Json, _: usize, depth: usize) -> bool {
-        let sheet = self.sink.sheet(self.sheet);
+    fn object(&mut self, object: Json, _: usize, depth: usize, sink: &mut Sink) -> bool {
+        let sheet = sink.sheet(self.sheet);
         if depth == HOST {
             sheet.start_date =
                 object.get("date").text().and_then(|date| spelled(date.as_bytes())?.day());

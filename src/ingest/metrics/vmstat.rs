@@ -26,7 +26,10 @@ fn names(words: Words<'_>) -> Option<Words<'_>> {
     let starts =
         |at| matches!((words.get(at), words.get(at + 1)), ("r", "b") | ("total", "merged"));
     let rest = words.skip((0..words.len()).position(starts)?);
-    let is_name = |word: &&str| word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    // AIX heads its clock `hr mi se`.
+    let is_name = |word: &&str| {
+        *word != "hr" && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    };
     let names = rest.take(rest.iter().take_while(is_name).count());
     (names.iter().any(|name| name == "id") || names.joined() == DISK_HEADER).then_some(names)
 }

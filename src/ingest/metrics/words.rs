@@ -25,7 +25,7 @@ impl<'a> Words<'a> {
     /// Empty past the last.
     #[inline]
     pub fn get(self, at: usize) -> &'a str {
-        self.stretch(at..at.wrapping_add(1))
+        self.spans.get(at).map_or("", |&[start, end]| &self.text[start as usize..end as usize])
     }
 
     pub fn last(self) -> &'a str {
@@ -78,7 +78,8 @@ impl Cutter {
 
     /// The words between blanks and either of two ASCII marks.
     pub fn words_between<'a>(&'a mut self, text: &'a str, marks: [u8; 2]) -> Words<'a> {
-        let [blank, one, other] = [b' ', marks[0], marks[1]].map(u8x16::splat);
+        let (blank, one, other) =
+            (u8x16::splat(b' '), u8x16::splat(marks[0]), u8x16::splat(marks[1]));
         let is_gap = |it: u8x16| it.min(blank).simd_eq(it) | it.simd_eq(one) | it.simd_eq(other);
         let mut was_in_word = 0;
         self.edges.clear();

@@ -82,15 +82,25 @@ impl Typed {
             weights,
             starts_since_boot,
         };
-        for column in columns {
-            typed.add(column, context, receipt);
+        let is_summary = columns.iter().any(|column| column.name == WEIGHT_COLUMN);
+        for mut column in columns {
+            if is_summary {
+                column.name = crate::ingest::summary::as_it_was(&column.name).into();
+            }
+            typed.add(column, is_summary, context, receipt);
         }
         super::duration::apply_unit_column(&mut typed, receipt);
         typed.columns.extend(file);
         typed
     }
 
-    fn add(&mut self, mut column: DraftColumn, context: &Context, receipt: &mut Receipt) {
+    fn add(
+        &mut self,
+        mut column: DraftColumn,
+        is_summary: bool,
+        context: &Context,
+        receipt: &mut Receipt,
+    ) {
         if let Cells::Numbers(numbers) = &mut column.cells
             && (self.kind == Some(TableKind::Metrics) || super::kind::is_bare_value(&column.name))
         {
@@ -154,7 +164,7 @@ impl Typed {
             }
             Cells::Text(text) => {
                 line.role = Role::Dimension;
-                self.columns.push(kept(Values::Text(text.finish(column.hint))));
+                self.columns.push(kept(Values::Text(text.finish(column.hint, is_summary))));
             }
         }
         receipt.columns.push(line);

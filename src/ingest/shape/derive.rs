@@ -37,7 +37,10 @@ const CLASS: Part = ("class", Meaning::Outcome, |status| match status.as_bytes()
 });
 
 fn segment(url: &str, depth: usize) -> String {
-    Url::new(url).route().split('/').nth(depth).unwrap_or_default().into()
+    match Url::new(url).route().split('/').nth(depth) {
+        Some("") if depth == 1 => "/".into(),
+        segment => segment.unwrap_or_default().into(),
+    }
 }
 
 fn is_referrer(kept: &Kept) -> bool {

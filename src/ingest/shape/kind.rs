@@ -11,7 +11,7 @@ use crate::table::{Chunked, Meaning, Text, Timestamp};
 /// The rows looked at. Enough for several samples of thousands of series.
 const ROWS_SEEN: usize = 50_000;
 /// Names under which whole numbers may tell series apart.
-const KEY_NAMES: &str = "index idx cpu gpu core id device disk node instance host server shard partition worker sensor channel port pid code status";
+const KEY_NAMES: &str = "index idx cpu gpu gpuidx core id device disk node instance host server shard partition worker sensor channel port pid code status";
 
 /// Names of what is sampled, and never a property of one request.
 const GAUGE_NAMES: &str = "cpu mem memory load util utilization usage throughput rps qps tps iops";

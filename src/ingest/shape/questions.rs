@@ -61,9 +61,16 @@ pub fn about_unit(
     options: &ReadOptions,
 ) -> Question {
     let units = [DurationUnit::S, DurationUnit::Ms, DurationUnit::Us, DurationUnit::Ns];
-    let choices = units.map(|unit| {
-        (unit, format!("{} (median {})", unit.in_words(), words::duration(unit.to_millis(median))))
-    });
+    // No request takes less than a tenth of a microsecond, and none days.
+    let is_possible =
+        |unit: &DurationUnit| median == 0.0 || (1e-4..1e8).contains(&unit.to_millis(median));
+    let choices =
+        units.into_iter().filter(|unit| *unit == guess || is_possible(unit)).map(|unit| {
+            (
+                unit,
+                format!("{} (median {})", unit.in_words(), words::duration(unit.to_millis(median))),
+            )
+        });
     let text = format!("What is the unit of {column}? Read as {}.", guess.in_words());
     question(text, "--duration-unit s|ms|us|ns", (choices, guess), options, |options| {
         &mut options.duration_unit

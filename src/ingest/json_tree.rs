@@ -1,9 +1,14 @@
 //! JSON as one flat list of nodes, which is far smaller and quicker to make than a tree of values.
 //! An object that has been used can be let go, so that a large document is never held as nodes.
 
+use super::ReadError;
+use super::format::{Block, Head};
+use super::sink::Sink;
+use bstr::ByteSlice;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use std::borrow::Cow;
 
+const LARGEST_DOCUMENT: usize = 512 << 20;
 /// Deeper values are passed over.
 const DEEPEST: usize = 32;
 
@@ -29,6 +34,7 @@ pub struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
+    #[inline]
     fn children(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = &self.nodes[1..];
         std::iter::from_fn(move || {
@@ -57,10 +63,12 @@ impl<'a> Json<'a> {
         matches!(self.nodes[0], Node::Object(_))
     }
 
+    #[inline]
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         self.or_null(self.is_list().then_some(self)).children()
     }
 
+    #[inline]
     pub fn item(self, at: usize) -> Self {
         self.or_null(self.items().nth(at))
     }
@@ -76,6 +84,7 @@ impl<'a> Json<'a> {
         self.or_null(found.map(|(_, value)| value))
     }
 
+    #[inline]
     pub fn number(self) -> Option<f64> {
         if let Node::Number(number) = self.nodes[0] { Some(number) } else { None }
     }
@@ -85,9 +94,16 @@ impl<'a> Json<'a> {
     }
 
     /// A text as it is written, with any escapes.
+    #[inline]
     pub fn bytes(self) -> Option<&'a [u8]> {
         let Node::Text(start, end) = self.nodes[0] else { return None };
         Some(&self.document[start as usize..end as usize])
+    }
+
+    /// A text, a number or a flag, as text.
+    pub fn written(self) -> Option<Cow<'a, str>> {
+        let figure = || self.number().map(|number| number.to_string().into());
+        self.text().or_else(figure).or_else(|| self.flag().map(|flag| flag.to_string().into()))
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
@@ -117,20 +133,74 @@ pub trait Visitor {
 
     /// `first` is the count when the object began, and `depth` the number of lists and objects
     /// around it. True lets the object go, so that it is null in the one around it.
-    fn object(&mut self, object: Json, first: usize, depth: usize) -> bool;
+    fn object(&mut self, object: Json, first: usize, depth: usize, sink: &mut Sink) -> bool;
 }
 
-/// Reads any number of documents, one after another. Where they are damaged or break off, the open
-/// objects end there, and the error comes with its line.
-pub fn walk(document: &[u8], visitor: &mut dyn Visitor) -> Result<(), (u64, JiterError)> {
+/// A format's name, and what its documents hold once blanks are taken out.
+pub type Signs = (&'static str, [&'static str; 2]);
+
+/// A file of one or more documents, held whole.
+#[derive(Default)]
+pub struct Documents(Vec<u8>);
+
+impl Documents {
+    /// The first format whose signs a file shows.
+    pub fn format(head: &Head, formats: &[Signs]) -> Option<&'static str> {
+        head.text.trim_ascii_start().first().filter(|first| matches!(first, b'{' | b'['))?;
+        let text: Vec<u8> =
+            head.text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        let found =
+            formats.iter().find(|(_, signs)| signs.iter().all(|sign| text.contains_str(sign)));
+        found.map(|(format, _)| *format)
+    }
+
+    pub fn add(&mut self, block: Block, sink: &Sink) -> Result<(), ReadError> {
+        self.0.extend_from_slice(block.text);
+        if self.0.len() > LARGEST_DOCUMENT {
+            let cause = "the JSON is larger than 512 MB; export a shorter time or fewer series";
+            return Err(ReadError::in_file(sink.file(), cause));
+        }
+        Ok(())
+    }
+
+    /// Shows `visitor` every object. Where the text is damaged or breaks off, the open objects end
+    /// there. That costs the rest of the line if each document has one, and else of the file.
+    pub fn visit(self, visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), ReadError> {
+        let is_whole = |line: &[u8]| Jiter::new(line).next_skip().is_ok();
+        let lines = self.0.trim_ascii().lines();
+        // A file may go on with documents of several lines.
+        let is_one_a_line = lines.clone().nth(1).is_some()
+            && lines.clone().next().is_some_and(is_whole)
+            && !lines.clone().any(|line| line.starts_with(b" ") || line.starts_with(b"\t"));
+        let parts = if is_one_a_line {
+            self.0.lines_with_terminator().collect()
+        } else {
+            vec![&self.0[..]]
+        };
+        for (number, document) in (1..).zip(parts) {
+            let Err(error) = walk(document, visitor, sink) else { continue };
+            let before = &document[..error.index.min(document.trim_ascii_end().len())];
+            let line = number + memchr::memchr_iter(b'\n', before).count() as u64;
+            if is_one_a_line {
+                sink.pass_over(line, "damaged or cut-off JSON", b"");
+            } else if visitor.count() > 0 {
+                sink.pass_over(line, "damaged or cut-off JSON, from here to the end", b"");
+            } else {
+                let cause = format!("the JSON is damaged or cut off ({})", error.error_type);
+                return Err(ReadError::at_line(sink.file(), line, cause));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn walk(document: &[u8], visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), JiterError> {
     let json = Jiter::new(document).with_allow_inf_nan();
-    let mut walk = Walk { document, json, nodes: Vec::new(), visitor };
+    let mut walk = Walk { document, json, nodes: Vec::new(), visitor, sink };
     while walk.json.finish().is_err() {
         walk.nodes.clear();
-        walk.json.peek().and_then(|peek| walk.value(peek, 0)).map_err(|error| {
-            let before = &document[..error.index.min(document.trim_ascii_end().len())];
-            (memchr::memchr_iter(b'\n', before).count() as u64 + 1, error)
-        })?;
+        let peek = walk.json.peek()?;
+        walk.value(peek, 0)?;
     }
     Ok(())
 }
@@ -140,6 +210,7 @@ struct Walk<'a> {
     json: Jiter<'a>,
     nodes: Vec<Node>,
     visitor: &'a mut dyn Visitor,
+    sink: &'a mut Sink,
 }
 
 impl Walk<'_> {
@@ -212,7 +283,8 @@ impl Walk<'_> {
         };
         let ending = members();
         self.nodes[at] = Node::Object((self.nodes.len() - at - 1) as u32);
-        if self.visitor.object(Json { document, nodes: &self.nodes[at..] }, first, depth) {
+        if self.visitor.object(Json { document, nodes: &self.nodes[at..] }, first, depth, self.sink)
+        {
             self.nodes.truncate(at);
             self.nodes.push(Node::Null);
         }
