@@ -42,7 +42,7 @@ mod tests {
             70_000..71_000 => f64::NAN,
             _ => 1.0,
         };
-        let (x, y) = of_points((0..100_000).map(|i| (f64::from(i), value(i))).collect());
+        let (x, y) = of_points((0..100_000).map(|i| (f64::from(i), value(i))));
         assert!(x.len() <= MOST_POINTS && x.is_sorted());
         assert!(y.contains(&99.0) && y.iter().any(|y| y.is_nan()));
     }
