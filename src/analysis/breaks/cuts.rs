@@ -16,7 +16,7 @@ const LEAST_SCATTER: f64 = 1e-3;
 /// A relation that can break is at least this tight.
 const TIGHT: f64 = 0.8;
 /// Above this, a side still holds some relation.
-const LOOSE: f64 = 0.6;
+pub const LOOSE: f64 = 0.6;
 /// To matter, the typical block is off the other side's line by this many of its scatters...
 const OFF_IN_SCATTERS: f64 = 1.7;
 /// ...and by this share of the series' standard deviation.
@@ -174,12 +174,18 @@ impl<'a> Regression<'a> {
         if !beyond_chance || size < OFF_IN_DEVIATIONS.max(OFF_IN_SCATTERS * firm.scatter) {
             return None;
         }
+        if self.only_bends(firm, other) {
+            return None;
+        }
         let same_way = self.over(&before).slope() * self.over(&after).slope() > 0.0;
-        let still_related =
-            same_way && (other.strength > TIGHT || other.strength > LOOSE && other.p_value < 0.001);
+        let by_value = self.over(&other.blocks).correlation().map_or(0.0, f64::abs);
+        let still_related = same_way
+            && (other.strength > TIGHT
+                || by_value > firm.strength
+                || other.strength > LOOSE && other.p_value < 0.001);
         let kind = match (still_related, early_is_firmer) {
             (true, _) if size < SHIFT_IN_DEVIATIONS.max(1.5 * other.scatter) => return None,
-            (true, _) if self.only_drifts(&early, &late) || self.only_bends(firm, other) => {
+            (true, _) if self.only_drifts(&early, &late) => {
                 return None;
             }
             (true, _) => BreakKind::Shifted,

@@ -16,6 +16,8 @@ const CLOSEST: usize = 3;
 const PROMISING: f32 = 0.7;
 /// Cuts this many blocks apart or less are one event.
 const SAME_EVENT: usize = 4;
+/// Level and spread differ by this many standard deviations between any two stretches of a series.
+const ORDINARY_CHANGE: f64 = 0.3;
 const MOST_FINDINGS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -75,7 +77,7 @@ pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departu
         // A series that changed much more than the other is the one; else the one that lost more partners.
         let [first, second] = suspects;
         let blame = |(_, cuts, change): &(usize, Vec<usize>, f64)| {
-            cuts.len() as f64 * (change + 0.1).powi(2)
+            cuts.len() as f64 * (change + ORDINARY_CHANGE).powi(2)
         };
         let (changed, cuts, _) = if blame(&first) > blame(&second) { first } else { second };
         cuts.iter().for_each(|&at| told[at] = true);

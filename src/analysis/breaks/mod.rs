@@ -137,11 +137,16 @@ impl Break {
         let sample = exact_sample(&grid.series[changed.0].values, cut, changed.1, partner.1);
         let (series, when) = (grid.series[changed.0].name.clone(), grid.say_when(sample, clock));
         let others = words::list(&grid.names(partners.iter().map(|one| one.0)), 3);
-        let what = match cut.kind {
-            BreakKind::Lost => format!("At {when}, {series} stopped moving with {others}"),
-            BreakKind::Gained => format!("At {when}, {series} began to move with {others}"),
-            BreakKind::Shifted => format!("At {when}, {series} shifted against {others}"),
+        let in_part = before.index * after.index > 0.0
+            && before.index.abs().min(after.index.abs()) > cuts::LOOSE;
+        let did = match (cut.kind, in_part) {
+            (BreakKind::Lost, false) => "stopped moving with",
+            (BreakKind::Lost, true) => "began to move less closely with",
+            (BreakKind::Gained, false) => "began to move with",
+            (BreakKind::Gained, true) => "began to move more closely with",
+            (BreakKind::Shifted, _) => "shifted against",
         };
+        let what = format!("At {when}, {series} {did} {others}");
         let went = |at: usize, levels: [f64; 2]| {
             let [from, to] = levels.map(|level| grid.say_value(at, level));
             (from != to)

@@ -67,7 +67,11 @@ impl Link {
         let mut p_value = 1.0;
         // No two days are alike, so some of a routine always stays in the rests.
         if routine.is_none() || fit * index.signum() > STRONG {
-            p_value = correlation_p_value(fit, independent_samples) / (1.0 - SPENT_ON_CHANGES);
+            // Trends that agree far better than their left-over noise allows do so by luck, as two
+            // lone cycles of one length can.
+            let most = if layer == Layer::Trend { 0.5 + 0.5 / (a.lift * b.lift) } else { 1.0 };
+            p_value = correlation_p_value(fit.abs().min(most), independent_samples)
+                / (1.0 - SPENT_ON_CHANGES);
         }
         if of_changes * index.signum() > SUPPORTING {
             let by_changes = correlation_p_value(of_changes, worth(Layer::Changes));
