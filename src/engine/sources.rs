@@ -12,6 +12,9 @@ use crate::finding::Finding;
 use crate::table::{Clock, Column, Grid, Role, Series, Table};
 use std::sync::{Arc, OnceLock};
 
+/// Enough for a first look at a large log, and for a small chart.
+pub const SAMPLE_ROWS: usize = 100_000;
+
 pub struct Log {
     /// Tells it from the other logs.
     pub label: String,
@@ -22,6 +25,7 @@ pub struct Log {
     pub table: Arc<Table>,
     modes: Memo<WorkloadOptions, Modes, 4>,
     subsets: Memo<WorkloadOptions, Subsets, 4>,
+    sample: OnceLock<Arc<Log>>,
 }
 
 impl Log {
@@ -33,6 +37,7 @@ impl Log {
             table: Arc::new(table),
             modes: Memo::default(),
             subsets: Memo::default(),
+            sample: OnceLock::new(),
         }
     }
 
@@ -72,13 +77,16 @@ impl Log {
         Self { table: self.table.clone(), ..self.with(Table::default()) }
     }
 
-    /// About this many of its rows, evenly spread, each weighted to stand for its neighbours.
-    pub fn sample(&self, rows: usize) -> Self {
-        let kept: Vec<u32> = spread_rows(self.table.rows, rows).map(|row| row as u32).collect();
-        let stands_for = self.table.rows as f64 / kept.len() as f64;
-        let weights =
-            kept.iter().map(|&row| stands_for * self.table.weight(row as usize)).collect();
-        self.with(Table { weights: Some(weights), ..self.table.take(&kept) })
+    /// Some of its rows, evenly spread, each weighted to stand for its neighbours.
+    pub fn sample(&self) -> &Arc<Self> {
+        self.sample.get_or_init(|| {
+            let kept: Vec<u32> =
+                spread_rows(self.table.rows, SAMPLE_ROWS).map(|row| row as u32).collect();
+            let stands_for = self.table.rows as f64 / kept.len() as f64;
+            let weights =
+                kept.iter().map(|&row| stands_for * self.table.weight(row as usize)).collect();
+            Arc::new(self.with(Table { weights: Some(weights), ..self.table.take(&kept) }))
+        })
     }
 
     pub fn measures(&self) -> impl Iterator<Item = &Column> {

@@ -19,7 +19,7 @@ pub struct Chip {
 }
 
 static TERM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let value = r#""[^"]*"|'[^']*'|[\d-]{10} \d\d?:\S+|[\d.]+ ?(?:[mµun]?s|min|[kMG]i?B)\b|(?:[^\s,]|,\s*)*"#;
+    let value = r#""[^"]*"|'[^']*'|[0-9-]{10} [0-9]{1,2}:\S+|[0-9.]+ ?(?:[mµun]?s|min|[kMG]i?B)(?-u:\b)|(?:[^\s,]|,\s*)*"#;
     Regex::new(&format!(
         r#"^(?i:and\s+)?("[^"]*"|[^=!<>~]+?)\s*(!=|!~|>=|<=|==|[=~<>])\s*({value})\s*"#
     ))

@@ -57,11 +57,11 @@ impl Bins {
         &self,
         table: &Table,
         values: &Chunked<f64>,
-        rows: impl IntoIterator<Item = Range<usize>>,
+        rows: Range<usize>,
         only: Option<&RowSet>,
     ) -> Vec<f64> {
         let mut totals = vec![0.0; self.edges.len() - 1];
-        for (first, values) in rows.into_iter().flat_map(|rows| values.runs(rows)) {
+        for (first, values) in values.runs(rows) {
             self.add(
                 &mut totals,
                 values,
@@ -120,7 +120,7 @@ mod tests {
     fn totals(values: &[f64], count: usize) -> (bool, Vec<f64>) {
         let values: Chunked<f64> = values.iter().copied().collect();
         let bins = Bins::covering(&[&values], count).unwrap();
-        (bins.is_log(), bins.totals(&Table::default(), &values, Some(0..values.len()), None))
+        (bins.is_log(), bins.totals(&Table::default(), &values, 0..values.len(), None))
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::{Chunked, Column, Condition, Test, Timestamp, Values};
 use std::ops::Range;
+use wide::{bytemuck::cast_slice, u8x16};
 
 /// Rows in time order, or in the file's order where it has no times.
 #[derive(Clone, Debug, Default)]
@@ -134,32 +135,40 @@ impl RowSet {
     }
 
     pub fn list(&self) -> Vec<u32> {
-        rows_where(&self.0, |&kept| kept)
+        rows_where(cast_slice(&self.0), 1)
     }
 }
 
-/// The positions of the values that pass.
-pub fn rows_where<T>(values: &[T], passes: impl Fn(&T) -> bool) -> Vec<u32> {
+/// The positions of the bytes that are `wanted`. Many times faster than `memchr` where they are common.
+pub fn rows_where(bytes: &[u8], wanted: u8) -> Vec<u32> {
     const BLOCK: usize = 4096;
-    // Written without a branch, which would be mispredicted on scattered rows.
     #[inline(never)]
-    fn find<T>(
-        values: &[T],
-        first: u32,
-        passes: impl Fn(&T) -> bool,
-        rows: &mut [u32; BLOCK],
-    ) -> usize {
-        let mut next = 0;
-        for (row, value) in (first..).zip(values) {
-            rows[next % BLOCK] = row;
-            next += usize::from(passes(value));
+    fn find(bytes: &[u8], first: u32, wanted: u8, rows: &mut Vec<u32>) {
+        let (sixteens, rest) = bytes.as_chunks::<16>();
+        for (first, &sixteen) in (first..).step_by(16).zip(sixteens) {
+            let mut hits = u8x16::from(sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask();
+            rows.extend((0..hits.count_ones()).map(|_| {
+                let lowest = hits.trailing_zeros();
+                hits &= hits - 1;
+                first + lowest
+            }));
         }
-        next
+        let last = (first + 16 * sixteens.len() as u32..).zip(rest);
+        rows.extend(last.filter(|(_, byte)| **byte == wanted).map(|(row, _)| row));
     }
-    let (mut rows, mut block) = (Vec::new(), [0; BLOCK]);
-    for (first, values) in (0..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
-        let found = find(values, first, &passes, &mut block);
-        rows.extend_from_slice(&block[..found]);
-    }
+    let mut rows = Vec::new();
+    (0..)
+        .step_by(BLOCK)
+        .zip(bytes.chunks(BLOCK))
+        .for_each(|(first, bytes)| find(bytes, first, wanted, &mut rows));
     rows
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn rows_are_found_in_every_block_and_in_the_rest() {
+        let bytes: Vec<u8> = (0..9001).map(|row| (row % 3) as u8).collect();
+        assert!(super::rows_where(&bytes, 0).into_iter().eq((0..9001).step_by(3)));
+    }
 }

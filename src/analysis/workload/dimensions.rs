@@ -195,7 +195,7 @@ impl<'a> Dimension<'a> {
         if let [index] = *indices
             && index < self.width
         {
-            return rows_where(&self.narrow, |&own| own == index as u8);
+            return rows_where(&self.narrow, index as u8);
         }
         let (passes, mut rows, mut buffer) = (self.passing(indices), Vec::new(), Vec::new());
         for block in blocks(self.narrow.len()) {

@@ -10,6 +10,7 @@ use crate::analysis::workload::WorkloadOptions;
 use crate::chart::{Chart, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
+use crate::engine::sources::SAMPLE_ROWS;
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::report::figure::{Figure, Interaction};
 use crate::report::page::{Block, Card, Link};
@@ -20,6 +21,8 @@ const HEIGHT: f64 = 76.0;
 /// A longer series is averaged down to this, or its noise would hide the other one.
 const POINTS: usize = 150;
 const SERIES_DRAWN: usize = 2;
+/// A kind with this share of a large log has enough rows in its sample to be drawn from that.
+const SAMPLED_SHARE: f64 = 0.005;
 
 impl Engine {
     /// The rows of a log that a finding is about, slowest first.
@@ -133,6 +136,9 @@ impl Engine {
                         return Some((title, chart));
                     }
                 }
+                let is_common = matches!(item, Item::Slow(kind) if kind.inherent && kind.share >= SAMPLED_SHARE);
+                let log =
+                    if is_common && log.table.rows > 4 * SAMPLE_ROWS { log.sample() } else { log };
                 let sides: Sides = item.sides(&found, &log.table, item.selection());
                 Some((
                     "Share of requests by latency".into(),

@@ -22,7 +22,6 @@ const TIMELINE_WIDTH: u8 = 38;
 const QUICK_ROWS: usize = 4_000_000;
 /// An operator who has asked a question is less patient than one who has dropped a file.
 const QUICK_FILTERED_ROWS: usize = 500_000;
-const FIRST_LOOK_ROWS: usize = 100_000;
 
 /// How much of the findings to show before the rest is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -50,7 +49,7 @@ impl Engine {
         // A small log's findings come with the rest, unless there are metrics to wait for.
         let early = stage == Stage::Requests && (sampled || !self.selection.data.grids.is_empty());
         let first_look = |log: &Arc<Log>| {
-            if log.table.rows > quick { Arc::new(log.sample(FIRST_LOOK_ROWS)) } else { log.clone() }
+            if log.table.rows > quick { log.sample().clone() } else { log.clone() }
         };
         let logs: Vec<_> = logs().filter(|_| early).map(first_look).collect();
         let waiting = if early && sampled {

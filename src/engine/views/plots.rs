@@ -11,9 +11,6 @@ use std::ops::Range;
 const HEATMAP_COLUMNS: usize = 120;
 const HEATMAP_ROWS: usize = 36;
 const DISTRIBUTION_BINS: usize = 48;
-/// More rows would not move a bar by a pixel, so a larger set is drawn from evenly spread runs of rows.
-const ROWS_PER_DISTRIBUTION: usize = 200_000;
-const RUN: usize = 128;
 /// A bucket's median means little with fewer rows than this.
 const ROWS_PER_POINT: usize = 6;
 const MOST_POINTS: usize = 144;
@@ -80,9 +77,7 @@ pub fn distribution(sets: &[(&str, &Table, &RowSet)], measure: &str) -> Option<C
     let bins = Bins::covering(&values, DISTRIBUTION_BINS)?;
     let mut chart = Chart::new(bins_axis(&bins, columns[0]), Axis::linear(&Unit::Percent));
     for (&(name, table, rows), values) in sets.iter().zip(values) {
-        let stride = RUN * (rows.count() / ROWS_PER_DISTRIBUTION).max(1);
-        let runs = (0..table.rows).step_by(stride).map(|first| first..table.rows.min(first + RUN));
-        let totals = bins.totals(table, values, runs, Some(rows));
+        let totals = bins.totals(table, values, 0..table.rows, Some(rows));
         let all: f64 = totals.iter().sum();
         let heights = totals.iter().map(|total| 100.0 * total / all);
         let outline = |(edges, height): (&[f64], f64)| [(edges[0], height), (edges[1], height)];
@@ -220,7 +215,7 @@ impl Engine {
         let (bins, buckets) =
             (Bins::covering(&[values], HEATMAP_ROWS)?, Buckets::covering(table, HEATMAP_COLUMNS));
         let counts = crate::parallel::map(buckets.rows(), |rows| {
-            bins.totals(table, values, [rows.clone()], None)
+            bins.totals(table, values, rows.clone(), None)
         });
         let cells = Shape::Cells {
             x_edges: buckets.edges(),
