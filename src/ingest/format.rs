@@ -66,6 +66,11 @@ pub trait Parser: Send {
         false
     }
 
+    /// Whether a block should hold many lines however long they are, as a wide table's should.
+    fn wants_many_lines(&self) -> bool {
+        false
+    }
+
     /// A parser of a document, whose lines can be of any length, answers false. Its blocks are
     /// then cut anywhere.
     fn needs_whole_lines(&self) -> bool {

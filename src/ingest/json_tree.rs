@@ -3,6 +3,7 @@
 
 use super::ReadError;
 use super::format::{Block, Head};
+use super::search::line_count;
 use super::sink::Sink;
 use bstr::ByteSlice;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
@@ -180,7 +181,7 @@ impl Documents {
         for (number, document) in (1..).zip(parts) {
             let Err(error) = walk(document, visitor, sink) else { continue };
             let before = &document[..error.index.min(document.trim_ascii_end().len())];
-            let line = number + memchr::memchr_iter(b'\n', before).count() as u64;
+            let line = number + line_count(before) as u64;
             if is_one_a_line {
                 sink.pass_over(line, "damaged or cut-off JSON", b"");
             } else if visitor.count() > 0 {

@@ -42,6 +42,11 @@ pub fn next_gap(text: &[u8], from: usize) -> usize {
     first(text, from, gaps, |&byte| byte <= b' ').unwrap_or(text.len())
 }
 
+#[inline(never)]
+pub fn line_count(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
+}
+
 /// What stands before and after a short `mark`, found without preparing a search for it.
 #[inline]
 pub fn around<'a>(text: &'a [u8], mark: &str) -> Option<(&'a [u8], &'a [u8])> {

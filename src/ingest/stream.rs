@@ -2,6 +2,7 @@
 
 use super::draft::{Hand, Store};
 use super::format::{Block, Head, Parser};
+use super::search::line_count;
 use super::sink::Sink;
 use super::{ReadError, ReadOptions, delimited, logs, metrics};
 use crate::finding::words;
@@ -136,7 +137,9 @@ impl Stream {
                 is_whole_file: is_last,
                 options: &self.options,
             };
-            self.parser = Some(recognize(&head)?);
+            if !self.parser.insert(recognize(&head)?).wants_many_lines() {
+                self.block_size = BLOCK;
+            }
         }
         let Some(parser) = &mut self.parser else { return Ok(()) };
         if is_last && !self.text.ends_with(b"\n") {
@@ -175,11 +178,6 @@ impl Stream {
         self.choose_encoding(hand)?;
         self.read_block(true, hand)
     }
-}
-
-#[inline(never)]
-fn line_count(text: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', text).count()
 }
 
 fn recognize(head: &Head) -> Result<Box<dyn Parser>, ReadError> {

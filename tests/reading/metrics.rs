@@ -184,6 +184,17 @@ fn a_damaged_line_among_documents_costs_only_itself() {
 }
 
 #[test]
+fn a_series_goes_on_under_a_header_that_has_changed() {
+    let tables = [("CPU0 CPU1", "1.00 5.00"), ("CPU0", "2.00"), ("CPU0 CPU1", "3.00 7.00")];
+    let table = |at: usize| {
+        format!("09:00:0{at} INTR {}\n09:00:0{} sum {}", tables[at].0, at + 1, tables[at].1)
+    };
+    let series = read(lines("Linux 6.1 (a) \t03/18/26", 3, table)).series;
+    let values: Vec<&[f64]> = series.iter().map(|series| &series.values[..]).collect();
+    assert_eq!(values, [&[1.0, 2.0, 3.0][..], &[5.0, 7.0]]);
+}
+
+#[test]
 fn devices_side_by_side_are_named_by_their_titles() {
     let header = "  disk0   disk2   cpu\n KB/t tps  KB/t tps  us id\n";
     let series = read(format!("{header} 21.4 3 10.0 7 5 92\n{header} 21.4 4 10.0 8 5 92\n")).series;

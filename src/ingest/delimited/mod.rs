@@ -59,6 +59,10 @@ struct Delimited {
 }
 
 impl Parser for Delimited {
+    fn wants_many_lines(&self) -> bool {
+        true
+    }
+
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
         let (mut text, line) = std::mem::take(&mut self.unfinished);
         if text.is_empty() {

@@ -152,7 +152,7 @@ impl Interner {
                 let code = ends.len() as u32 - 1;
                 if index.len() == index.capacity() {
                     // Growing by itself, the table would fetch the cells in no order.
-                    *index = HashTable::with_capacity(2 * index.len() + 8);
+                    *index = HashTable::with_capacity((2 * index.len()).max(8));
                     for code in 1..code {
                         index.insert_unique(hash(&bytes[range(ends, code)]), code, |_| 0);
                     }

@@ -2,11 +2,10 @@
 
 use super::batch::{Batch, PADDING};
 use super::clock::ClockFields;
-use super::numbers::Marks;
 use super::{Cells, Draft, DraftColumn, FileRecord};
 use crate::ingest::cells::TimeReader;
 use crate::ingest::sink::{Hint, MAX_FIELDS, Sheet, Sink, Span};
-use crate::ingest::{DecimalMark, ReadError, ReadOptions, TableKind, names};
+use crate::ingest::{ReadError, ReadOptions, TableKind, names};
 use crate::parallel;
 use crate::table::{Chunked, Timestamp, zone_named};
 use jiff::{civil::Date, tz::TimeZone};
@@ -300,50 +299,6 @@ impl Draft {
         }
         remove(&mut sheet.lines, &timeless);
         sheet.fields.iter_mut().for_each(|field| remove::<Span>(&mut field.spans, &timeless));
-    }
-
-    /// The decimal mark of each of `fields`: as its own cells show it, or else its neighbours'.
-    fn marks(
-        &mut self,
-        sheet: &Sheet,
-        fields: std::ops::Range<usize>,
-        options: &ReadOptions,
-    ) -> Vec<DecimalMark> {
-        if let Some(mark) = options.decimal_mark {
-            return vec![mark; fields.len()];
-        }
-        let samples: Vec<_> = fields
-            .clone()
-            .map(|field| Batch::of(sheet, field).sample(if fields.len() > 100 { 8 } else { 200 }))
-            .collect();
-        let marks: Vec<Marks> = samples.iter().map(|sample| Marks::of(sample)).collect();
-        let votes = |mark| marks.iter().filter(|marks| marks.shown() == Some(mark)).count();
-        let usual = Marks {
-            points: votes(DecimalMark::Point),
-            commas: votes(DecimalMark::Comma),
-            ..Marks::default()
-        }
-        .shown();
-        let mut guess = |marks: &Marks, sample: &[&[u8]]| {
-            let is_comma = marks.open_symbol == b',';
-            if marks.open * 2 < sample.len() - marks.bare
-                || marks.open == 0
-                || !(is_comma || sheet.may_have_decimal_commas)
-            {
-                return DecimalMark::Point;
-            }
-            // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
-            let is_decimal = sheet.may_have_decimal_commas && marks.bare == 0;
-            let mark = if is_comma == is_decimal { DecimalMark::Comma } else { DecimalMark::Point };
-            let example = sample.iter().find(|cell| cell.contains(&marks.open_symbol));
-            self.open_mark = example.map(|cell| (String::from_utf8_lossy(cell).into(), mark));
-            mark
-        };
-        marks
-            .iter()
-            .zip(&samples)
-            .map(|(marks, sample)| marks.shown().or(usual).unwrap_or_else(|| guess(marks, sample)))
-            .collect()
     }
 }
 

@@ -7,6 +7,7 @@ use super::lines::{Lines, Verdict};
 use super::records::{Records, Wanted};
 use crate::ingest::ReadError;
 use crate::ingest::format::{Block, Head, Parser};
+use crate::ingest::search::line_count;
 use crate::ingest::sink::Sink;
 use bstr::ByteSlice;
 use jiter::{Jiter, Peek};
@@ -105,7 +106,7 @@ impl Document {
         mend_surrogates(&mut unread);
         let (mut rest, mut used) = (&unread[..], 0);
         while let Some(length) = self.step(rest, is_last, sink, &mut used) {
-            self.line += memchr::memchr_iter(b'\n', &rest[..length]).count() as u64;
+            self.line += line_count(&rest[..length]) as u64;
             rest = &rest[length..];
         }
         let left = rest.len();

@@ -6,6 +6,7 @@ use crate::ingest::ReadError;
 use crate::ingest::delimited::Record;
 use crate::ingest::format::{Block, Head, Parser, Recognized};
 use crate::ingest::names::Name;
+use crate::ingest::search::line_count;
 use crate::ingest::sink::Sink;
 
 /// What CloudWatch, Datadog, Kibana, Loki and Splunk call that column.
@@ -39,8 +40,7 @@ impl Cells {
     fn lines_in(&mut self, block: Block) -> Block<'_> {
         /// A quote that is not closed within this many bytes is a stray one.
         const LONGEST_RECORD: usize = 1 << 20;
-        let feeds = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
-        let first_line = block.first_line - feeds(&self.unfinished) as u64;
+        let first_line = block.first_line - line_count(&self.unfinished) as u64;
         self.unfinished.extend_from_slice(block.text);
         self.text.clear();
         let (mut record, mut rest) = (Record::default(), &self.unfinished[..]);
@@ -63,7 +63,7 @@ impl Cells {
             self.text.extend_from_slice(cell);
             self.text.extend(std::iter::repeat_n(
                 b'\n',
-                feeds(&rest[..length]).saturating_sub(feeds(cell)),
+                line_count(&rest[..length]).saturating_sub(line_count(cell)),
             ));
             rest = &rest[length..];
         }

@@ -1,7 +1,7 @@
 //! The words that logs use.
 
 use super::column::Kind;
-use crate::ingest::DurationUnit::{Ms, Ns, S, Us};
+use crate::ingest::DurationUnit::{Ms, S};
 use crate::ingest::sink::Hint;
 use crate::table::Meaning;
 
@@ -53,8 +53,6 @@ pub fn kind_of(name: &str) -> Kind {
 /// The kind after the colon in a template's `{name:kind}`.
 pub fn kind_called(word: &str) -> Kind {
     match word {
-        "total_ns" => Kind::total(Ns),
-        "total_us" => Kind::total(Us),
         "total_ms" => Kind::total(Ms),
         "total_s" => Kind::total(S),
         "ms" => Kind::timer(Ms),

@@ -29,14 +29,19 @@ pub fn recognize(head: &Head) -> Recognized {
     })
 }
 
-/// A time that is read once here, and not for each series, unless the order of its date is open.
-fn time_cell(written: &[u8]) -> Vec<u8> {
+/// A time is read once here, and not for each series, unless the order of its date is open.
+enum Time {
+    Read(Moment),
+    Written(Vec<u8>),
+}
+
+fn time_cell(written: &[u8]) -> Time {
     let moment = || {
         let parts = spelled(written).filter(|parts| !parts.order_is_open)?;
         let millis = TimeReader::default().read(written)?.0;
         Some(if parts.offset.is_some() { Moment::Utc(millis) } else { Moment::Local(millis) })
     };
-    moment().map_or(written.into(), |moment| moment.pack().into())
+    moment().map_or_else(|| Time::Written(written.into()), Time::Read)
 }
 
 struct Across {
@@ -45,7 +50,7 @@ struct Across {
     header: String,
     /// The columns before the first time, which name the series.
     labels: usize,
-    times: Vec<Vec<u8>>,
+    times: Vec<Time>,
 }
 
 impl LineFormat for Across {
@@ -75,9 +80,9 @@ impl LineFormat for Across {
         let stored_name = sheet.store(labels.join(" ").as_bytes());
         let base = sheet.store(cells.text.as_bytes()).start;
         for (when, [start, end]) in self.times.iter().zip(values.spans) {
-            match when.as_array::<9>() {
-                Some(packed) => sheet.set(time, packed),
-                None => sheet.set(time, when),
+            match when {
+                Time::Read(moment) => sheet.set_time(time, *moment),
+                Time::Written(text) => sheet.set(time, text),
             }
             sheet.set_stored(name, stored_name);
             sheet.set_stored(value, Span { start: base + start, end: base + end });

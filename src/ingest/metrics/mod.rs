@@ -80,7 +80,12 @@ impl ByLine {
 
 impl Parser for ByLine {
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
-        block.lines().for_each(|(number, line)| self.line(number, &line.to_str_lossy(), sink));
+        // Checking the whole block as UTF-8 is quicker than checking each line.
+        let text = block.text.to_str_lossy();
+        for (number, line) in (Block { text: text.as_bytes(), ..block }).lines() {
+            let start = line.as_ptr() as usize - text.as_ptr() as usize;
+            self.line(number, &text[start..start + line.len()], sink);
+        }
         Ok(())
     }
 

@@ -66,7 +66,9 @@ impl<'a> Words<'a> {
 /// The buffers that one line after another is cut in.
 #[derive(Default)]
 pub struct Cutter {
+    /// The starts and ends of words, in turn.
     edges: Vec<u32>,
+    cells: Vec<[u32; 2]>,
     unquoted: String,
 }
 
@@ -92,25 +94,34 @@ impl Cutter {
     }
 
     /// The cells between an ASCII separator, without their quotes.
-    pub fn cells<'a>(&'a mut self, mut text: &'a str, mut separator: u8) -> Words<'a> {
+    pub fn cells<'a>(&'a mut self, text: &'a str, separator: u8) -> Words<'a> {
         /// ASCII's own separator, which no cell holds.
         const UNIT: &str = "\x1f";
-        if memchr::memchr(b'"', text.as_bytes()).is_some() {
+        let has_quotes = cut_at(separator, text, &mut self.cells);
+        if has_quotes {
             let record = Record::of_line(text.as_bytes(), separator);
             self.unquoted =
                 (0..record.width()).map(|at| record.text(at)).collect::<Vec<_>>().join(UNIT);
-            (text, separator) = (&self.unquoted, UNIT.as_bytes()[0]);
+            cut_at(UNIT.as_bytes()[0], &self.unquoted, &mut self.cells);
         }
-        let edges = &mut self.edges;
-        edges.clear();
-        edges.push(0);
-        for_each_chunk(text.as_bytes(), |base, chunk| {
-            let marks = places(chunk, |bytes| bytes.simd_eq(u8x16::splat(separator)));
-            each_bit(marks, base).for_each(|at| edges.extend_from_slice(&[at, at + 1]));
-        });
-        edges.push(text.len() as u32);
-        Words { text, spans: edges.as_chunks().0 }
+        Words { text: if has_quotes { &self.unquoted } else { text }, spans: &self.cells }
     }
+}
+
+/// Finds the stretches between separators, and tells whether the text has a quote.
+fn cut_at(separator: u8, text: &str, cells: &mut Vec<[u32; 2]>) -> bool {
+    let (mut start, mut quotes) = (0, 0);
+    cells.clear();
+    for_each_chunk(text.as_bytes(), |base, chunk| {
+        let places_of = |byte| places(chunk, |bytes| bytes.simd_eq(u8x16::splat(byte)));
+        quotes |= places_of(b'"');
+        cells.extend(
+            each_bit(places_of(separator), base)
+                .map(|end| [std::mem::replace(&mut start, end + 1), end]),
+        );
+    });
+    cells.push([start, text.len() as u32]);
+    quotes != 0
 }
 
 /// The places of the set bits, counted from `base`.

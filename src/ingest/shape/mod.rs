@@ -9,6 +9,7 @@ mod kind;
 mod order;
 mod questions;
 mod requests;
+mod sections;
 mod series;
 
 use super::draft::{Draft, FileRecord, Store};
@@ -32,7 +33,7 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
     let mut datasets: Vec<Dataset> = Vec::new();
     for draft in drafts {
         let files: Vec<usize> = draft.files.iter().map(|&(file, _)| file).collect();
-        let mut dataset = dataset(draft, &context);
+        let (mut dataset, names_are_whole) = dataset(draft, &context);
         for file in files {
             let (record, receipt) = (&store.files[file], &mut dataset.receipt);
             receipt.files.push(record.name.clone());
@@ -41,8 +42,8 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
                 receipt.notes.extend_from_slice(&record.notes);
             }
         }
-        match datasets.iter_mut().find(|known| are_sections(known, &dataset)) {
-            Some(known) => add_section(known, dataset),
+        match datasets.iter_mut().find(|known| sections::belong_together(known, &dataset)) {
+            Some(known) => sections::add(known, dataset, names_are_whole),
             None => datasets.push(dataset),
         }
     }
@@ -82,11 +83,13 @@ fn check_named_columns(options: &ReadOptions, drafts: &[Draft]) -> Result<(), Re
     }
 }
 
-fn dataset(mut draft: Draft, context: &Context) -> Dataset {
+/// The dataset, and whether its format has said all that tells its series apart.
+fn dataset(mut draft: Draft, context: &Context) -> (Dataset, bool) {
     let mut receipt = Receipt { format: draft.format.clone(), ..Receipt::default() };
     questions::about_cells(&mut draft, context, &mut receipt);
     let mut typed = columns::Typed::new(draft, context, &mut receipt);
-    if !kind::has_declared_keys(&typed, context.options) {
+    let has_declared_keys = kind::has_declared_keys(&typed, context.options);
+    if !has_declared_keys {
         typed.sort();
     }
     clients::recognise(&mut typed.columns);
@@ -104,30 +107,5 @@ fn dataset(mut draft: Draft, context: &Context) -> Dataset {
             (Some(requests::table(typed, context, &mut receipt)), series)
         }
     };
-    Dataset { receipt, rows, series }
-}
-
-/// Whether two datasets are tables of one report, as sar's CPU and memory are.
-fn are_sections(one: &Dataset, other: &Dataset) -> bool {
-    let is_section =
-        |dataset: &Dataset| dataset.receipt.kind == TableKind::Metrics && dataset.rows.is_none();
-    is_section(one)
-        && is_section(other)
-        && one.receipt.format == other.receipt.format
-        && one.receipt.files == other.receipt.files
-}
-
-fn add_section(whole: &mut Dataset, Dataset { receipt, series, .. }: Dataset) {
-    fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
-        let known = list.len();
-        for item in more {
-            if !list[..known].contains(&item) {
-                list.push(item);
-            }
-        }
-    }
-    whole.series.extend(series);
-    add_new(&mut whole.receipt.columns, receipt.columns);
-    add_new(&mut whole.receipt.notes, receipt.notes);
-    add_new(&mut whole.receipt.questions, receipt.questions);
+    (Dataset { receipt, rows, series }, has_declared_keys)
 }
