@@ -18,7 +18,7 @@ const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs
 const icon = `data:image/svg+xml,${encodeURIComponent(readFileSync("www/public/icon.svg", "utf8"))}`;
 const licences = notices();
 // The module is inside the page because the policy forbids fetching anything, even from the site.
-const payloads = 
+const payloads =
   (await payload("engine", readFileSync("www/pkg/undertone_bg.wasm"))) +
   (await payload("notices", Buffer.from(licences)));
 

@@ -1,5 +1,6 @@
 //! Charts as plain data, and one way to draw them on a canvas or as SVG.
 
+mod axes;
 mod describe;
 mod draw;
 mod frame;

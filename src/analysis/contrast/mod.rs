@@ -3,6 +3,7 @@
 mod brush;
 mod compare;
 mod missing;
+mod sentences;
 mod sides;
 
 pub use brush::{Brushed, OverRepresented, brush};

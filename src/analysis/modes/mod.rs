@@ -6,9 +6,9 @@ mod sentences;
 mod timing;
 mod valleys;
 
-use super::workload::dimensions::cut_into_ranges;
 use super::workload::kinds::kind_columns;
 use super::workload::measure::Measure;
+use super::workload::ranges::cut_into_ranges;
 use super::workload::voice::Voice;
 use super::workload::{
     Figures, Measured, WorkloadError, WorkloadMethod, WorkloadOptions, blocks, measured_table,

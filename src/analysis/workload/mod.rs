@@ -7,6 +7,7 @@ pub(super) mod kinds;
 pub(super) mod measure;
 mod options;
 mod per_period;
+pub(super) mod ranges;
 pub(super) mod scale;
 pub(super) mod search;
 pub(super) mod tally;

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use undertone::engine::Engine;
 use undertone::ingest::{Dataset, Intake, ReadOptions, Receipt};
@@ -52,20 +52,8 @@ impl Input {
         let mut intake =
             Intake::new(&self.read).unwrap_or_else(|error| output::wrong_call(&error.to_string()));
         for (path, size) in files {
-            let (name, before) = (path.to_string_lossy(), bar.position());
-            let mut progress = |bytes| bar.set_position(before + bytes);
-            let read = match &*name {
-                "-" => intake
-                    .read_stream("standard input", io::stdin(), &mut progress)
-                    .map_err(Into::into),
-                _ => File::open(&path).with_context(|| name.to_string()).and_then(|file| {
-                    // A pipe, as from `<(zcat old.gz)`, cannot seek.
-                    Ok(match path.is_file() {
-                        true => intake.read(&name, file, &mut progress)?,
-                        false => intake.read_stream(&name, file, &mut progress)?,
-                    })
-                }),
-            };
+            let before = bar.position();
+            let read = read_file(&mut intake, &path, &mut |bytes| bar.set_position(before + bytes));
             match read {
                 // A folder of logs holds other things too, but a file that was named must be read.
                 Err(error) if !self.files.contains(&path) => {
@@ -116,4 +104,18 @@ impl Input {
         })?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn read_file(intake: &mut Intake, path: &Path, progress: &mut dyn FnMut(u64)) -> Result<()> {
+    let name = path.to_string_lossy();
+    if name == "-" {
+        return Ok(intake.read_stream("standard input", io::stdin(), progress)?);
+    }
+    let file = File::open(path).with_context(|| name.to_string())?;
+    // A pipe, as from `<(zcat old.gz)`, cannot seek.
+    match path.is_file() {
+        true => intake.read(&name, file, progress)?,
+        false => intake.read_stream(&name, file, progress)?,
+    }
+    Ok(())
 }
