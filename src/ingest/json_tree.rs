@@ -127,14 +127,23 @@ impl<'a> Json<'a> {
     }
 }
 
+/// Where an object lies.
+pub struct Place<'a> {
+    /// The visitor's count when it began.
+    pub first: usize,
+    /// The lists and objects around it.
+    pub depth: usize,
+    /// The keys on the way to it.
+    pub keys: &'a [&'a [u8]],
+}
+
 /// What is told of each object as it ends, the inner ones first.
 pub trait Visitor {
     /// How much has been found so far.
     fn count(&self) -> usize;
 
-    /// `first` is the count when the object began, and `depth` the number of lists and objects
-    /// around it. True lets the object go, so that it is null in the one around it.
-    fn object(&mut self, object: Json, first: usize, depth: usize, sink: &mut Sink) -> bool;
+    /// True lets the object go, so that it is null in the one around it.
+    fn object(&mut self, object: Json, place: Place, sink: &mut Sink) -> bool;
 }
 
 /// A format's name, and what its documents hold once blanks are taken out.
@@ -197,7 +206,7 @@ impl Documents {
 
 fn walk(document: &[u8], visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), JiterError> {
     let json = Jiter::new(document).with_allow_inf_nan();
-    let mut walk = Walk { document, json, nodes: Vec::new(), visitor, sink };
+    let mut walk = Walk { document, json, nodes: Vec::new(), keys: Vec::new(), visitor, sink };
     while walk.json.finish().is_err() {
         walk.nodes.clear();
         let peek = walk.json.peek()?;
@@ -210,6 +219,7 @@ struct Walk<'a> {
     document: &'a [u8],
     json: Jiter<'a>,
     nodes: Vec<Node>,
+    keys: Vec<&'a [u8]>,
     visitor: &'a mut dyn Visitor,
     sink: &'a mut Sink,
 }
@@ -277,15 +287,22 @@ impl Walk<'_> {
             while let Some(name) = next {
                 self.nodes.push(name);
                 let peek = self.json.peek()?;
-                self.value(peek, depth + 1)?;
+                self.keys.push(if let Node::Text(start, end) = name {
+                    &document[start as usize..end as usize]
+                } else {
+                    b""
+                });
+                let read = self.value(peek, depth + 1);
+                self.keys.pop();
+                read?;
                 next = self.json.next_key_bytes()?.map(key);
             }
             Ok(())
         };
         let ending = members();
         self.nodes[at] = Node::Object((self.nodes.len() - at - 1) as u32);
-        if self.visitor.object(Json { document, nodes: &self.nodes[at..] }, first, depth, self.sink)
-        {
+        let place = Place { first, depth, keys: &self.keys };
+        if self.visitor.object(Json { document, nodes: &self.nodes[at..] }, place, self.sink) {
             self.nodes.truncate(at);
             self.nodes.push(Node::Null);
         }

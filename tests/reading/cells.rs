@@ -100,7 +100,17 @@ fn numbers_with_marks_signs_and_units() {
         let found = quantity(cell.as_bytes(), mark).unwrap();
         assert_eq!((found.value, found.unit), (value, unit), "{cell}");
     }
-    for cell in ["192.168.100.200", "1.2.3", "1e999", "web-1", "2026-03-18", "PT", "PUT", "PT1X"] {
+    for cell in [
+        "192.168.100.200",
+        "1.2.3",
+        "1e999",
+        "web-1",
+        "2026-03-18",
+        "PT",
+        "PUT",
+        "PT1X",
+        "00000000:00:04.0",
+    ] {
         assert_eq!(quantity(cell.as_bytes(), Point), None, "{cell}");
     }
 }

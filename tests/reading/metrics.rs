@@ -195,6 +195,42 @@ fn a_series_goes_on_under_a_header_that_has_changed() {
 }
 
 #[test]
+fn answers_to_two_queries_stay_apart_and_parts_of_one_join() {
+    let answer = |first: usize, scale: usize| {
+        let point = |at: usize| format!(r#"[{},"{}"]"#, 1_773_824_400 + at, scale * (at + 1));
+        let points = [first, first + 1, first + 2].map(point).join(",");
+        format!(r#"{{"data":{{"resultType":"matrix","result":[{{"values":[{points}]}}]}}}}"#)
+    };
+    let (one, later, other) = (answer(0, 1), answer(1, 1), answer(0, 10));
+    for (text, wanted) in [
+        (format!(r#"{{"cpu":{one},"mem":{other}}}"#), "query=cpu 3, query=mem 3"),
+        (format!("[{one},{other}]"), "query=1 3, query=2 3"),
+        (format!(r#"{{"page1":{one},"page2":{later}}}"#), "value 4"),
+    ] {
+        let series = read(text).receipt.series;
+        let found: Vec<_> = series.iter().map(|it| format!("{} {}", it.name, it.count)).collect();
+        assert_eq!(found.join(", "), wanted);
+    }
+}
+
+#[test]
+fn nmon_may_have_semicolons_and_its_date_only_at_the_top() {
+    let dataset = read("AAA;date;18/03/26\nCPU;CPU a;User%\nZZZZ;T0001;09:00:00\nCPU;T0001;2,5\n");
+    assert_eq!(
+        (first_time(&dataset).as_str(), dataset.series[0].values[0]),
+        ("2026-03-18T09:00:00Z", 2.5)
+    );
+}
+
+#[test]
+fn the_numbers_of_influxdbs_tables_are_no_series() {
+    let row =
+        |row: usize| format!("_result,{},2026-03-18T09:00:0{}Z,1.5,f{}", row % 2, row / 2, row % 2);
+    let series = read(lines("result,table,_time,_value,_field", 8, row)).series;
+    assert!(series.iter().map(|series| &series.name).eq(["f0", "f1"]));
+}
+
+#[test]
 fn devices_side_by_side_are_named_by_their_titles() {
     let header = "  disk0   disk2   cpu\n KB/t tps  KB/t tps  us id\n";
     let series = read(format!("{header} 21.4 3 10.0 7 5 92\n{header} 21.4 4 10.0 8 5 92\n")).series;

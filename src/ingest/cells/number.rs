@@ -129,7 +129,9 @@ pub fn quantity(cell: &[u8], mark: DecimalMark) -> Option<Quantity<'_>> {
         return Some(Quantity { value, unit: CellUnit::Millis });
     }
     let (figure, suffix) = split_figure(text);
-    let value = figure_value(figure, mark)?;
+    // A PCI address such as 0000:00:04.0 is no clock.
+    let value = figure_value(figure, mark)
+        .filter(|_| !(figure.len() > 3 && figure.starts_with('0') && suffix.starts_with(':')))?;
     let (value, unit) = if suffix.is_empty() {
         (value, CellUnit::None)
     } else if let Some(millis) = duration(value, suffix, mark) {

@@ -44,7 +44,7 @@ const JMETER: Dialect = Dialect {
 const JMETER_NAMES: &str =
     "timeStamp elapsed label responseCode responseMessage threadName dataType success";
 
-const DIALECTS: [Dialect; 9] = [
+const DIALECTS: [Dialect; 10] = [
     JMETER,
     Dialect {
         format: "ApacheBench",
@@ -95,6 +95,19 @@ const DIALECTS: [Dialect; 9] = [
         format: "Grafana CSV",
         signs: &["Series", "Time", "Value"],
         hints: &[("Series", Hint::Key)],
+        ..METRICS
+    },
+    Dialect {
+        format: "InfluxDB CSV",
+        signs: &["result", "table", "_time"],
+        hints: &[
+            ("table", Hint::Ignored),
+            ("_start", Hint::Ignored),
+            ("_stop", Hint::Ignored),
+            ("_time", Hint::Time),
+            ("_field", Hint::Key),
+            ("_measurement", Hint::Key),
+        ],
         ..METRICS
     },
     Dialect { format: "nvidia-smi CSV", signs: &["utilization.gpu [%]"], ..METRICS },

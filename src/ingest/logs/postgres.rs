@@ -240,7 +240,7 @@ impl Postgres {
         let mut fields = line.text.splitn(14, |&byte| byte == b',');
         let [_, user, database, process, client, .., level, _, message]: [&[u8]; 14] =
             std::array::from_fn(|_| fields.next().unwrap_or_default());
-        LEVELS.contains(&level).then_some(())?;
+        (LEVELS.contains(&level) || LOG_LEVELS.map(str::as_bytes).contains(&level)).then_some(())?;
         self.close(sink);
         let message = self.until_quote(message.strip_prefix(b"\"")?);
         let verdict = self.open(&Line { time, program: process, ..*line }, b"", message);

@@ -5,7 +5,7 @@ use super::held::{Held, Shelf};
 use crate::ingest::DurationUnit::Us;
 use crate::ingest::ReadError;
 use crate::ingest::format::{Block, Head, Parser, Recognized};
-use crate::ingest::json_tree::{Documents, Json, Signs, Visitor};
+use crate::ingest::json_tree::{Documents, Json, Place, Signs, Visitor};
 use crate::ingest::sink::{Hint, Sink};
 
 const SIGNS: [Signs; 3] = [
@@ -117,7 +117,7 @@ impl Visitor for Traces {
         self.count
     }
 
-    fn object(&mut self, object: Json, _: usize, _: usize, sink: &mut Sink) -> bool {
+    fn object(&mut self, object: Json, _: Place, sink: &mut Sink) -> bool {
         let scopes = ["scopeSpans", "instrumentationLibrarySpans"].map(|key| object.get(key));
         if let Some(scopes) = scopes.into_iter().find(|scopes| scopes.is_list()) {
             for span in scopes.items().flat_map(|scope| scope.get("spans").items()) {

@@ -1,13 +1,15 @@
 //! The JSON that monitoring systems answer queries with: Prometheus, VictoriaMetrics, CloudWatch,
 //! Datadog, Graphite, InfluxDB, Netdata and Grafana. Series are found inside any wrapper.
 
+use super::json_names::names;
 use super::json_series::{Found, series_in};
 use super::sysstat_json::{self, Report};
 use crate::ingest::format::{Block, Head, Parser, Recognized};
-use crate::ingest::json_tree::{Documents, Json, Signs, Visitor};
+use crate::ingest::json_tree::{Documents, Json, Place, Signs, Visitor};
 use crate::ingest::sink::{Hint, SheetId, Sink};
 use crate::ingest::{ReadError, TableKind, cells::Moment};
-use foldhash::{HashMap, HashSet};
+use bstr::ByteSlice;
+use foldhash::HashMap;
 
 /// Points that are handed over at a time: about as many cells as a block of lines has.
 const PART: usize = 16_000;
@@ -29,6 +31,9 @@ const SIGNS: [Signs; 13] = [
 ];
 /// Where InfluxDB, Datadog and CloudWatch say which query a series answers.
 const QUERY_KEYS: [&str; 3] = ["statement_id", "query_index", "Id"];
+
+/// The keys of the systems' own wrappers, which say nothing about a series.
+const USUAL_KEYS: [&str; 4] = ["data", "result", "results", "series"];
 
 pub fn recognize(head: &Head) -> Recognized {
     let format = Documents::format(head, &SIGNS)?;
@@ -111,9 +116,16 @@ impl Visitor for Search {
         self.0.len()
     }
 
-    fn object(&mut self, object: Json, first: usize, _: usize, _: &mut Sink) -> bool {
+    fn object(&mut self, object: Json, Place { first, keys, .. }: Place, _: &mut Sink) -> bool {
         let own = series_in(object).into_iter().flatten();
-        self.0.extend(own.filter(|series| !series.points.is_empty()));
+        let filed = |series| {
+            let own_keys = keys
+                .iter()
+                .map(|key| key.to_str_lossy())
+                .filter(|key| !USUAL_KEYS.contains(&&**key));
+            Found { filed_under: own_keys.collect::<Vec<_>>().join("."), ..series }
+        };
+        self.0.extend(own.filter(|series| !series.points.is_empty()).map(filed));
         if self.0.len() == first {
             return false;
         }
@@ -122,31 +134,4 @@ impl Visitor for Search {
         }
         true
     }
-}
-
-/// Parts of one series share a name, and so may the answers to two queries, which must not mix.
-fn names(all: &[Found]) -> Vec<String> {
-    // Labels that every series has tell none apart.
-    let is_shared =
-        |label: &&(String, String)| all.iter().all(|series| series.labels.contains(label));
-    let shared: Vec<_> =
-        all.iter().take(1).flat_map(|series| &series.labels).filter(is_shared).collect();
-    let name = |series: &Found| {
-        let needs_all = series.name.is_empty() && series.labels.len() == shared.len();
-        let labels = series.labels.iter().filter(|label| needs_all || !shared.contains(label));
-        labels.fold(series.name.clone(), |name, (key, value)| match key.as_str() {
-            "scope" => format!("{name} {value}"),
-            _ => format!("{name} {key}={value}"),
-        })
-    };
-    let names: Vec<String> = all.iter().map(name).collect();
-    let mut queries: HashMap<&str, HashSet<&str>> = HashMap::default();
-    for (name, series) in names.iter().zip(all) {
-        queries.entry(name).or_default().insert(&series.query);
-    }
-    let distinct = |(name, series): (&String, &Found)| match queries[name.as_str()].len() {
-        1 => name.clone(),
-        _ => format!("{name} query={}", series.query),
-    };
-    names.iter().zip(all).map(distinct).collect()
 }

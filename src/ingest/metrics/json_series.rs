@@ -14,6 +14,8 @@ pub struct Found {
     pub labels: Labels,
     /// The query that it answers, where the document has several.
     pub query: String,
+    /// The keys under which a script has put that answer.
+    pub filed_under: String,
     pub unit: Option<String>,
     pub points: Points,
 }
@@ -73,12 +75,13 @@ pub fn series_in(object: Json) -> Option<Vec<Found>> {
         only(columns(rows, 1, 0))
     } else if let Some(rows) = list(&["pointlist"]) {
         only(columns(rows, 0, 1))
-    } else if !object.get("metric").is_object() {
-        return None;
     } else if let Some(rows) = list(&["values"]) {
-        only(columns(rows, 0, 1))
+        // Grafana has columns under this key, and no texts.
+        let is_prometheus =
+            object.get("metric").is_object() || rows.item(0).item(1).bytes().is_some();
+        only(is_prometheus.then(|| columns(rows, 0, 1))?)
     } else {
-        let instant = list(&["value"])?;
+        let instant = list(&["value"]).filter(|_| object.get("metric").is_object())?;
         only(points([(instant.item(0), instant.item(1))].into_iter()))
     })
 }

@@ -5,6 +5,7 @@ mod dstat;
 mod influx;
 mod iostat;
 mod json;
+mod json_names;
 mod json_series;
 mod line_protocol;
 mod nmon;

@@ -3,25 +3,27 @@
 use super::section::{Sections, When};
 use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines};
-use crate::ingest::cells::{Moment, TimeReader};
+use crate::ingest::cells::{Moment, TimeReader, spelled};
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::search::next_byte;
 use crate::ingest::sink::{Hint, Sink};
 use foldhash::HashMap;
+use jiff::tz::TimeZone;
 
 pub fn recognize(head: &Head) -> Recognized {
-    first_lines(head, 3).any(|line| line.starts_with("AAA,")).then(|| {
-        by_line(Nmon {
-            sections: Sections::new("nmon"),
-            clock: TimeReader::default(),
-            times: HashMap::default(),
-            waiting: Some(Vec::new()),
-        })
-    })
+    let separator = first_lines(head, 3).find_map(|line| match line.as_bytes() {
+        // Where the decimal mark is the comma, nmon parts cells with semicolons.
+        [b'A', b'A', b'A', separator @ (b',' | b';'), ..] => Some(*separator),
+        _ => None,
+    })?;
+    let (sections, clock, times) =
+        (Sections::new("nmon"), TimeReader::default(), HashMap::default());
+    Some(by_line(Nmon { sections, separator, clock, times, waiting: Some(Vec::new()) }))
 }
 
 struct Nmon {
     sections: Sections,
+    separator: u8,
     clock: TimeReader,
     /// By the number of the snapshot.
     times: HashMap<u32, Moment>,
@@ -52,7 +54,8 @@ impl Nmon {
         let values = cells.skip(2).take(section.width());
         let sheet = section.start_row(When::At(time), values, sink);
         if next_byte(b'-', cells.text.as_bytes(), 0).is_some() {
-            let is_unknown = |&at: &usize| matches!(values.get(at).trim(), "-1.0" | "-1" | "-0.0");
+            let is_unknown =
+                |&at: &usize| matches!(values.get(at).trim(), "-1.0" | "-1" | "-0.0" | "-1,0");
             (0..values.len()).filter(is_unknown).for_each(|at| sheet.set(section.field(at), b""));
         }
         sheet.commit(number);
@@ -68,8 +71,14 @@ impl LineFormat for Nmon {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        let cells = cutter.cells(text, b',');
+        let cells = cutter.cells(text, self.separator);
         match (cells.get(0).trim_ascii(), snapshot(cells.get(1))) {
+            // Early versions give the date only here.
+            ("AAA", _) if cells.get(1) == "date" => {
+                let day = spelled(cells.get(2).as_bytes()).and_then(|date| date.day());
+                self.clock = TimeReader::new(TimeZone::UTC, None, day);
+                Ok(())
+            }
             (name, _) if name == "AAA" || name.starts_with("BBB") => Ok(()),
             ("TOP" | "UARG" | "SUMMARY" | "ERROR", _) => {
                 Err(Unread::Aside("about single processes"))

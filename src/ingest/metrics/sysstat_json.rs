@@ -2,7 +2,7 @@
 
 use crate::ingest::TableKind;
 use crate::ingest::cells::spelled;
-use crate::ingest::json_tree::{Json, Visitor};
+use crate::ingest::json_tree::{Json, Place, Visitor};
 use crate::ingest::sink::{Hint, SheetId, Sink};
 
 pub const FORMAT: &str = "sysstat JSON";
@@ -26,7 +26,7 @@ impl Visitor for Report {
         self.numbers
     }
 
-    fn object(&mut self, object: Json, _: usize, depth: usize, sink: &mut Sink) -> bool {
+    fn object(&mut self, object: Json, Place { depth, .. }: Place, sink: &mut Sink) -> bool {
         let sheet = sink.sheet(self.sheet);
         if depth == HOST {
             sheet.start_date =
