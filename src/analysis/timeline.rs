@@ -1,7 +1,7 @@
 //! What the analyses of series need to know about a grid's time axis.
 
 use crate::finding::words;
-use crate::table::{Grid, Timestamp};
+use crate::table::{Grid, Timestamp, Unit};
 
 /// A cycle must be seen this often before its usual shape can be told from one odd turn.
 pub const FEWEST_CYCLES: usize = 3;
@@ -24,6 +24,15 @@ impl Grid {
             Some(_) => words::duration(samples * self.step as f64),
             None => words::counted(samples, "row"),
         }
+    }
+
+    /// The change, in its units, up to which the series at `position` matters to nobody: two points
+    /// of a percentage, unless that counts failures.
+    pub fn noticeable_change(&self, position: usize) -> f64 {
+        let (series, failures) =
+            (&self.series[position], ["err", "fail", "loss", "drop", "5xx", "avail", "success"]);
+        let of_failures = || failures.iter().any(|part| series.name.to_lowercase().contains(part));
+        if series.unit == Unit::Percent && !of_failures() { 2.0 } else { 0.0 }
     }
 
     /// A value of the series at `position`, with its unit.

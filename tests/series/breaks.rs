@@ -48,3 +48,16 @@ fn a_series_that_hardly_varies_has_no_break_and_is_not_the_one_to_show() {
     let grid = grid([flat, maker.drifting(8 * DAY, 0.9, 1.0)]);
     assert_eq!(overview(&grid).telling_series(&grid), Some(1));
 }
+
+#[test]
+fn a_slight_shift_and_a_fall_of_both_are_no_breaks() {
+    let mut maker = Maker::new(27);
+    let load = load(&mut maker, 8 * DAY);
+    let from_day_five = |lift: f64, share: f64| {
+        by_sample(load.len(), |t| lift + load[t] * if t < 5 * DAY { 1.0 } else { share })
+    };
+    for [a, b] in [[(4.0, 1.0), (4.0, 0.5)], [(0.0, 0.0), (0.0, 0.0)]] {
+        let [a, b] = [a, b].map(|(lift, share)| maker.noisy(&from_day_five(lift, share), 0.02));
+        assert_eq!(pair(a, b).breaks, []);
+    }
+}

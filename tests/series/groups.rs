@@ -70,3 +70,18 @@ fn over_a_thousand_series_fall_into_their_groups_and_blocks_of_the_matrix_are_me
         assert!((mean.abs() - sum / (ours.len() * theirs.len()) as f64).abs() < 1e-9);
     }
 }
+
+#[test]
+fn the_pair_that_stands_for_an_announced_group_is_related() {
+    let announced = count(60, |maker| {
+        let shared = maker.drifting(48, 0.8, 1.0);
+        let grid = grid([0.1, 0.5, 0.6, 0.8].map(|noise| maker.noisy(&shared, noise)));
+        let found = overview(&grid);
+        let Some(group) = found.groups.iter().find(|group| group.sure) else { return false };
+        let [a, b] = [0, 1].map(|at| grid.position(&group.members[at]).unwrap());
+        let relation = found.pair(&grid, a, b, &PairOptions::default(), &Clock::default()).relation;
+        assert!(relation.related && relation.p_value.unwrap() < 0.011, "{relation:?}");
+        true
+    });
+    assert!(announced >= 30, "{announced}");
+}

@@ -63,3 +63,55 @@ fn an_outage_is_told_whole_and_a_burst_by_its_peak() {
     let text = &alarms(&grid([values])).incidents[0].text;
     assert!(text.starts_with("In the 15 min from 1970-01-02 00:00, s0 peaked at 75"), "{text}");
 }
+
+#[test]
+fn a_spiky_series_that_changes_level_is_told_from_its_step() {
+    let (rise, fall) = (20 * DAY + 12, 23 * DAY);
+    let level = |t: usize| match t {
+        _ if t % 12 == 0 => 100.0,
+        _ if (rise..fall).contains(&t) => 60.0,
+        _ => 31.0,
+    };
+    let grid = grid([Maker::new(23).noisy(&by_sample(30 * DAY, level), 1.0)]);
+    let [found] = &alarms(&grid).incidents[..] else { panic!("one incident") };
+    assert!(found.lasting && found.start_sample.abs_diff(rise) <= 1, "{found:?}");
+    assert!(
+        found
+            .text
+            .starts_with(&format!("At {}", grid.say_when(found.start_sample, &Clock::default())))
+    );
+    assert!(found.text.contains("rose from 36.8 to 63.4 and stayed there for"), "{}", found.text);
+}
+
+#[test]
+fn the_usual_level_is_not_taken_from_an_incident_at_the_end() {
+    let burst = |t: usize| if t > 8 * DAY - 80 { [30.0, 70.0, 45.0][t % 3] } else { 13.0 };
+    let found = alarms(&grid([Maker::new(24).noisy(&by_sample(8 * DAY, burst), 0.01)])).incidents;
+    assert!(
+        ["(usually 13)", "from 13 to"].iter().any(|told| found[0].text.contains(told)),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_swing_is_no_fall_and_a_recurring_dip_is_told_once() {
+    let mut maker = Maker::new(25);
+    let mut values = maker.noisy(&[45.0; 2000], 0.5);
+    values[900..909].copy_from_slice(&[25.0, 58.0, 28.0, 57.0, 25.0, 26.0, 23.0, 66.0, 27.0]);
+    let text = &alarms(&grid([values])).incidents[0].text;
+    assert!(text.contains("swung between 66 and 23"), "{text}");
+
+    let mut values = maker.noisy(&[39.0; 600], 0.05);
+    [300, 330, 365, 420].into_iter().for_each(|start| values[start..start + 4].fill(30.0));
+    let [found] = &alarms(&grid([values])).incidents[..] else { panic!("one incident") };
+    assert!(found.text.ends_with("s0 did the same at least 3 more times."), "{}", found.text);
+}
+
+#[test]
+fn a_blip_of_one_percent_matters_only_in_failures() {
+    for (name, told) in [("%irq", 0), ("error %", 1)] {
+        let mut grid = grid([by_sample(600, |t| f64::from((300..306).contains(&t)))]);
+        (grid.series[0].name, grid.series[0].unit) = (name.into(), Unit::Percent);
+        assert_eq!(alarms(&grid).incidents.len(), told, "{name}");
+    }
+}

@@ -68,3 +68,20 @@ fn a_step_has_the_same_levels_as_an_incident_and_as_a_shift() {
     let (levels, _) = shift.text.split_once(" at ").unwrap();
     assert!(alarms(&grid).incidents[0].text.contains(levels), "{levels}");
 }
+
+#[test]
+fn a_step_is_placed_rightly_beside_another_and_one_after_the_range_is_not_at_its_start() {
+    let mut maker = Maker::new(26);
+    let level = |t: usize| match t {
+        ..17_000 => 38.0,
+        17_000..17_800 => 58.0,
+        _ => 12.0,
+    };
+    let twice = grid([maker.noisy(&by_sample(18_050, level), 3.0)]);
+    let found = shifts(&twice, 16_790..17_950, None, &Clock::default());
+    assert_eq!(found[0].sample, 17_000);
+
+    let later = grid([maker.noisy(&by_sample(240, |t| if t < 122 { 3.0 } else { 19.0 }), 0.6)]);
+    let found = shifts(&later, 2..120, None, &Clock::default());
+    assert!(found.len() == 1 && !found[0].at_start, "{found:?}");
+}

@@ -74,7 +74,7 @@ pub struct Acf {
 pub fn acf(grid: &Grid, position: usize, options: &AcfOptions) -> Acf {
     let (name, values) = (&grid.series[position].name, &grid.series[position].values);
     let lags = options.lags.min(MOST_LAGS);
-    let reason = reason_to_leave_out(values);
+    let reason = reason_to_leave_out(&grid.series[position]);
     let calm = spikes::without_spikes(values);
     let classic = Autocorrelation::of(values, lags);
     let under = Autocorrelation::of(&calm, lags.max(LAGS_FITTED));

@@ -16,7 +16,7 @@ const LEAST_SCATTER: f64 = 1e-3;
 /// A relation that can break is at least this tight.
 const TIGHT: f64 = 0.8;
 /// Above this, a side still holds some relation.
-pub const LOOSE: f64 = 0.6;
+const LOOSE: f64 = 0.6;
 /// To matter, the typical block is off the other side's line by this many of its scatters...
 const OFF_IN_SCATTERS: f64 = 1.7;
 /// ...and by this share of the series' standard deviation.
@@ -37,6 +37,8 @@ pub struct Cut {
     pub before: Range<usize>,
     pub after: Range<usize>,
     pub kind: BreakKind,
+    /// Whether some of the relation is there on both sides.
+    pub in_part: bool,
     /// The typical distance from the other side's line, in standard deviations of the series.
     pub size: f64,
 }
@@ -192,7 +194,13 @@ impl<'a> Regression<'a> {
             (false, true) => BreakKind::Lost,
             (false, false) => BreakKind::Gained,
         };
-        Some(Cut { before, after, kind, size })
+        Some(Cut {
+            before,
+            after,
+            kind,
+            in_part: still_related || same_way && by_value > LOOSE,
+            size,
+        })
     }
 
     /// Whether both series moved to new levels together, along what is nearly one line.

@@ -1,13 +1,13 @@
 //! Breaks across a whole grid. One series that breaks from many is one departure.
 
-use super::cuts::{self, Cut};
-use super::{Blocked, Break, BreakKind};
+use super::cuts::Cut;
+use super::{Blocked, Break, BreakKind, is_flat, noticeable_cuts};
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::parallel;
 use crate::stats::direction::{AT_ONCE, Compass, Direction};
 use crate::stats::ranking::{ascending, descending};
 use crate::stats::vector;
-use crate::table::{Clock, Grid, Unit};
+use crate::table::{Clock, Grid};
 use serde::Serialize;
 
 /// Each series is tested against its closest few in the first and in the last third of the grid.
@@ -53,9 +53,9 @@ impl Found {
 /// The series that left or joined others, most important first.
 pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departure> {
     let series: &[Blocked] =
-        &series.iter().copied().filter(|one| !one.1.is_flat()).collect::<Vec<_>>();
+        &series.iter().copied().filter(|one| !is_flat(grid, *one)).collect::<Vec<_>>();
     let found = parallel::map(promising_pairs(series), |pair @ [a, b]| {
-        let cuts = cuts::find(&series[a].1.means, &series[b].1.means, series.len());
+        let cuts = noticeable_cuts(series[a].1, series[b].1, series.len());
         cuts.into_iter().map(|cut| Found { pair, cut }).collect::<Vec<_>>()
     });
     let mut found: Vec<Found> = found.into_iter().flatten().collect();
@@ -96,16 +96,8 @@ pub fn departures(grid: &Grid, series: &[Blocked], clock: &Clock) -> Vec<Departu
             event,
         });
     }
-    departures.retain(|one| !is_negligible(grid, &one.change));
     descending(&mut departures, |one| one.importance);
     departures
-}
-
-/// A percentage that stays under a tenth of one matters to nobody.
-fn is_negligible(grid: &Grid, change: &Break) -> bool {
-    let in_percent = |at: usize| grid.series[at].unit == Unit::Percent;
-    change.before.level.abs().max(change.after.level.abs()) < 0.1
-        && grid.position(&change.series).is_some_and(in_percent)
 }
 
 /// A pair that broke may be unrelated over the whole grid, but not at both its ends.

@@ -16,6 +16,8 @@ use std::ops::Range;
 const BLOCKS: usize = 96;
 /// A series that varies by less than this share of its level has no break that matters.
 const FLAT: f64 = 0.01;
+/// Two series that still move together must have parted by this share of their level.
+const LEAST_SHIFT: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -84,10 +86,6 @@ impl Blocks {
         self.scale / self.centre.abs().max(self.scale)
     }
 
-    fn is_flat(&self) -> bool {
-        self.variation() < FLAT
-    }
-
     fn over(&self, blocks: &Range<usize>) -> PairSums {
         PairSums::of(self.means[blocks.clone()].iter().map(|&mean| (mean, mean)))
     }
@@ -113,7 +111,7 @@ pub type Blocked<'a> = (usize, &'a Blocks);
 
 /// The breaks of one pair, in order of time, allowing for the pairs among `among` series.
 pub fn between(grid: &Grid, [a, b]: [Blocked; 2], among: usize, clock: &Clock) -> Vec<Break> {
-    if a.1.is_flat() || b.1.is_flat() {
+    if is_flat(grid, a) || is_flat(grid, b) {
         return Vec::new();
     }
     let describe = |cut: &Cut| {
@@ -121,7 +119,18 @@ pub fn between(grid: &Grid, [a, b]: [Blocked; 2], among: usize, clock: &Clock) -
             if a.1.change_at(cut) > b.1.change_at(cut) { (a, b) } else { (b, a) };
         Break::new(grid, cut, changed, &[partner], clock)
     };
-    cuts::find(&a.1.means, &b.1.means, among).iter().map(describe).collect()
+    noticeable_cuts(a.1, b.1, among).iter().map(describe).collect()
+}
+
+fn is_flat(grid: &Grid, (position, blocks): Blocked) -> bool {
+    blocks.variation() < FLAT || 2.0 * blocks.scale < grid.noticeable_change(position)
+}
+
+fn noticeable_cuts(a: &Blocks, b: &Blocks, among: usize) -> Vec<Cut> {
+    let mut cuts = cuts::find(&a.means, &b.means, among);
+    let variation = a.variation().max(b.variation());
+    cuts.retain(|cut| !cut.in_part || cut.size * variation > LEAST_SHIFT);
+    cuts
 }
 
 impl Break {
@@ -137,14 +146,12 @@ impl Break {
         let sample = exact_sample(&grid.series[changed.0].values, cut, changed.1, partner.1);
         let (series, when) = (grid.series[changed.0].name.clone(), grid.say_when(sample, clock));
         let others = words::list(&grid.names(partners.iter().map(|one| one.0)), 3);
-        let in_part = before.index * after.index > 0.0
-            && before.index.abs().min(after.index.abs()) > cuts::LOOSE;
-        let did = match (cut.kind, in_part) {
+        let did = match (cut.kind, cut.in_part) {
             (BreakKind::Lost, false) => "stopped moving with",
             (BreakKind::Lost, true) => "began to move less closely with",
             (BreakKind::Gained, false) => "began to move with",
             (BreakKind::Gained, true) => "began to move more closely with",
-            (BreakKind::Shifted, _) => "shifted against",
+            (BreakKind::Shifted, _) => "changed its proportion to",
         };
         let what = format!("At {when}, {series} {did} {others}");
         let went = |at: usize, levels: [f64; 2]| {
@@ -165,7 +172,7 @@ impl Break {
                 grid.series[partner.0].name,
             ),
             _ if early == late || cut.kind == BreakKind::Shifted => format!("{what}."),
-            _ => format!("{what} (index {early} before, {late} after)."),
+            _ => format!("{what}: their correlation went from {early} to {late}."),
         };
         Self { sample, time: grid.time_at(sample), kind: cut.kind, series, before, after, text }
     }

@@ -8,6 +8,8 @@ use foldhash::HashSet;
 const TOGETHER: f32 = 0.5;
 /// Sharing a routine counts for this much of the index: never enough for [`TOGETHER`].
 const BY_ROUTINE: f32 = 0.45;
+/// A group is announced unasked only at this level.
+const SURE: f64 = 0.01;
 /// More rows than this are clustered island by island. That gives the same groups in less time and
 /// memory, and loses only the order among the islands.
 const MOST_AT_ONCE: usize = 1000;
@@ -19,6 +21,8 @@ pub struct Cluster {
     pub verdict: Verdict,
     /// The mean strength of the index between members.
     pub index: f64,
+    /// Whether the first two members are related beyond much doubt.
+    pub is_sure: bool,
 }
 
 /// For each row, the earliest row that it is a twin of, or itself.
@@ -138,6 +142,14 @@ fn describe(matrix: &Matrix, mut members: Vec<usize>, verdicts: &[Verdict]) -> O
     let index = strengths.iter().sum::<f64>() / ordered_pairs.max(1) as f64;
     let mut central: Vec<(f64, usize)> = strengths.into_iter().zip(members).collect();
     descending(&mut central, |member| member.0);
-    let members = central.into_iter().map(|member| member.1).collect();
-    (6 * votes > ordered_pairs).then_some(Cluster { members, verdict, index })
+    let mut members: Vec<usize> = central.into_iter().map(|member| member.1).collect();
+    // The first two stand for the group, so the second is one that surely moves with the first.
+    let sure = (1..members.len()).find(|&at| matrix.p_value(members[0], members[at]) < SURE);
+    sure.inspect(|&at| members[1..=at].rotate_right(1));
+    (6 * votes > ordered_pairs).then_some(Cluster {
+        members,
+        verdict,
+        index,
+        is_sure: sure.is_some(),
+    })
 }

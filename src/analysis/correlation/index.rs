@@ -40,7 +40,7 @@ impl Index {
     /// The index of two whole series, over the samples that both have.
     pub fn between(self, a: &[f64], b: &[f64]) -> Option<f64> {
         if self == Self::Trend {
-            let (a, b) = (Portrait::new(a, None).ok()?, Portrait::new(b, None).ok()?);
+            let (a, b) = (Portrait::new(a, None)?, Portrait::new(b, None)?);
             return Link::between(&a, &b).map(|link| link.index);
         }
         let (a, b) = in_common(a, b);

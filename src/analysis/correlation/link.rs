@@ -1,9 +1,10 @@
 //! The trend index of two series, and whether chance could have given it.
 
 use super::portrait::{FEWEST_SAMPLES, Layer, Portrait, Traits};
+use super::shifted::Shifted;
 use super::{Shape, Verdict, arithmetic};
 use crate::stats::association::correlation_p_value;
-use crate::stats::line::{PairSums, multiple_correlation};
+use crate::stats::line::multiple_correlation;
 use crate::stats::vector;
 
 /// The paper's threshold of a strong correlation.
@@ -12,7 +13,7 @@ pub const SIGNIFICANT: f64 = 0.05;
 /// A curve or a lag is a second guess, and must pass this stricter level.
 const SIGNIFICANT_ALTERNATIVE: f64 = 0.01;
 /// Under this, a correlation of changes is too slight to vouch for a relation.
-const SUPPORTING: f64 = 0.3;
+pub const SUPPORTING: f64 = 0.3;
 /// The part of the chance of a false call that is spent on the test of the changes.
 const SPENT_ON_CHANGES: f64 = 0.1;
 /// Correcting for noise never claims more than this.
@@ -22,7 +23,7 @@ const FULLY_CORRECTED: f64 = 0.4;
 /// Copies agree this well in their samples and in their changes.
 const COPY: f64 = 0.99;
 /// Parts of one whole, such as used and free, mirror each other this well at about one scale.
-pub const COMPLEMENT: f64 = -0.9;
+const COMPLEMENT: f64 = -0.9;
 
 /// How well two series' layers agree, and over how many samples.
 pub trait Agreement {
@@ -67,11 +68,8 @@ impl Link {
         let mut p_value = 1.0;
         // No two days are alike, so some of a routine always stays in the rests.
         if routine.is_none() || fit * index.signum() > STRONG {
-            // Trends that agree far better than their left-over noise allows do so by luck, as two
-            // lone cycles of one length can.
-            let most = if layer == Layer::Trend { 0.5 + 0.5 / (a.lift * b.lift) } else { 1.0 };
-            p_value = correlation_p_value(fit.abs().min(most), independent_samples)
-                / (1.0 - SPENT_ON_CHANGES);
+            let tested = if layer == Layer::Trend { credible(fit, a, b) } else { fit };
+            p_value = correlation_p_value(tested, independent_samples) / (1.0 - SPENT_ON_CHANGES);
         }
         if of_changes * index.signum() > SUPPORTING {
             let by_changes = correlation_p_value(of_changes, worth(Layer::Changes));
@@ -141,14 +139,15 @@ impl Link {
         let alone =
             |one: &Traits| one.independent_samples(one, Layer::Trend, sums[0].count as usize);
         let worth = alone(&response.traits).min(2.0 * alone(&driver.traits));
-        let own_p_value = SHAPES_TRIED * correlation_p_value(fit, worth);
+        let own_p_value = SHAPES_TRIED
+            * correlation_p_value(credible(fit, &driver.traits, &response.traits), worth - 1.0);
         let by_routine = driver.traits.routine.any() && response.traits.routine.any();
         let stands_alone =
             !by_routine && fit > straight.abs() + 0.25 && own_p_value < SIGNIFICANT_ALTERNATIVE;
         let improves = self.verdict(1.0) == Verdict::Related
             && fit > straight.abs() + 0.05
             && Self { fit: straight, ..*self }.is_beaten_by(fit, 8.0);
-        let sign = if straight < -STRONG { -1.0 } else { 1.0 };
+        let sign = if straight < -SUPPORTING { -1.0 } else { 1.0 };
         let index = sign * corrected(fit, &driver.traits, &response.traits);
         let p_value = if stands_alone { own_p_value.min(self.p_value) } else { self.p_value };
         ((stands_alone || improves) && index.abs() > self.index.abs()).then_some(Self {
@@ -188,6 +187,12 @@ impl Link {
     }
 }
 
+/// The size of two trends' correlation, as far as it is evidence. Trends that agree far better than
+/// their left-over noise allows do so by luck, as two lone cycles of one length can.
+fn credible(correlation: f64, a: &Traits, b: &Traits) -> f64 {
+    correlation.abs().min(0.5 + 0.5 * (a.reliability * b.reliability).sqrt())
+}
+
 fn are_twins(a: &Traits, b: &Traits, of_samples: f64, of_changes: f64) -> bool {
     let same_scale = (0.75..1.33).contains(&(a.deviation / b.deviation));
     // A rounded copy, such as a percentage of a byte count, differs in its changes but by no more.
@@ -219,68 +224,4 @@ pub fn corrected(correlation: f64, a: &Traits, b: &Traits) -> f64 {
     let share = least(size * FULLY_CORRECTED.recip(), 1.0);
     let room = HIGHEST_CORRECTED - least(size, HIGHEST_CORRECTED);
     (size + least(size * share * (a.lift * b.lift - 1.0), room)).copysign(correlation)
-}
-
-/// Two portraits, with the second read `lag` samples later.
-struct Shifted<'a> {
-    a: &'a Portrait,
-    b: &'a Portrait,
-    lag: isize,
-    samples: PairSums,
-}
-
-impl<'a> Shifted<'a> {
-    fn new(a: &'a Portrait, b: &'a Portrait, lag: isize) -> Self {
-        let (x, y) = at_lag(a.layer(Layer::Samples), b.layer(Layer::Samples), lag);
-        Self { a, b, lag, samples: vector::pair_sums(x, y) }
-    }
-
-    /// The lag at which a layer agrees best, if that is not 0 and no other peak rivals it, as
-    /// another would between two series of one period.
-    fn best_shift(&self, layer: Layer) -> Option<Self> {
-        const RIVAL: f32 = 0.75;
-        let products = self.a.transform(layer).lagged_products(self.b.transform(layer));
-        let height = vector::largest(&products);
-        let peak = products.iter().position(|product| product.abs() == height)?;
-        let high = |product: &&f32| product.abs() > RIVAL * height;
-        let lobe = products[peak..].iter().take_while(high).count()
-            + products[..peak].iter().rev().take_while(high).count();
-        let reach = self.a.reach() as isize;
-        let mut lag = peak as isize - reach;
-        if lag == 0 || f64::from(height) < SUPPORTING || products.iter().filter(high).count() > lobe
-        {
-            return None;
-        }
-        // Plain sums of products lean towards lag 0, where more samples overlap.
-        let fit = |lag| {
-            let (x, y) = at_lag(self.a.layer(layer), self.b.layer(layer), lag);
-            vector::pair_sums(x, y).correlation().map_or(0.0, f64::abs)
-        };
-        for direction in [1, -1] {
-            while lag.abs() < reach && fit(lag + direction) > fit(lag) {
-                lag += direction;
-            }
-        }
-        Some(Self::new(self.a, self.b, lag))
-            .filter(|shifted| lag != 0 && lag.abs() < reach && shifted.common() >= FEWEST_SAMPLES)
-    }
-}
-
-impl Agreement for Shifted<'_> {
-    fn correlation(&self, layer: Layer) -> f64 {
-        let (x, y) = at_lag(self.a.layer(layer), self.b.layer(layer), self.lag);
-        let sums = if layer == Layer::Samples { self.samples } else { vector::pair_sums(x, y) };
-        sums.correlation().unwrap_or(0.0)
-    }
-
-    fn common(&self) -> usize {
-        self.samples.count as usize
-    }
-}
-
-/// The parts of two series that meet when the second is read `lag` samples later.
-pub fn at_lag<'a, T>(a: &'a [T], b: &'a [T], lag: isize) -> (&'a [T], &'a [T]) {
-    let shift = lag.unsigned_abs().min(a.len());
-    let kept = a.len() - shift;
-    if lag >= 0 { (&a[..kept], &b[shift..]) } else { (&a[shift..], &b[..kept]) }
 }

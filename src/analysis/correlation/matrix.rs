@@ -95,11 +95,16 @@ impl Matrix {
         Self { rows, least_evidence: needed(tests) as u8, tests }
     }
 
-    /// Makes twins of two parts of one whole, if one mirrors the other.
+    /// Makes twins of two parts of one whole, if one moves against the other.
     pub fn fold_parts(&mut self, a: usize, b: usize) {
-        if self.get(a, b).0 < link::COMPLEMENT {
+        if self.get(a, b).0 < -STRONG {
             self.rows[a.max(b)][a.min(b)].otherwise = Verdict::Twins;
         }
+    }
+
+    /// A pair's p-value, allowing for the number of pairs; at least 1 unless its index is strong.
+    pub fn p_value(&self, a: usize, b: usize) -> f64 {
+        self.tests * (-f64::from(self.rows[a.max(b)][a.min(b)].evidence) / EVIDENCE_STEPS).exp()
     }
 
     pub fn len(&self) -> usize {

@@ -12,7 +12,9 @@ mod overview;
 mod pair;
 mod portrait;
 mod routine;
+mod shifted;
 mod sketch;
+mod telling;
 mod track;
 
 pub use index::Index;

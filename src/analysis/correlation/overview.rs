@@ -7,7 +7,7 @@ use super::portrait::{Layer, Portrait, Traits, reason_to_leave_out};
 use super::sketch::{Sketch, Sketcher};
 use super::{Verdict, arithmetic};
 use crate::analysis::breaks::{self, Blocks, Departure};
-use crate::finding::{Finding, Kind, Subject, words};
+use crate::finding::words;
 use crate::table::{Clock, Grid};
 use crate::{parallel, stats::vector};
 use serde::Serialize;
@@ -18,9 +18,6 @@ const EXACT_WORK: f64 = 2e7;
 const PAIR_OVERHEAD: f64 = 400.0;
 /// Clustering this many series takes 400 MB.
 const MOST_SERIES: usize = 10_000;
-const MOST_GROUP_FINDINGS: usize = 3;
-/// A series that varies by less than this share of its level looks flat in a chart.
-const LIVELY: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -35,6 +32,8 @@ pub struct Group {
     pub verdict: Verdict,
     /// The mean strength of the index between members.
     pub index: f64,
+    /// Whether its first two members are related at p < 0.01, as a finding needs.
+    pub sure: bool,
     pub text: String,
 }
 
@@ -84,8 +83,7 @@ impl Overview {
         let work = count * (count - 1.0) / 2.0 * (grid.samples() as f64 + PAIR_OVERHEAD);
         let portrait = |at: usize| Portrait::new(&grid.series[at].values, day);
         let (positions, left_out, matrix, kept) = if count == 1.0 {
-            let check =
-                |at: usize| reason_to_leave_out(&grid.series[at].values).map_or(Ok(()), Err);
+            let check = |at: usize| reason_to_leave_out(&grid.series[at]).is_none().then_some(());
             let (positions, _, left_out) = usable(grid, check);
             let matrix = Matrix::unknown(positions.len());
             (positions, left_out, matrix, Kept::Nothing)
@@ -152,7 +150,15 @@ impl Overview {
             (_, 1, _) => format!("{with} moves opposite to {against}."),
             _ => format!("{with} move together, and opposite to {against}."),
         };
-        Group { members, opposite, twins, verdict: cluster.verdict, index: cluster.index, text }
+        Group {
+            members,
+            opposite,
+            twins,
+            verdict: cluster.verdict,
+            index: cluster.index,
+            sure: cluster.is_sure,
+            text,
+        }
     }
 
     /// The signed index of two series and the verdict on it; `None` if either was left out.
@@ -193,59 +199,11 @@ impl Overview {
         matches!(self.kept, Kept::Sketches(..))
     }
 
-    /// The pair of the most important break, else the heart of the first group, else the strongest.
-    pub fn telling_pair(&self, grid: &Grid) -> Option<(usize, usize)> {
-        let broken = self.breaks.first().map(|one| (&one.change.series, &one.partners[0]));
-        let named = broken.or(self.groups.first().map(|one| (&one.members[0], &one.members[1])));
-        match named {
-            Some((a, b)) => grid.position(a).zip(grid.position(b)),
-            None => self.strongest_pairs(1).pop().or((grid.series.len() > 1).then_some((0, 1))),
-        }
-    }
-
-    /// The series whose trend has the most to show: wide swings, a daily cycle, many turns, few bursts.
-    pub fn telling_series(&self, grid: &Grid) -> Option<usize> {
-        let shows = |row: usize| {
-            let Some((traits, blocks)) = self.parts(row) else { return 0.0 };
-            let size = blocks.variation().min(LIVELY) * traits.count as f64;
-            let turns = traits.independent_samples(traits, Layer::Trend, traits.count).min(12.0);
-            let routine = if traits.routine.any() { 2.0 } else { 1.0 };
-            f64::from(traits.has_trend) / traits.lift.powi(2) * turns * routine * size
-        };
-        let best = (0..self.positions.len()).rev().max_by(|&a, &b| shows(a).total_cmp(&shows(b)));
-        best.map(|row| self.positions[row]).or((!grid.series.is_empty()).then_some(0))
-    }
-
-    /// The breaks, then the largest groups that are related.
-    pub fn findings(&self) -> Vec<Finding> {
-        let finding = |group: &Group| Finding {
-            kind: Kind::Group,
-            text: group.text.clone(),
-            why: format!(
-                "Their trends agree with a mean index of {:.2}, which is more than chance gives \
-                 among {} this smooth.",
-                group.index,
-                words::counted(self.positions.len() as f64, "series"),
-            ),
-            importance: group.index * group.members.len() as f64 / self.positions.len() as f64,
-            start: None,
-            end: None,
-            subject: match &group.members[..] {
-                [a, b] => Subject::Pair { a: a.clone(), b: b.clone() },
-                names => Subject::Series { names: names.to_vec() },
-            },
-        };
-        let related = self.groups.iter().filter(|group| group.verdict == Verdict::Related);
-        let mut findings = breaks::findings(&self.breaks);
-        findings.extend(related.take(MOST_GROUP_FINDINGS).map(finding));
-        findings
-    }
-
     pub(super) fn row(&self, position: usize) -> Option<usize> {
         self.positions.binary_search(&position).ok()
     }
 
-    fn parts(&self, row: usize) -> Option<(&Traits, &Blocks)> {
+    pub(super) fn parts(&self, row: usize) -> Option<(&Traits, &Blocks)> {
         match &self.kept {
             Kept::Nothing => None,
             Kept::Portraits(all) => Some((&all[row].traits, &all[row].blocks)),
@@ -253,15 +211,15 @@ impl Overview {
         }
     }
 
-    /// Calls `work` with a series' full portrait, or with the reason why it has none.
+    /// Calls `work` with a series' full portrait, if it has one.
     pub(super) fn with_portrait<T>(
         &self,
         grid: &Grid,
         position: usize,
-        work: impl FnOnce(Result<&Portrait, &String>) -> T,
+        work: impl FnOnce(Option<&Portrait>) -> T,
     ) -> T {
         match (&self.kept, self.row(position)) {
-            (Kept::Portraits(all), Some(row)) => work(Ok(&all[row])),
+            (Kept::Portraits(all), Some(row)) => work(Some(&all[row])),
             _ => work(Portrait::new(&grid.series[position].values, grid.day_length()).as_ref()),
         }
     }
@@ -269,7 +227,7 @@ impl Overview {
     /// The links from an outside series to those series that could be related to it.
     pub(super) fn links_from(&self, grid: &Grid, outside: &[f64]) -> Vec<(usize, Link)> {
         const EXAMINED: usize = 24;
-        let portrait = || Portrait::new(outside, grid.day_length()).ok();
+        let portrait = || Portrait::new(outside, grid.day_length());
         let Some(full) = portrait() else { return Vec::new() };
         let mut rows: Vec<usize> = (0..self.positions.len()).collect();
         if let (Kept::Sketches(all, sketcher), Some(copy)) = (&self.kept, portrait()) {
@@ -282,7 +240,7 @@ impl Overview {
         }
         let links = parallel::map(rows, |row| {
             let position = self.positions[row];
-            let link = self.with_portrait(grid, position, |one| Link::between(one.ok()?, &full));
+            let link = self.with_portrait(grid, position, |one| Link::between(one?, &full));
             link.map(|link| (position, link))
         });
         links.into_iter().flatten().collect()
@@ -292,12 +250,16 @@ impl Overview {
 /// The positions of the series that `describe` accepts, what it made of them, and the others.
 fn usable<T: Send>(
     grid: &Grid,
-    describe: impl Fn(usize) -> Result<T, String> + Sync + Send,
+    describe: impl Fn(usize) -> Option<T> + Sync + Send,
 ) -> (Vec<usize>, Vec<T>, Vec<LeftOut>) {
     let (mut positions, mut described, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     let too_many = || format!("comes after the first {} series", words::count(MOST_SERIES as f64));
     let results = parallel::map(0..grid.series.len(), |position| {
-        if position < MOST_SERIES { describe(position) } else { Err(too_many()) }
+        if position >= MOST_SERIES {
+            return Err(too_many());
+        }
+        describe(position)
+            .ok_or_else(|| reason_to_leave_out(&grid.series[position]).unwrap_or_default())
     });
     for (position, result) in results.into_iter().enumerate() {
         match result {

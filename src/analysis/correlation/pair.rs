@@ -1,14 +1,14 @@
 //! One pair in full, and the series that move with a chosen one.
 
 use super::link::{Link, SIGNIFICANT};
-use super::portrait::{FEWEST_SAMPLES, Portrait};
+use super::portrait::{FEWEST_SAMPLES, Portrait, reason_to_leave_out};
 use super::track::{self, Track};
 use super::{Index, Overview, Shape, Verdict};
 use crate::analysis::breaks::{self, Break};
 use crate::finding::words;
 use crate::parallel;
 use crate::stats::ranking::descending;
-use crate::table::{Clock, Grid};
+use crate::table::{Clock, Grid, Series};
 use serde::{Deserialize, Serialize};
 
 /// A series is named beside a slowdown only at this level: a bystander sends people the wrong way.
@@ -146,19 +146,17 @@ impl Overview {
         };
         self.with_portrait(grid, a, |x| {
             self.with_portrait(grid, b, |y| {
-                let x = x.map_err(|reason| format!("{} {reason}", names[0]));
-                let y = y.map_err(|reason| format!("{} {reason}", names[1]));
-                let apart = || format!("they vary together in fewer than {FEWEST_SAMPLES} samples");
-                let found = x.and_then(|x| {
-                    let y = y?;
-                    Ok((measure(x, y).ok_or_else(apart)?, [x, y]))
-                });
-                match found {
-                    Ok(found) => {
-                        work(Relation::new(grid, names, &found.0, self.matrix.tests), Some(found))
-                    }
-                    Err(reason) => work(Relation::unknown(names, &reason), None),
+                if let Some(found) = x.zip(y).and_then(|(x, y)| Some((measure(x, y)?, [x, y]))) {
+                    return work(
+                        Relation::new(grid, names, &found.0, self.matrix.tests),
+                        Some(found),
+                    );
                 }
+                let fault =
+                    |one: &Series| Some(format!("{} {}", one.name, reason_to_leave_out(one)?));
+                let apart = || format!("they vary together in fewer than {FEWEST_SAMPLES} samples");
+                let reason = fault(first).or_else(|| fault(second)).unwrap_or_else(apart);
+                work(Relation::unknown(names, &reason), None)
             })
         })
     }

@@ -6,6 +6,7 @@ use crate::finding::words;
 use crate::stats::spikes::{self, Packed};
 use crate::stats::trend::{Spectrum, Trend};
 use crate::stats::{fourier::Transform, vector};
+use crate::table::Series;
 use std::sync::OnceLock;
 
 /// Fewer samples than this say nothing about a relation.
@@ -14,6 +15,8 @@ pub const FEWEST_SAMPLES: usize = 12;
 const FEWEST_CHANGES: usize = 3;
 /// The correction for left-over noise stops here: below it the estimate is itself mostly noise.
 const LEAST_RELIABILITY: f32 = 0.6;
+/// A series with fewer samples shows its noise too poorly to be corrected in full.
+const FULLY_KNOWN: f64 = 200.0;
 
 /// The ways in which a series is looked at.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +38,9 @@ pub struct Traits {
     /// The share of the variance that rounding to the series' smallest step would add.
     pub rounding: f64,
     pub has_trend: bool,
-    /// The factor by which the noise left in its trend lowers a correlation.
+    /// The share of its trend that is not left-over noise.
+    pub reliability: f64,
+    /// The factor that corrects a correlation for that noise.
     pub lift: f64,
     pub routine: Routine,
     /// Of the samples, the trend and the rest.
@@ -87,10 +92,9 @@ pub struct Portrait {
 }
 
 impl Portrait {
-    /// The error is the reason, to follow the series' name, why it cannot be related to others.
-    pub fn new(values: &[f64], day: Option<usize>) -> Result<Self, String> {
-        let packed = Packed::new(values);
-        usable(&packed)?;
+    /// `None` where there is a [`reason_to_leave_out`] the series.
+    pub fn new(values: &[f64], day: Option<usize>) -> Option<Self> {
+        let packed = Some(Packed::new(values)).filter(is_usable)?;
         let clipped = spikes::clipped(&packed.values);
         let trend = Trend::of(&clipped);
         let routine = if trend.found {
@@ -116,19 +120,21 @@ impl Portrait {
         let variance = vector::energy(&layers[0]) / count as f64;
         layers.iter_mut().for_each(|layer| vector::normalise(layer));
         let fourth_powers = |layer: &Vec<f32>| vector::sum_of(layer, |x| (x * x) * (x * x));
+        let reliability = f64::from(trend.reliability.max(LEAST_RELIABILITY));
         let traits = Traits {
             count,
             deviation: packed.scale * variance.sqrt(),
             rounding: f64::from(quantum(&packed.values)).powi(2) / 12.0 / variance,
             has_trend: trend.found,
-            lift: trend.reliability.max(LEAST_RELIABILITY).sqrt().recip().into(),
+            reliability,
+            lift: 1.0 + (reliability.sqrt().recip() - 1.0) * (count as f64 / FULLY_KNOWN).min(1.0),
             routine,
             spectra: [trend.spectrum_with_noise, trend.spectrum, rest_spectrum],
             burstiness: layers.each_ref().map(|x| (fourth_powers(x) * count as f64 / 3.0).max(1.0)),
         };
         let layers =
             layers.map(|layer| if layer.is_empty() { layer } else { packed.spread(layer) });
-        Ok(Self { traits, blocks, layers, transforms: Default::default() })
+        Some(Self { traits, blocks, layers, transforms: Default::default() })
     }
 
     pub fn layer(&self, layer: Layer) -> &[f32] {
@@ -156,33 +162,33 @@ fn quantum(values: &[f32]) -> f32 {
     if repeats { vector::smallest_step(values) } else { 0.0 }
 }
 
-fn usable(packed: &Packed) -> Result<(), String> {
-    let changes = packed.values.iter().filter(|&&value| value != 0.0).take(FEWEST_CHANGES).count();
-    match packed.values.len() {
-        0 => Err("has no values".into()),
-        count if count < FEWEST_SAMPLES => Err(format!(
-            "has only {}, and {FEWEST_SAMPLES} are needed",
-            words::counted(count as f64, "sample")
-        )),
-        _ if changes == 0 => Err(format!("is always {}", words::number(packed.centre))),
-        _ if changes < FEWEST_CHANGES => Err(format!(
-            "is {} in all but {}",
-            words::number(packed.centre),
-            words::counted(changes as f64, "sample")
-        )),
-        _ => Ok(()),
-    }
+fn changes(packed: &Packed) -> usize {
+    packed.values.iter().filter(|&&value| value != 0.0).take(FEWEST_CHANGES).count()
 }
 
-/// Why a series cannot be analysed, if it cannot: too short, constant, or nearly so.
-pub fn reason_to_leave_out(values: &[f64]) -> Option<String> {
-    usable(&Packed::new(values)).err()
+fn is_usable(packed: &Packed) -> bool {
+    packed.values.len() >= FEWEST_SAMPLES && changes(packed) >= FEWEST_CHANGES
+}
+
+/// Why a series cannot be analysed, to follow its name: it is too short, constant, or nearly so.
+pub fn reason_to_leave_out(series: &Series) -> Option<String> {
+    let packed = Some(Packed::new(&series.values)).filter(|packed| !is_usable(packed))?;
+    let usual = words::amount(packed.centre, &series.unit);
+    let samples = |count: usize| words::counted(count as f64, "sample");
+    Some(match (packed.values.len(), changes(&packed)) {
+        (0, _) => "has no values".into(),
+        (count @ ..FEWEST_SAMPLES, _) => {
+            format!("has only {}, and {FEWEST_SAMPLES} are needed", samples(count))
+        }
+        (_, 0) => format!("is always {usual}"),
+        (_, changes) => format!("is {usual} in all but {}", samples(changes)),
+    })
 }
 
 /// The trend to draw over a series, in its units and within its range; level if it has none.
 pub fn trend_in_units(values: &[f64]) -> Vec<f64> {
     let packed = Packed::new(values);
-    if usable(&packed).is_err() {
+    if !is_usable(&packed) {
         return values.to_vec();
     }
     let clipped = spikes::clipped(&packed.values);

@@ -1,7 +1,8 @@
 //! An index followed through time.
 
-use super::link::{self, Link, at_lag};
+use super::link::{self, Link};
 use super::portrait::{FEWEST_SAMPLES, Layer, Portrait};
+use super::shifted::at_lag;
 use super::{Index, Shape};
 use crate::stats::{association::in_common, line::PairSums};
 use crate::table::{Grid, Timestamp};

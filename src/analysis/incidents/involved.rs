@@ -1,7 +1,6 @@
 //! One series' part in an incident, and the words for it.
 
-use super::reach;
-use super::usual::{Layout, Step, Usual};
+use super::{layout::Layout, steps::Step, survey::reach, usual::Usual};
 use crate::finding::words;
 use crate::stats::{order, spikes::rough_median};
 use crate::table::{Clock, Grid};
@@ -15,11 +14,14 @@ pub struct Involved {
     pub position: usize,
     pub far: bool,
     pub distance: f64,
-    step: Option<Step>,
+    pub step: Option<Step>,
+    peak: usize,
     value: f64,
     usual: f64,
     /// Its median in the span, if that is at least half as far off as its furthest.
     held: Option<f64>,
+    /// Its furthest on the other side of the usual, if it swung both ways.
+    opposite: Option<f64>,
 }
 
 impl Involved {
@@ -39,6 +41,9 @@ impl Involved {
         let off = |t: usize| values[t] - usual.at(t, layout);
         let present = span.clone().filter(|&t| off(t).is_finite());
         let peak = present.clone().max_by(|&a, &b| off(a).abs().total_cmp(&off(b).abs()))?;
+        let against = || present.clone().filter(|&t| off(t) / off(peak) < -0.5);
+        let opposite = against().max_by(|&a, &b| off(a).abs().total_cmp(&off(b).abs()));
+        let opposite = opposite.filter(|_| 5 * against().count() >= span.len());
         let typical = order::median(&mut order::present(present.map(off)))?;
         Some(Self {
             position,
@@ -47,8 +52,33 @@ impl Involved {
             step,
             value: values[peak],
             usual: usual.at(peak, layout),
-            held: rough_median(&values[span.clone()], 99).filter(|_| typical / off(peak) >= 0.5),
+            held: rough_median(&values[span.clone()], 99)
+                .filter(|_| typical / off(peak) >= 0.5 && opposite.is_none()),
+            opposite: opposite.map(|t| values[t]),
+            peak,
         })
+    }
+
+    /// Whether this is the same series doing the same thing as in `other`.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.position == other.position
+            && self.step.or(other.step).is_none()
+            && (self.value - other.value).abs() < SAME_LEVEL * (other.value - other.usual).abs()
+    }
+
+    /// The level to tell as usual: what the series really was on the nearest days at that time, or
+    /// around the span. The model's own may have followed the incident, or left the series' range.
+    fn seen_level(&self, grid: &Grid, span: &Range<usize>) -> f64 {
+        let (day, near, most) = match grid.samples_a_day() {
+            Some(day) => (day, day / 96, 3 * (2 * (day / 96) + 1)),
+            None => (grid.samples().div_ceil(400), 0, 50),
+        };
+        let at_that_time = |t: &usize| (t.abs_diff(self.peak) + near) % day <= 2 * near;
+        let earlier = (0..span.start).rev().filter(at_that_time).take(most);
+        let around = earlier.chain((span.end..grid.samples()).filter(at_that_time).take(most));
+        order::median(&mut order::present(around.map(|t| grid.series[self.position].values[t])))
+            .filter(|level| (self.value - level) * (self.value - self.usual) > 0.0)
+            .unwrap_or(self.usual)
     }
 
     /// The span, out to where the series jumped to its level in it and back. The usual level
@@ -74,8 +104,10 @@ impl Involved {
     /// What happened, without a full stop, and why it stands out.
     pub fn words(&self, grid: &Grid, span: &Range<usize>, clock: &Clock) -> (String, String) {
         let name = &grid.series[self.position].name;
-        let (from, to) =
-            self.step.map_or((self.usual, self.value), |step| (step.before, step.after));
+        let (from, to) = self.step.map_or_else(
+            || (self.seen_level(grid, span), self.value),
+            |step| (step.before, step.after),
+        );
         let moved = if to > from { "rose" } else { "fell" };
         let [from, to] = [from, to].map(|value| grid.say_value(self.position, value));
         if let Some(step) = self.step {
@@ -86,14 +118,18 @@ impl Involved {
                 what +=
                     &format!(" for about {}", grid.say_length((step.until - step.sample) as f64));
             }
-            return (what, format!("The step is far larger than the ordinary extremes of {name}."));
+            return (what, format!("The step is far larger than the ordinary changes of {name}."));
         }
         let start = grid.say_when(span.start, clock);
         let length = grid.say_length(span.len() as f64);
-        let what = match (span.len(), self.held) {
-            (1, _) => format!("At {start}, {name} {moved} to"),
-            (_, Some(_)) => format!("From {start}, for {length}, {name} {moved} to"),
-            (_, None) => {
+        let what = match (span.len(), self.held, self.opposite) {
+            (.., Some(other)) => {
+                let other = grid.say_value(self.position, other);
+                format!("From {start}, for {length}, {name} swung between {other} and")
+            }
+            (1, ..) => format!("At {start}, {name} {moved} to"),
+            (_, Some(_), _) => format!("From {start}, for {length}, {name} {moved} to"),
+            (_, None, _) => {
                 let turned = if self.value > self.usual { "peaked at" } else { "dipped to" };
                 format!("In the {length} from {start}, {name} {turned}")
             }

@@ -137,6 +137,7 @@ fn describe(
         sample,
         time: grid.time_at(sample),
         at_start: change.usual.is_none()
+            && change.baseline.start < sample
             && sample.abs_diff(range.start) <= slack(range, grid.samples()),
         size: change.size,
         p_value: change.p_value,
@@ -166,6 +167,18 @@ impl Running {
         self.0[range.end].without(self.0[range.start])
     }
 
+    /// The cut, from `earliest` on, at which two levels fit best that differ the way of `step`.
+    /// Windows of one width find that there is a step, but a second change nearby draws them aside.
+    fn best_cut(&self, within: Range<usize>, earliest: usize, step: f64) -> Option<usize> {
+        let gain = |cut: usize| {
+            let (before, after) = (self.over(within.start..cut), self.over(cut..within.end));
+            let weight = (before.count * after.count).sqrt() * step.signum();
+            Some((cut, weight * (after.mean()? - before.mean()?)))
+        };
+        let gains = (earliest.max(within.start)..within.end).filter_map(gain);
+        gains.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    }
+
     /// The difference of two means in standard deviations of the baseline, if it is visible.
     fn visible_size(&self, inside: Range<usize>, baseline: Range<usize>) -> Option<f64> {
         let (inside, baseline) = (self.over(inside), self.over(baseline));
@@ -192,8 +205,11 @@ fn step_into(values: &[f64], range: &Range<usize>) -> Option<Change> {
     if at == earliest && step_at(at - 1).is_some_and(|earlier| earlier.abs() > step.abs()) {
         return None;
     }
+    let place = running
+        .best_cut(at.saturating_sub(width)..range.end.min(at + width), earliest, step)
+        .unwrap_or(at);
     let (inside, baseline) =
-        (at..range.end, at.saturating_sub(4 * range.len().max(FEWEST_IN_BASELINE))..at);
+        (place..range.end, place.saturating_sub(4 * range.len().max(FEWEST_IN_BASELINE))..place);
     let size = running.visible_size(inside.clone(), baseline.clone())?;
 
     let elsewhere =

@@ -2,11 +2,11 @@
 
 use super::incident::incident_place;
 use super::matrix::Matrix;
-use super::plots::{points, sample_x};
+use super::plots::sample_x;
 use crate::analysis::correlation::{
     Index, Overview, Pair, PairOptions, Track, Verdict, trend_in_units,
 };
-use crate::chart::{Axis, Chart, Ink, Shape};
+use crate::chart::{Axis, Chart, Ink, Shape, outline};
 use crate::engine::sources::Panel;
 use crate::engine::{Answer, Engine, Unanswerable};
 use crate::finding::words;
@@ -14,9 +14,12 @@ use crate::report::figure::{Figure, Interaction};
 use crate::report::page::{Block, Control};
 use crate::report::place::{CorrelationPlace, Place};
 use crate::report::sheet::{Cell, Sheet};
+use crate::stats::spikes;
 use crate::table::{Grid, Unit};
 
 const PARTNERS_LISTED: usize = 30;
+/// A longer name pushes the columns after it out of a side panel.
+const LONGEST_NAME: usize = 36;
 const MOST_DOTS: usize = 1500;
 
 const INDEXES: [(Index, &str); 8] = [
@@ -110,7 +113,7 @@ impl Engine {
         );
         for relation in partners(a) {
             let cells = vec![
-                Cell::text(&relation.b),
+                Cell::text(words::shortened(&relation.b, LONGEST_NAME)),
                 Cell::number(relation.index, two_digits),
                 Cell::text(say_verdict(relation.verdict)),
             ];
@@ -166,15 +169,13 @@ impl Engine {
         let mut blocks: Vec<Block> = Vec::new();
         for (colour, (position, trend)) in [a, b].into_iter().zip(&trends).enumerate() {
             let series = &grid.series[position];
-            let chart = self.grid_chart(grid, &series.unit).with(
-                "samples",
-                Ink::Pale(colour),
-                Shape::dots(points(grid, &series.values)),
-            );
-            let chart = with_breaks(
-                chart.with("trend", Ink::Series(colour), Shape::line(points(grid, trend))),
-                false,
-            );
+            let [samples, trend] =
+                [&series.values, trend].map(|one| outline(one, |t| sample_x(grid, t)));
+            let chart = self
+                .grid_chart(grid, &series.unit)
+                .with("samples", Ink::Pale(colour), Shape::Dots { x: samples.0, y: samples.1 })
+                .with("trend", Ink::Series(colour), Shape::Line { x: trend.0, y: trend.1 });
+            let chart = with_breaks(chart, false);
             blocks.push(
                 Figure::new("series", &series.name, 112.0, chart).on(Interaction::Zoom).into(),
             );
@@ -206,50 +207,53 @@ impl Engine {
             blocks
                 .push(Figure::new("tracking", title, 150.0, tracked).on(Interaction::Zoom).into());
         }
-
-        let axis = |position: usize| {
-            Axis::linear(&grid.series[position].unit)
-                .titled(words::shortened(&grid.series[position].name, 60))
-        };
-        let mut scatter = Chart::new(axis(a), axis(b));
-        let cut = pair.breaks.first().map_or(grid.samples(), |change| change.sample);
-        for (name, ink, samples) in [
-            ("before the break", Ink::MAIN, 0..cut),
-            ("after it", Ink::TROUBLE, cut..grid.samples()),
-        ] {
-            let dot = |sample: usize| Some((*trends[0].get(sample)?, *trends[1].get(sample)?));
-            let dots = samples
-                .step_by(grid.samples().div_ceil(MOST_DOTS))
-                .filter_map(dot)
-                .filter(|(x, y)| (x + y).is_finite());
-            let (x, y): (Vec<f64>, Vec<f64>) = dots.unzip();
-            if !x.is_empty() {
-                scatter.add(
-                    if pair.breaks.is_empty() { "trend" } else { name },
-                    ink,
-                    Shape::Dots { x, y },
-                );
-            }
-        }
-        if !scatter.layers.is_empty() {
-            blocks
-                .push(Figure::new("scatter", "One trend against the other", 240.0, scatter).into());
-        }
+        blocks.extend(scatter(grid, [a, b], &trends, pair));
         blocks
     }
+}
+
+/// One trend against the other, or the samples where either has none.
+fn scatter(
+    grid: &Grid,
+    positions: [usize; 2],
+    trends: &[Vec<f64>; 2],
+    pair: &Pair,
+) -> Option<Block> {
+    let series = positions.map(|position| &grid.series[position]);
+    let is_level = |trend: &Vec<f64>| matches!(spikes::extent(trend), (low, high) if low >= high);
+    let (title, plain, [across, up]) = if trends.iter().any(is_level) {
+        ("One series against the other", "samples", series.map(|one| &one.values))
+    } else {
+        ("One trend against the other", "trend", trends.each_ref())
+    };
+    let [x, y] = series.map(|one| Axis::linear(&one.unit).titled(words::shortened(&one.name, 60)));
+    let mut chart = Chart::new(x, y);
+    let cut = pair.breaks.first().map_or(grid.samples(), |change| change.sample);
+    let before = if pair.breaks.is_empty() { plain } else { "before the break" };
+    for (name, ink, samples) in
+        [(before, Ink::MAIN, 0..cut), ("after it", Ink::TROUBLE, cut..grid.samples())]
+    {
+        let dots = samples.step_by(grid.samples().div_ceil(MOST_DOTS)).map(|t| (across[t], up[t]));
+        let (x, y): (Vec<f64>, Vec<f64>) = dots.filter(|(x, y)| (x + y).is_finite()).unzip();
+        if !x.is_empty() {
+            chart.add(name, ink, Shape::Dots { x, y });
+        }
+    }
+    (!chart.layers.is_empty()).then(|| Figure::new("scatter", title, 240.0, chart).into())
 }
 
 fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Sheet; 5] {
     let mut groups = Sheet::new("Groups", &["Series", "Size", "Index", "Verdict"]);
     for group in &overview.groups {
-        let opposite = if group.opposite.is_empty() {
-            String::new()
-        } else {
-            format!(", {} oppositely", words::list(&group.opposite, 2))
+        let short = |name: &String| words::shortened(name, LONGEST_NAME);
+        let names: Vec<String> = group.members.iter().map(short).collect();
+        let opposite = match group.opposite.len() {
+            0 => String::new(),
+            count => format!(", {} oppositely", words::count(count as f64)),
         };
         let size = Cell::number(group.members.len() as f64, words::count);
         let cells = vec![
-            Cell::text(words::list(&group.members, 4)),
+            Cell::text(words::list(&names, 4)),
             size,
             Cell::number(group.index, two_digits),
             Cell::text(format!("{}{opposite}", say_verdict(group.verdict))),

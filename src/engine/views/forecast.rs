@@ -2,12 +2,12 @@
 
 use super::plots::sample_x;
 use crate::analysis::acf::{Acf, AcfOptions, MOST_LAGS, acf, periods};
-use crate::analysis::correlation::Index;
+use crate::analysis::correlation::{Index, reason_to_leave_out};
 use crate::analysis::forecast::{
     Forecast, ForecastModel, ForecastOptions, ForecastPath, MOST_STEPS, forecast,
 };
 use crate::analysis::workload::WorkloadMethod;
-use crate::chart::{Axis, Chart, Ink, Shape};
+use crate::chart::{Axis, Chart, Ink, Shape, outline};
 use crate::engine::{Answer, Engine};
 use crate::finding::{Subject, words};
 use crate::report::figure::{Figure, Interaction};
@@ -32,6 +32,11 @@ impl Engine {
         let named = place.series.as_deref().and_then(|name| grid.position(name));
         let position = named
             .or_else(urgent)
+            .or_else(|| {
+                let news = self.told().iter().filter(|told| told.is_news());
+                let mut named = news.filter_map(|told| grid.position(told.series().first()?));
+                named.find(|&at| reason_to_leave_out(&grid.series[at]).is_none())
+            })
             .or_else(|| panel.overview(self.clock()).telling_series(grid))
             .unwrap_or(0);
         let name = &grid.series[position].name;
@@ -96,6 +101,10 @@ impl Engine {
             .on(Interaction::Zoom)
             .into(),
         );
+        if place.steps.is_some_and(|asked| asked > MOST_STEPS) {
+            let most = words::count(MOST_STEPS as f64);
+            future.push(Block::Note(format!("A forecast runs at most {most} samples ahead.")));
+        }
         future.extend(self.backtest(grid, position, &ahead));
         let past = [Block::Lead(memory.text.clone())].into_iter().chain(acf_figures(grid, &memory));
         Ok(vec![
@@ -128,8 +137,8 @@ impl Engine {
             Chart::new(self.time_axis(grid.start.is_some()), Axis::linear(&series.unit));
         let x: Vec<f64> =
             (0..path.value.len()).map(|step| sample_x(grid, path.first_sample + step)).collect();
-        let measured =
-            Shape::line((first..grid.samples()).map(|t| (sample_x(grid, t), series.values[t])));
+        let measured = outline(&series.values[first..], |t| sample_x(grid, first + t));
+        let measured = Shape::Line { x: measured.0, y: measured.1 };
         if x.is_empty() {
             return chart.with("measured", Ink::MAIN, measured);
         }
@@ -172,6 +181,9 @@ impl Engine {
 }
 
 fn acf_figures(grid: &Grid, memory: &Acf) -> Vec<Block> {
+    if memory.pearson.iter().all(Option::is_none) {
+        return Vec::new();
+    }
     let (unit, title) = if grid.start.is_some() {
         (Unit::Millis, "time apart")
     } else {

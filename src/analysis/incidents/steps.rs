@@ -1,0 +1,104 @@
+//! Changes of level that came at once, and lasted.
+
+use super::layout::{Layout, root_mean_square, typical};
+use super::levels::{Levels, SLOW_BLOCKS, median_of_five};
+use crate::stats::{moments::Moments, spikes::rough_median, vector};
+use std::ops::Range;
+
+/// A jump is measured between the medians of this many blocks on each side, so spikes do not count.
+const SIDE: usize = 5;
+/// It must be this many times the series' usual largest jump, and its usual one.
+const OVER_LARGEST: f32 = 4.0;
+const OVER_USUAL: f32 = 7.0;
+/// A lasting step counts from this share of the higher level.
+const LARGE_STEP: f64 = 0.3;
+/// A series that steps more often than this does so by nature.
+const MOST_STEPS: usize = 3;
+
+/// A change of level that lasted.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub sample: usize,
+    /// About where the next step is, or the end of the series.
+    pub until: usize,
+    /// The means since the last step, and until the next.
+    pub before: f64,
+    pub after: f64,
+}
+
+/// The steps of more than `noticeable`, but for a return to the level before. `levels` are in units
+/// of `scale`, and `stretches` in samples.
+pub fn steps(
+    values: &[f64],
+    (levels, scale): (&Levels, f64),
+    layout: &Layout,
+    stretches: &[Range<usize>],
+    noticeable: f64,
+) -> Vec<Step> {
+    let (runs, least) = jumps(levels, layout, stretches);
+    if runs.len() > MOST_STEPS {
+        return Vec::new();
+    }
+    let least = noticeable.max(f64::from(least) * scale);
+    let edge = |block: usize| layout.sample_at(block as f64);
+    let level = |samples: Range<usize>| rough_median(values.get(samples)?, 99);
+    let place = |run: &Range<usize>| {
+        let near = edge(run.start - 1)..edge(run.end);
+        let before = level(edge(run.start.saturating_sub(SIDE))..near.start)?;
+        let after = level(near.end..edge(run.end + SIDE - 1))?;
+        let sample = near.start + last_nearer(&values[near], before, after);
+        Some(Step { sample, until: values.len(), before, after })
+    };
+    let places: Vec<Step> = runs.iter().filter_map(place).collect();
+    let lasting = |(at, jump): (usize, &Step)| {
+        let since = places[..at].last().map_or(0, |last| last.sample);
+        let until = places.get(at + 1).map_or(values.len(), |next| next.sample);
+        let height = jump.after - jump.before;
+        let stays = (level(jump.sample..until)? - jump.after).abs() < LARGE_STEP * height.abs();
+        // A cycle's peak or an excursion just before makes a step that the whole sides lack.
+        let mean = |side| Moments::of(values.get::<Range<usize>>(side)?.iter().copied()).mean();
+        let (before, after) = (mean(since..jump.sample)?, mean(jump.sample..until)?);
+        let kept = height.abs().min(height.signum() * (after - before));
+        let large = kept > least.max(LARGE_STEP * before.abs().max(after.abs()));
+        (large && stays).then_some(Step { until, before, after, ..*jump })
+    };
+    let mut steps: Vec<Step> = places.iter().enumerate().filter_map(lasting).collect();
+    steps.dedup_by(|later, earlier| {
+        let height = (earlier.after - earlier.before).abs();
+        later.sample == earlier.until && (later.after - earlier.before).abs() < LARGE_STEP * height
+    });
+    steps
+}
+
+/// The runs of blocks at which the series jumps and its slow level follows, and the bar for a jump.
+fn jumps(levels: &Levels, layout: &Layout, stretches: &[Range<usize>]) -> (Vec<Range<usize>>, f32) {
+    let Levels { rest, slow, .. } = levels;
+    let medians: Vec<f32> = rest.array_windows().map(|&five| median_of_five(five)).collect();
+    let mut jumps = vec![0.0; rest.len()];
+    for (jump, sides) in jumps.iter_mut().skip(SIDE).zip(medians.windows(SIDE + 1)) {
+        *jump = sides[SIDE] - sides[0];
+    }
+    vector::zero_gaps(&mut jumps);
+    let block = |sample: usize| ((sample as f64 / layout.width) as usize).min(rest.len());
+    let stretches: Vec<_> = stretches.iter().map(|one| block(one.start)..block(one.end)).collect();
+    let least = (OVER_LARGEST * typical(&jumps, &stretches, vector::largest))
+        .max(OVER_USUAL * typical(&jumps, &stretches, root_mean_square));
+    let lasts = |&at: &usize| {
+        let reach = SLOW_BLOCKS / 2;
+        let followed = || slow[(at + reach).min(slow.len() - 1)] - slow[at.saturating_sub(reach)];
+        jumps[at].abs() > least && followed() / jumps[at] > 0.5
+    };
+    let blocks: Vec<usize> = (0..jumps.len()).filter(lasts).collect();
+    let runs = blocks.chunk_by(|a, b| b - a <= 2 && jumps[*a] * jumps[*b] > 0.0);
+    (runs.map(|run| run[0]..run[run.len() - 1] + 1).collect(), least)
+}
+
+/// The cut that best parts the values nearer to `before` from those nearer to `after`.
+fn last_nearer(values: &[f64], before: f64, after: f64) -> usize {
+    let (mut lead, mut best) = (0, (0, 0));
+    for (at, value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+        lead += if (value - before).abs() < (value - after).abs() { 1 } else { -1 };
+        best = best.max((lead, at + 1));
+    }
+    best.1
+}
