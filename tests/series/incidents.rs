@@ -68,7 +68,7 @@ fn an_outage_is_told_whole_and_a_burst_by_its_peak() {
 fn a_spiky_series_that_changes_level_is_told_from_its_step() {
     let (rise, fall) = (20 * DAY + 12, 23 * DAY);
     let level = |t: usize| match t {
-        _ if t % 12 == 0 => 100.0,
+        _ if t.is_multiple_of(12) => 100.0,
         _ if (rise..fall).contains(&t) => 60.0,
         _ => 31.0,
     };
@@ -81,6 +81,15 @@ fn a_spiky_series_that_changes_level_is_told_from_its_step() {
             .starts_with(&format!("At {}", grid.say_when(found.start_sample, &Clock::default())))
     );
     assert!(found.text.contains("rose from 36.8 to 63.4 and stayed there for"), "{}", found.text);
+}
+
+#[test]
+fn a_series_that_wanders_further_the_higher_it_is_has_no_step() {
+    let stepped = count(400, |maker| {
+        let values = maker.drifting(120, 0.95, 1.0).iter().map(|x| x.exp()).collect();
+        alarms(&grid([values])).incidents.iter().any(|one| one.lasting)
+    });
+    assert!(stepped <= 4, "{stepped}");
 }
 
 #[test]

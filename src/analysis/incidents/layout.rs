@@ -16,8 +16,8 @@ const GIANT: f32 = 30.0;
 /// How a grid is cut into blocks, the same for all its series.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    pub samples: usize,
-    pub width: f64,
+    samples: usize,
+    width: f64,
     pub blocks_a_day: Option<usize>,
     shortest_stretch: usize,
     /// The distance, in standard deviations, that normal noise reaches nowhere in the grid.
@@ -65,6 +65,10 @@ impl Layout {
 
     pub fn blocks(&self) -> usize {
         (self.samples as f64 / self.width) as usize
+    }
+
+    pub fn block_at(&self, sample: usize) -> usize {
+        ((sample as f64 / self.width) as usize).min(self.blocks())
     }
 
     /// The sample at a place counted in blocks.

@@ -10,6 +10,8 @@ const SIDE: usize = 5;
 /// It must be this many times the series' usual largest jump, and its usual one.
 const OVER_LARGEST: f32 = 4.0;
 const OVER_USUAL: f32 = 7.0;
+/// It must also be this many times the usual jump on each of its own sides.
+const SETTLED: f64 = 5.0;
 /// A lasting step counts from this share of the higher level.
 const LARGE_STEP: f64 = 0.3;
 /// A series that steps more often than this does so by nature.
@@ -35,7 +37,12 @@ pub fn steps(
     stretches: &[Range<usize>],
     noticeable: f64,
 ) -> Vec<Step> {
-    let (runs, least) = jumps(levels, layout, stretches);
+    let jumps = jumps(&levels.rest);
+    let in_blocks = |one: &Range<usize>| layout.block_at(one.start)..layout.block_at(one.end);
+    let stretches: Vec<_> = stretches.iter().map(in_blocks).collect();
+    let least = (OVER_LARGEST * typical(&jumps, &stretches, vector::largest))
+        .max(OVER_USUAL * typical(&jumps, &stretches, root_mean_square));
+    let runs = lasting_runs(&jumps, &levels.slow, least);
     if runs.len() > MOST_STEPS {
         return Vec::new();
     }
@@ -60,7 +67,16 @@ pub fn steps(
         let (before, after) = (mean(since..jump.sample)?, mean(jump.sample..until)?);
         let kept = height.abs().min(height.signum() * (after - before));
         let large = kept > least.max(LARGE_STEP * before.abs().max(after.abs()));
-        (large && stays).then_some(Step { until, before, after, ..*jump })
+        // A series that wanders further the higher it is must have settled on both sides.
+        let is_settled = |side: &Range<usize>| {
+            let blocks = in_blocks(side);
+            let inner = jumps.get(blocks.start + SIDE..blocks.end.saturating_sub(SIDE));
+            inner
+                .filter(|inner| inner.len() >= SIDE)
+                .is_some_and(|inner| kept > SETTLED * scale * f64::from(root_mean_square(inner)))
+        };
+        let settled = [since..jump.sample, jump.sample..until].iter().all(is_settled);
+        (large && stays && settled).then_some(Step { until, before, after, ..*jump })
     };
     let mut steps: Vec<Step> = places.iter().enumerate().filter_map(lasting).collect();
     steps.dedup_by(|later, earlier| {
@@ -70,19 +86,19 @@ pub fn steps(
     steps
 }
 
-/// The runs of blocks at which the series jumps and its slow level follows, and the bar for a jump.
-fn jumps(levels: &Levels, layout: &Layout, stretches: &[Range<usize>]) -> (Vec<Range<usize>>, f32) {
-    let Levels { rest, slow, .. } = levels;
+/// At the start of each block, the median of the next few less that of the last few.
+fn jumps(rest: &[f32]) -> Vec<f32> {
     let medians: Vec<f32> = rest.array_windows().map(|&five| median_of_five(five)).collect();
     let mut jumps = vec![0.0; rest.len()];
     for (jump, sides) in jumps.iter_mut().skip(SIDE).zip(medians.windows(SIDE + 1)) {
         *jump = sides[SIDE] - sides[0];
     }
     vector::zero_gaps(&mut jumps);
-    let block = |sample: usize| ((sample as f64 / layout.width) as usize).min(rest.len());
-    let stretches: Vec<_> = stretches.iter().map(|one| block(one.start)..block(one.end)).collect();
-    let least = (OVER_LARGEST * typical(&jumps, &stretches, vector::largest))
-        .max(OVER_USUAL * typical(&jumps, &stretches, root_mean_square));
+    jumps
+}
+
+/// The runs of blocks at which the series jumps by more than `least`, and its slow level follows.
+fn lasting_runs(jumps: &[f32], slow: &[f32], least: f32) -> Vec<Range<usize>> {
     let lasts = |&at: &usize| {
         let reach = SLOW_BLOCKS / 2;
         let followed = || slow[(at + reach).min(slow.len() - 1)] - slow[at.saturating_sub(reach)];
@@ -90,7 +106,7 @@ fn jumps(levels: &Levels, layout: &Layout, stretches: &[Range<usize>]) -> (Vec<R
     };
     let blocks: Vec<usize> = (0..jumps.len()).filter(lasts).collect();
     let runs = blocks.chunk_by(|a, b| b - a <= 2 && jumps[*a] * jumps[*b] > 0.0);
-    (runs.map(|run| run[0]..run[run.len() - 1] + 1).collect(), least)
+    runs.map(|run| run[0]..run[run.len() - 1] + 1).collect()
 }
 
 /// The cut that best parts the values nearer to `before` from those nearer to `after`.

@@ -63,7 +63,7 @@ impl Usual {
     }
 
     pub fn at(&self, sample: usize, layout: &Layout) -> f64 {
-        let block = ((sample as f64 / layout.width) as usize).min(self.levels.len() - 1);
+        let block = layout.block_at(sample).min(self.levels.len() - 1);
         let level = self.centre + self.scale * f64::from(self.levels[block]);
         if level.abs() < 1e-6 * self.scale { 0.0 } else { level }
     }
