@@ -231,6 +231,13 @@ fn the_numbers_of_influxdbs_tables_are_no_series() {
 }
 
 #[test]
+fn a_last_line_that_ends_inside_its_time_is_skipped() {
+    let text = lines("# DML", 5, |row| format!("cpu idle=9{row} 177382440{row}000000000"));
+    let receipt = read(&text[..text.len() - 8]).receipt;
+    assert_eq!((receipt.rows, receipt.skipped), (4, 1));
+}
+
+#[test]
 fn devices_side_by_side_are_named_by_their_titles() {
     let header = "  disk0   disk2   cpu\n KB/t tps  KB/t tps  us id\n";
     let series = read(format!("{header} 21.4 3 10.0 7 5 92\n{header} 21.4 4 10.0 8 5 92\n")).series;

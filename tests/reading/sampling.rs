@@ -17,6 +17,12 @@ fn log() -> String {
     })
 }
 
+fn summary_of(dataset: Dataset, size: usize) -> Vec<u8> {
+    let mut summary = Vec::new();
+    write_summary(&dataset.rows.unwrap(), &dataset.receipt, size, &mut summary).unwrap();
+    summary
+}
+
 fn assert_stands_for_the_log(dataset: Dataset) {
     let (table, duration) = (dataset.rows.unwrap(), dataset.receipt.duration.unwrap());
     assert!((3000..=10_000).contains(&table.rows), "{}", table.rows);
@@ -44,9 +50,7 @@ fn past_the_limit_a_weighted_sample_keeps_the_rare_the_failed_and_the_slow() {
 
 #[test]
 fn a_summary_reads_back_as_the_log_it_stands_for() {
-    let mut summary = Vec::new();
-    write_summary(&read(log()).rows.unwrap(), 8000, &mut summary).unwrap();
-    assert_stands_for_the_log(read(summary));
+    assert_stands_for_the_log(read(summary_of(read(log()), 8000)));
 }
 
 #[test]
@@ -73,9 +77,21 @@ fn metrics_that_outgrow_the_memory_are_refused_and_never_sampled() {
 
 #[test]
 fn a_summary_holds_no_formula_and_reads_back_with_its_texts() {
-    let mut summary = Vec::new();
-    let table = read("@job,duration_ms\n=1+1,5\n'quoted,6\n-x,7\n").rows.unwrap();
-    write_summary(&table, 10, &mut summary).unwrap();
+    let summary = summary_of(read("@job,duration_ms\n=1+1,5\n'quoted,6\n-x,7\n"), 10);
     assert!(summary.starts_with(b"'@job,duration_ms,undertone_weight\n'=1+1,"));
     assert_eq!(crate::texts(&read(summary).rows.unwrap(), "@job"), ["=1+1", "'quoted", "-x"]);
+}
+
+#[test]
+fn a_duration_of_unknown_unit_is_summarised_as_it_was_written() {
+    for [one, other] in [["0.057", "0.113"], ["57013", "113999"], ["57000013", "113000999"]] {
+        let summary = summary_of(read(format!("route,duration\n/a,{one}\n/b,{other}\n")), 10);
+        assert!(summary.ends_with(format!("/a,{one},1.0000\n/b,{other},1.0000\n").as_bytes()));
+    }
+}
+
+#[test]
+fn a_limit_of_too_few_rows_is_refused() {
+    let options = ReadOptions { max_rows: Some(0), ..ReadOptions::default() };
+    assert!(crate::read_all(&[], &options).unwrap_err().to_string().contains("at least 1000"));
 }

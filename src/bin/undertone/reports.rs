@@ -139,7 +139,7 @@ impl Summarize {
             );
         };
         let written = fs::File::create(&output)
-            .and_then(|file| write_summary(table, rows as usize, file))
+            .and_then(|file| write_summary(table, receipt, rows as usize, file))
             .with_context(|| format!("cannot write {}", output.display()))?;
         let text =
             || format!("Wrote {} to {}.", words::counted(written as f64, "row"), output.display());

@@ -178,6 +178,15 @@ impl ClockFields {
         })
     }
 
+    /// Whether the file ends inside a count since 1970, which would then pass for an earlier time.
+    pub fn ends_cut_off(self, sheet: &Sheet, unended_line: Option<u64>) -> bool {
+        let (batch, rows) = (Batch::of(sheet, self.time), sheet.lines.len());
+        let digits = |row: usize| cells::whole(batch.row(row).trim_ascii()).map(<[u8]>::len);
+        rows > 1
+            && sheet.lines.last() == unended_line.as_ref()
+            && digits(rows - 1).zip(digits(rows - 2)).is_some_and(|(last, before)| last < before)
+    }
+
     /// Fills `times` with the time of each row that has one, and returns the other rows.
     #[inline(never)]
     pub fn read(

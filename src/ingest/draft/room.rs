@@ -8,7 +8,8 @@ use crate::ingest::{ReadOptions, TableKind};
 
 /// The columns of requests may take this much, which leaves a browser's 4 GB room to analyse them.
 const REQUEST_MEGABYTES: u32 = 800;
-const FEWEST_SAMPLED: usize = 100;
+/// A smaller sample would support no finding.
+pub const FEWEST_ROWS: u32 = 1000;
 
 impl Draft {
     fn bytes_in_row(&self) -> usize {
@@ -39,7 +40,7 @@ impl Draft {
         let metric_megabytes = megabytes * 3 / 2;
         let row_bytes = self.bytes_in_row() as u64;
         let rows_in = |megabytes: u64| ((megabytes << 20) / row_bytes).min(u32::MAX.into()) as u32;
-        let limit = (options.max_rows.unwrap_or(rows_in(megabytes)) as usize).max(FEWEST_SAMPLED);
+        let limit = options.max_rows.unwrap_or(rows_in(megabytes).max(FEWEST_ROWS)) as usize;
         let is_too_large = self.rows > rows_in(metric_megabytes) as usize;
         if self.rows <= limit && !is_too_large {
             return Ok(());

@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, PADDING};
 use super::clock::ClockFields;
+use super::room::FEWEST_ROWS;
 use super::{Cells, Draft, DraftColumn, FileRecord};
 use crate::ingest::cells::TimeReader;
 use crate::ingest::sink::{Hint, MAX_FIELDS, Sheet, Sink, Span};
@@ -56,6 +57,11 @@ impl Store {
         }
         for (_, name) in options.file_timezone.iter().filter_map(|pair| pair.rsplit_once('=')) {
             zone(name)?;
+        }
+        if options.max_rows.is_some_and(|rows| rows < FEWEST_ROWS) {
+            let cause =
+                format!("--max-rows must be at least {FEWEST_ROWS}; fewer rows support no finding");
+            return Err(ReadError::Option(cause));
         }
         let date = |text: &String| {
             text.parse().map_err(|_| {
@@ -285,6 +291,12 @@ impl Draft {
             self.clock = before.following(&self.clock);
             times.clear();
             timeless = clock.read(sheet, &mut self.clock, &mut times);
+        }
+        if timeless.last() != Some(&(sheet.lines.len() - 1))
+            && clock.ends_cut_off(sheet, sink.unended_line)
+        {
+            times.pop();
+            timeless.push(sheet.lines.len() - 1);
         }
         if self.clock.order.is_some() {
             self.first_open_date.get_or_insert(self.rows);
