@@ -127,3 +127,58 @@ fn every_command_tells_of_lines_that_gave_no_row() {
         assert!(text(&run(&[command, "-"], &log).stderr).contains("3 lines skipped"), "{command}");
     }
 }
+
+/// 3,000 requests, whose `error` is given for every fifth.
+fn requests(ms: u32, error: &str) -> String {
+    let row = |at: u32| {
+        format!("/r{},{},{}\n", at % 3, ms + at % 7, if at.is_multiple_of(5) { error } else { "" })
+    };
+    format!("route,duration_ms,error\n{}", (0..3000).map(row).collect::<String>())
+}
+
+/// Compares two folders of files.
+fn regression(sides: [&[String]; 2]) -> Option<i32> {
+    let folders = sides.map(|files| {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().zip(0..).for_each(|(text, at)| {
+            std::fs::write(folder.path().join(format!("f{at}")), text).unwrap()
+        });
+        folder
+    });
+    let [before, after] = folders.each_ref().map(|folder| folder.path().to_str().unwrap());
+    run(&["compare", before, after, "--fail-on-regression"], "").status.code()
+}
+
+#[test]
+fn failures_are_compared_however_each_side_spells_them() {
+    assert_eq!(regression([&[requests(50, "")], &[requests(50, "timeout")]]), Some(3));
+    assert_eq!(regression([&[requests(50, "timeout")], &[requests(50, "refused")]]), Some(0));
+}
+
+#[test]
+fn a_regression_in_the_smaller_of_two_logs_counts() {
+    let queries = |ms: u32| {
+        (0..500)
+            .map(|at| format!("{{\"operation\":\"q\",\"latency_ms\":{}}}\n", ms + at % 5))
+            .collect::<String>()
+    };
+    let before = [requests(50, ""), queries(10)];
+    assert_eq!(regression([&before, &[requests(50, ""), queries(50)]]), Some(3));
+    assert_eq!(regression([&before, &before]), Some(0));
+}
+
+#[test]
+fn a_filter_that_keeps_nothing_is_not_called_quiet() {
+    let output = run(&["analyze", "-", "--where", "route=/r0 route=/r1"], &requests(50, ""));
+    assert_eq!((output.status.code(), text(&output.stdout)), (Some(1), ""));
+    assert_eq!(run(&["analyze", "-", "--where", "r0"], &requests(50, "")).status.code(), Some(2));
+}
+
+#[test]
+fn a_summary_goes_through_a_pipe_and_says_what_it_is() {
+    let summary =
+        run(&["summarize", "-", "--output", "-", "--rows", "1000"], &requests(50, "")).stdout;
+    let reply: Value =
+        serde_json::from_slice(&run(&["analyze", "-", "--json"], text(&summary)).stdout).unwrap();
+    assert!(reply["warnings"][0].as_str().unwrap().contains("This is a summary"), "{reply}");
+}

@@ -89,6 +89,10 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("time>0:10", "/API/c"),
         ("time<2026-03-02 23:30", "/a"),
         ("time<=23:30", "/a /api/b"),
+        ("time>23:15 time>22:00 time<2026-03-03 0:15 time<2026-03-04", "/api/b"),
+        ("status=4xx,5xx", "/api/b /API/c"),
+        ("bytes=10,1000", "/a /api/b"),
+        ("bytes=2,000,000", "/API/c"),
     ] {
         filtered(&mut engine, typed);
         let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();
@@ -104,6 +108,8 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("host=web-9", "No row has"),
         ("bytes>many", "not a number"),
         ("web-1", "not a filter"),
+        ("bytes~12", "holds numbers"),
+        ("duration>1MB", "not a duration"),
     ] {
         assert!(engine.refine(typed).unwrap_err().0.contains(cause), "{typed}");
     }

@@ -10,6 +10,7 @@ use crate::report::{html, markdown};
 use serde::Deserialize;
 use serde_json::json;
 
+pub const REPORT_TITLE: &str = "undertone report";
 const ROWS_PER_FINDING: usize = 5;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -103,7 +104,7 @@ impl Engine {
                 Block::Sheet(sheet),
             ]);
         }
-        Ok(html::report("undertone report", &blocks))
+        Ok(html::report(REPORT_TITLE, &blocks))
     }
 
     fn results(&self) -> Answer<String> {

@@ -9,12 +9,13 @@ mod memo;
 mod selection;
 mod series;
 mod sources;
+mod terms;
 mod typed;
 mod views;
 mod workload;
 
 pub use disclosure::Disclosure;
-pub use export::Export;
+pub use export::{Export, REPORT_TITLE};
 pub use findings::Analysis;
 pub use typed::Chip;
 pub use views::{RowWindow, Stage};
@@ -96,6 +97,30 @@ impl Engine {
             self.selection = Selection::new(self.loaded.narrowed(&scope), scope, zone);
         }
         Ok(())
+    }
+
+    /// Whether the filters leave no row and no sample.
+    pub fn keeps_nothing(&self) -> bool {
+        let Selection { data, scope, .. } = &self.selection;
+        scope.filter != Default::default()
+            && data.grids.is_empty()
+            && data.logs.iter().all(|log| log.table.rows == 0)
+    }
+
+    /// Where there are several logs that hold `measure`, an engine for each, the main one first.
+    pub fn each_log(&self, measure: Option<&str>) -> Vec<Self> {
+        let holds = |log: &&Arc<Log>| measure.is_none_or(|name| log.table.column(name).is_some());
+        let alone = |log: &Arc<Log>| {
+            let mut only = log.afresh();
+            let receipts = vec![self.receipts[std::mem::take(&mut only.receipt)].clone()];
+            let only = Arc::new(only);
+            let data = || Loaded { logs: vec![only.clone()], grids: Vec::new() };
+            let selection =
+                Selection::new(data(), self.selection.scope.clone(), self.clock().zone.clone());
+            Self { receipts, loaded: data(), selection, scrubbed: self.scrubbed }
+        };
+        let logs: Vec<_> = self.selection.data.request_logs().filter(holds).collect();
+        logs.iter().copied().filter(|_| logs.len() > 1).map(alone).collect()
     }
 
     /// Tells times in the zone that was selected.

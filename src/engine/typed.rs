@@ -1,10 +1,9 @@
 //! Filters and times as the operator types them, and back into words.
 
+use super::terms::term;
 use super::{Answer, Engine, Unanswerable};
 use crate::finding::words;
-use crate::ingest::DecimalMark;
-use crate::ingest::cells::quantity;
-use crate::table::{Column, Condition, Filter, Role, Scope, Table, Term, Test, Timestamp};
+use crate::table::{Column, Filter, Role, Scope, Table, Term, Test, Timestamp};
 use jiff::civil::{DateTime, Time};
 use regex::Regex;
 use serde::Serialize;
@@ -53,11 +52,11 @@ impl Engine {
             let (name, value) = (unquoted(name), unquoted(value));
             match operator {
                 ">" | ">=" if self.names_the_time(name) => {
-                    filter.from = Some(self.typed_time(value)?)
+                    filter.from = filter.from.max(Some(self.typed_time(value)?))
                 }
                 "<" | "<=" if self.names_the_time(name) => {
-                    filter.to =
-                        Some(Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<=")))
+                    let to = Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<="));
+                    filter.to = Some(filter.to.map_or(to, |earlier| earlier.min(to)));
                 }
                 _ if self.names_the_time(name) => {
                     return Err(Unanswerable(
@@ -109,13 +108,21 @@ impl Engine {
 
     /// An instant, a date and time in the zone shown, or the first time in the data that the clock reads so.
     pub fn typed_time(&self, typed: &str) -> Answer<Timestamp> {
-        let (typed, clock) = (typed.trim(), self.clock());
+        let (written, clock) = (typed.trim(), self.clock());
+        let hour = written.find(':').map(|colon| {
+            written[..colon].trim_end_matches(|one: char| one.is_ascii_digit()).len()..colon
+        });
+        let typed = &match hour {
+            Some(hour) if hour.len() == 1 => {
+                format!("{}0{}", &written[..hour.start], &written[hour.start..])
+            }
+            _ => written.into(),
+        };
         let in_zone = |civil: DateTime| {
             clock.zone.to_timestamp(civil).ok().map(|instant| Timestamp(instant.as_millisecond()))
         };
         let on_the_clock = || {
-            let time: Time =
-                format!("{}{typed}", if typed.find(':')? == 1 { "0" } else { "" }).parse().ok()?;
+            let time: Time = typed.parse().ok().filter(|_| typed.contains(':'))?;
             let (first, last) = self.loaded.span()?;
             let day = clock.civil(first).date();
             let days = [day, day.tomorrow().ok()?].map(|day| in_zone(day.to_datetime(time)));
@@ -128,7 +135,7 @@ impl Engine {
         let found = instant.or_else(|| in_zone(typed.parse().ok()?)).or_else(on_the_clock);
         found.ok_or_else(|| {
             Unanswerable(format!(
-                "\"{typed}\" is not a time in these files. Write it as 14:00 or 2026-03-02 14:00."
+                "\"{written}\" is not a time in these files. Write it as 14:00 or 2026-03-02 14:00."
             ))
         })
     }
@@ -166,7 +173,7 @@ impl Engine {
         format!("{word} {}", self.clock().say(to))
     }
 
-    fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {
+    pub(super) fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {
         let holder =
             self.loaded.logs.iter().find(|log| log.table.column(&condition.column).is_some());
         let said = match partial {
@@ -185,61 +192,4 @@ impl Engine {
             _ => format!("not {said}"),
         }
     }
-}
-
-fn term(column: &Column, operator: &str, value: &str) -> Answer<Term> {
-    let number = |text: &str| {
-        let found = quantity(text.as_bytes(), DecimalMark::Point).map(|quantity| quantity.value);
-        found.ok_or_else(|| {
-            Unanswerable(format!(
-                "\"{text}\" is not a number, which {} {operator} needs.",
-                column.name
-            ))
-        })
-    };
-    let partial = operator.ends_with('~') && column.text().is_some();
-    let test = match operator {
-        ">" => Test::Range { from: Some(number(value)?.next_up()), to: None },
-        ">=" => Test::Range { from: Some(number(value)?), to: None },
-        "<" => Test::Range { from: None, to: Some(number(value)?) },
-        "<=" => Test::Range { from: None, to: Some(number(value)?.next_up()) },
-        _ if partial => Test::Is(value.into()),
-        _ if column.text().is_none() => Test::Is(number(value)?.to_string()),
-        _ => match known_value(column, value) {
-            Ok(value) => Test::Is(value),
-            Err(_) if let [class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'] = value.as_bytes() => {
-                let first = 100.0 * f64::from(class - b'0');
-                Test::Range { from: Some(first), to: Some((first + 99.0).next_up()) }
-            }
-            Err(unknown) if !value.contains(',') => return Err(unknown),
-            Err(_) => Test::OneOf(
-                value
-                    .split(',')
-                    .map(|value| known_value(column, value.trim()))
-                    .collect::<Answer<_>>()?,
-            ),
-        },
-    };
-    Ok(Term {
-        condition: Condition { column: column.name.clone(), test },
-        exclude: operator.starts_with('!'),
-        partial,
-    })
-}
-
-/// The value as the column spells it. A typing slip would otherwise filter out everything, or nothing.
-fn known_value(column: &Column, typed: &str) -> Answer<String> {
-    let values = || column.text().into_iter().flat_map(|text| text.dictionary.iter());
-    let found = values()
-        .find(|value| *value == typed)
-        .or_else(|| values().find(|value| value.eq_ignore_ascii_case(typed)));
-    found.map(String::from).ok_or_else(|| {
-        let some: Vec<String> =
-            values().skip(1).take(6).map(|value| words::shortened(value, 40)).collect();
-        Unanswerable(format!(
-            "No row has {} = {typed}. Its values include {}. Use ~ to match a part of a value.",
-            column.name,
-            words::list(&some, 6)
-        ))
-    })
 }

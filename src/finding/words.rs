@@ -2,6 +2,9 @@
 
 use crate::table::{Condition, Table, Test, Timestamp, Unit};
 
+/// The kinds of request that are too rare to stand alone, taken together.
+pub const RARE_KINDS: &str = "(rare kinds)";
+
 /// A whole number with thousands marks.
 pub fn count(number: f64) -> String {
     let digits = format!("{:.0}", number.abs());

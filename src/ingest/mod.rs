@@ -36,5 +36,6 @@ pub use receipt::{
     Answer, ColumnReceipt, ColumnType, DurationReceipt, Question, Receipt, SeriesReceipt,
     SkippedLines, TableKind,
 };
+pub use shape::marks_failure;
 pub use summary::write_summary;
 pub use unpack::is_packed;

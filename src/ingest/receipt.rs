@@ -90,6 +90,16 @@ pub struct ColumnReceipt {
     pub reason: Option<String>,
 }
 
+impl ColumnReceipt {
+    pub const NO_VALUES: &str = "no values";
+    pub const ONE_VALUE: &str = "the same in every row";
+
+    /// Whether the file names it, and it is ignored only for being empty.
+    pub fn awaits_values(&self) -> bool {
+        self.original_name.is_some() && self.reason.as_deref() == Some(Self::NO_VALUES)
+    }
+}
+
 /// The lines of one file that were skipped for one reason.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]

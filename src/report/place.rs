@@ -3,7 +3,7 @@
 use super::sql::Dialect;
 use crate::analysis::correlation::Index;
 use crate::analysis::workload::{PaperOptions, WorkloadMethod};
-use crate::table::{Condition, Timestamp};
+use crate::table::{Condition, Term, Timestamp};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,6 +97,8 @@ settings! {
         /// For metrics, the series to list.
         pub series: Vec<String>,
         pub conditions: Vec<Condition>,
+        /// What the operator typed for one side of a comparison.
+        pub terms: Vec<Term>,
         pub from: Option<Timestamp>,
         pub to: Option<Timestamp>,
         /// The numeric column whose highest values come first. Without one, rows are in time order.

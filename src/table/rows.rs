@@ -42,6 +42,18 @@ impl Table {
         self.weights.as_ref().map_or(1.0, |weights| weights.get(row))
     }
 
+    /// The number of rows, or of those that they stand for.
+    pub fn total_weight(&self) -> f64 {
+        self.weights.as_ref().map_or(self.rows as f64, |weights| weights.iter().sum())
+    }
+
+    /// A name for the times that no column has: a HAR's duration is called `time`.
+    pub fn time_heading(&self) -> Option<&'static str> {
+        self.times
+            .as_ref()
+            .map(|_| if self.column("time").is_some() { "timestamp" } else { "time" })
+    }
+
     /// The rows at or after `from` and before `to`; all of them where there are no times.
     pub fn rows_between(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Range<usize> {
         let row_at = |edge: Option<Timestamp>| {

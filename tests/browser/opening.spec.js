@@ -147,3 +147,21 @@ test("a browser without SIMD is told what it lacks", async ({ page, operator }) 
   await operator.reaches("error");
   await expect(page.getByRole("alert")).toContainText("needs WebAssembly SIMD");
 });
+
+test("a correction keeps the filters, and one that is refused does not stay on show", async ({
+  page,
+  operator,
+}) => {
+  await operator.open(LOG);
+  await operator.filter("host=web-3");
+  await operator.view("files");
+  await page.getByLabel("Role of bytes").selectOption("ignored");
+  await operator.reaches("ready");
+  await expect(page.locator(".chip")).toHaveText([/host = web-3/]);
+  await page.getByLabel("Role of host").selectOption("time");
+  await operator.reaches("error");
+  await expect(page.getByLabel("Role of host")).toHaveValue("dimension");
+  await page.goBack();
+  await page.goBack();
+  await expect(page.locator(".chip")).toHaveCount(0);
+});

@@ -91,3 +91,9 @@ fn an_outage_of_one_small_route_is_not_called_everyones() {
         ["route=/r19"]
     );
 }
+
+#[test]
+fn a_log_in_which_everything_fails_says_so() {
+    let result = subsets_of(&table(&requests(29, 900, |request, _| request.status = 500)));
+    assert_eq!(result.failures[0].text, "100% of all requests fail (900 of 900).");
+}

@@ -1,7 +1,7 @@
 use crate::made::*;
 use undertone::analysis::modes::modes;
-use undertone::analysis::workload::{Period, WorkloadOptions};
-use undertone::table::{Clock, Column, Meaning, Table, Unit, calendar};
+use undertone::analysis::workload::{Period, WorkloadOptions, measured_table};
+use undertone::table::{Clock, Column, Meaning, Table, Timestamp, Unit, calendar};
 
 fn medians(seed: u64, mut duration: impl FnMut(&mut Dice) -> f64) -> Vec<f64> {
     let found = modes_of(&log(seed, |request, dice| request.ms = duration(dice)));
@@ -150,4 +150,20 @@ fn quiet_periods_have_their_place_in_the_calendar() {
     let found = modes(&table, &options, &Clock::default()).unwrap();
     assert_eq!(found.modes.len(), 2);
     assert!(found.modes.iter().all(|mode| mode.descriptors.is_empty()), "{:?}", found.modes);
+}
+
+#[test]
+fn days_are_those_of_the_clock_shown_when_it_changes_too() {
+    // An hourly request for the 71 hours of three days, on the second of which Berlin's clocks go forward.
+    let start: jiff::Timestamp = "2026-03-27T23:00:00Z".parse().unwrap();
+    let times = (0..71).map(|hour| Timestamp(start.as_millisecond() + hour * Timestamp::HOUR));
+    let table = Table { rows: 71, times: Some(times.collect()), ..Table::default() };
+    let clock = Clock::new(jiff::tz::TimeZone::get("Europe/Berlin").unwrap(), table.span());
+    let days = measured_table(
+        &table,
+        &WorkloadOptions { per: Some(Period::Day), ..Default::default() },
+        &clock,
+    )
+    .unwrap();
+    assert!(days.duration_column().unwrap().numbers().unwrap().iter().eq([24.0, 23.0, 24.0]));
 }

@@ -1,17 +1,20 @@
 // The ways in which files arrive and leave.
 import type { Export, ReadOptions, Story } from "../engine/module";
 import { Session } from "../engine/session";
-import { forgetTrail } from "./navigation";
-import { loaded, messages, position, START } from "./signals";
+import { loaded, messages, position, START, sharesAFile } from "./signals";
 import { closeAll, explain, read } from "./work";
 
 const made = new WeakSet<File>();
 
+/** The filters stay for as long as any of the files that they were set on does. */
 function start(files: File[], options: ReadOptions, place = START.place): void {
-  forgetTrail();
-  const zone =
-    options.timezone === loaded.value?.options.timezone ? position.value.scope.zone : options.timezone;
-  void read(files, options, { place, scope: { ...START.scope, zone } });
+  const [was, { scope }] = [loaded.value, position.value];
+  const zone = options.timezone === was?.options.timezone ? scope.zone : options.timezone;
+  const sameClocks = zone === scope.zone && options.file_timezone === was?.options.file_timezone;
+  const kept = sharesAFile(files)
+    ? { ...scope, shift_hours: sameClocks ? scope.shift_hours : 0 }
+    : START.scope;
+  void read(files, options, { place, scope: { ...kept, zone } });
 }
 
 /** Adds files to those that are open. An example gives way, and so does an older copy of a file. */

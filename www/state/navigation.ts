@@ -1,28 +1,25 @@
 // Moves between views and filters, each of which Back undoes.
 import type { Filter, Link, Place, Scope, Term } from "../engine/module";
-import { loaded, messages, type Position, page, position } from "./signals";
+import { loaded, messages, type Position, page, position, sharesAFile, status } from "./signals";
 import { explain, show } from "./work";
 
 // The browser saves its history to disk, so it gets only a number: positions hold values from files.
-const trail = new Map<number, Position>();
+const trail = new Map<number, { at: Position; files: File[] }>();
 let newest = Date.now();
 
 export function go(next: Partial<Position>): void {
   if (!loaded.value) return;
   if (!trail.has(history.state)) history.replaceState(++newest, "");
-  trail.set(history.state, position.value);
+  const { files } = loaded.value;
+  trail.set(history.state, { at: position.value, files });
   history.pushState(++newest, "");
-  trail.set(newest, { ...position.value, ...next });
+  trail.set(newest, { at: { ...position.value, ...next }, files });
   void show({ ...position.value, ...next });
-}
-
-export function forgetTrail(): void {
-  trail.clear();
 }
 
 addEventListener("popstate", ({ state }) => {
   const earlier = trail.get(state);
-  if (earlier) void show(earlier);
+  if (earlier && sharesAFile(earlier.files)) void show(earlier.at);
 });
 
 export function follow({ place, scope }: Link): void {
@@ -46,8 +43,9 @@ export function addTerm(term: Term): void {
   rescope({ filter: { ...filter, terms: [...filter.terms, term] } });
 }
 
-/** Adds what the operator typed to the filter. False if it could not be understood. */
+/** Adds what the operator typed to the filter. False if it could not be understood, or must wait. */
 export async function addTyped(typed: string): Promise<boolean> {
+  if (status.value === "reading") return false;
   try {
     const filter: Filter | undefined = await loaded.value?.session.ask((api) => api.refine(typed));
     if (filter) rescope({ filter });

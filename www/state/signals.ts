@@ -30,6 +30,10 @@ export const messages = signal<string[]>([]);
 /** Files that could not be read at all, kept so that they can be tried with a format of the user's. */
 export const unread = signal<File[]>([]);
 export const loaded = signal<Loaded | undefined>(undefined);
+export const sharesAFile = (files: File[]): boolean =>
+  files.some((file) => loaded.value?.files.includes(file));
+/** Whether the files on show are being read again, after their worker was ended. */
+export const recovering = signal(false);
 export const position = signal<Position>(START);
 export const page = signal<Page | undefined>(undefined);
 export const chips = signal<Chip[]>([]);

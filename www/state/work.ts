@@ -11,6 +11,7 @@ import {
   page,
   position,
   progress,
+  recovering,
   START,
   status,
   unread,
@@ -35,6 +36,7 @@ function settle(): void {
   if (settled.loaded !== loaded.value) settled.loaded?.session.end();
   settled = snapshot();
   reader = undefined;
+  recovering.value = false;
   status.value = loaded.value ? "ready" : "empty";
   Session.prepare();
 }
@@ -140,13 +142,14 @@ export async function read(files: File[], options: ReadOptions, start: Position)
 
 function reopen({ session, files, options }: Loaded): Promise<void> {
   session.end();
-  return read(files, options, settled.position);
+  const reading = read(files, options, settled.position);
+  recovering.value = true;
+  return reading;
 }
 
 /** A busy worker cannot be interrupted, only ended. If it held the files on show, they are read again. */
 export function cancel(): void {
-  if (reader && settled.loaded?.session.ended) closeAll();
-  else if (reader || !settled.loaded) restore();
+  if (reader || !settled.loaded) restore();
   else void reopen(settled.loaded);
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { addFiles } from "../state/files";
-import { loaded, messages, page, position, progress, status, unread } from "../state/signals";
+import { loaded, messages, page, position, progress, recovering, status, unread } from "../state/signals";
 import { cancel } from "../state/work";
 import { Blocks } from "./Blocks";
 import { Questions } from "./Files";
@@ -42,11 +42,15 @@ function Progress(): JSX.Element | null {
   if (!reading && status.value !== "analyzing") return null;
   return (
     <div class="progress" role="status">
-      <label for="progress">{reading ? "Reading" : "Analysing"}</label>
+      <label for="progress">
+        {recovering.value ? "Stopped. Going back" : reading ? "Reading" : "Analysing"}
+      </label>
       {reading ? <progress id="progress" key="known" value={progress.value} /> : <progress id="progress" />}
-      <button type="button" onClick={cancel}>
-        Cancel
-      </button>
+      {!recovering.value && (
+        <button type="button" onClick={cancel}>
+          Cancel
+        </button>
+      )}
     </div>
   );
 }

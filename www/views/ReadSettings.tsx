@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ColumnReceipt, ReadOptions } from "../engine/module";
 import { readAgain } from "../state/files";
-import { loaded } from "../state/signals";
+import { loaded, status } from "../state/signals";
 
 /** A file can have thousands of columns, and each has a menu here. */
 const COLUMNS_AT_FIRST = 40;
@@ -56,7 +56,8 @@ export function ColumnRoles({ receipt }: { receipt: number }): JSX.Element | nul
   if (!columns.length) return null;
   return (
     <div class="scroll">
-      <table aria-label="Columns">
+      {/* Following the status also puts a menu back when its correction is refused. */}
+      <table aria-label="Columns" aria-busy={status.value === "reading"}>
         <thead>
           <tr>
             {["Column", "Type", "Role", "Unit", "Remark"].map((heading) => (
@@ -133,7 +134,7 @@ export function ReadSettings(): JSX.Element {
           Undo all corrections
         </button>
       </div>
-      <div class="controls">
+      <div class="controls" aria-busy={status.value === "reading"}>
         {CHOICES.map(([key, label, choices]) => (
           <label key={key}>
             {label}
@@ -165,9 +166,11 @@ export function ReadSettings(): JSX.Element {
           <input
             type="number"
             min={1000}
+            max={1e9}
             step={1}
             defaultValue={max_rows}
             onChange={(event) =>
+              event.currentTarget.reportValidity() &&
               change({ max_rows: Math.round(event.currentTarget.valueAsNumber) || undefined })
             }
           />

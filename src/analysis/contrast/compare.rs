@@ -84,6 +84,12 @@ pub enum KindVerdict {
     Same,
 }
 
+impl KindVerdict {
+    pub fn word(self) -> &'static str {
+        ["slower", "faster", "new", "gone", "unclear", "same"][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct KindChange {

@@ -3,7 +3,11 @@
 use crate::analysis::workload::kinds::kind_columns;
 use crate::analysis::workload::measure::Measure;
 use crate::analysis::workload::{WorkloadError, WorkloadOptions, blocks, scatter, spread_rows};
-use crate::table::{Column, Dictionary, Role, RowSet, Table, Text, Timestamp, Values};
+use crate::table::{
+    Column, Condition, Dictionary, Meaning, Role, RowSet, Table, Test, Text, Timestamp, Values,
+};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Enough rows to tell which columns give the kind of request.
@@ -157,33 +161,64 @@ impl Joined {
 }
 
 fn join([first, second]: [&Table; 2], rows: [&[u32]; 2]) -> Table {
-    let joined = crate::parallel::map(
-        first.columns.iter().filter(|column| column.role != Role::Ignored),
-        |column| {
-            let is_duration = first.duration.as_ref() == Some(&column.name);
-            let other =
-                if is_duration { second.duration_column() } else { second.column(&column.name) }?;
-            let values = match (&column.values, &other.values) {
-                (Values::Text(a), Values::Text(b)) => Values::Text(join_texts([a, b], rows)),
-                (Values::Numbers(a), Values::Numbers(b)) => {
-                    let mut numbers = a.take(rows[0]);
-                    b.take(rows[1]).chunks().for_each(|chunk| numbers.extend_from_slice(chunk));
-                    Values::Numbers(numbers)
-                }
-                _ => return None,
-            };
-            Some(Column { values, ..column.take(&[]) })
-        },
-    );
-    let (duration, failure) =
-        (first.duration.clone(), second.failure.clone().or_else(|| first.failure.clone()));
+    let failure = failure_of_both([first, second]);
+    let is_failure =
+        |column: &Column| failure.as_ref().is_some_and(|failure| failure.column == column.name);
+    let in_use =
+        first.columns.iter().filter(|column| column.role != Role::Ignored && !is_failure(column));
+    let mut columns = crate::parallel::map(in_use, |column| {
+        let is_duration = first.duration.as_ref() == Some(&column.name);
+        let other =
+            if is_duration { second.duration_column() } else { second.column(&column.name) }?;
+        let values = match (&column.values, &other.values) {
+            (Values::Text(a), Values::Text(b)) => Values::Text(join_texts([a, b], rows)),
+            (Values::Numbers(a), Values::Numbers(b)) => {
+                let mut numbers = a.take(rows[0]);
+                b.take(rows[1]).chunks().for_each(|chunk| numbers.extend_from_slice(chunk));
+                Values::Numbers(numbers)
+            }
+            _ => return None,
+        };
+        Some(Column { values, ..column.take(&[]) })
+    });
+    columns
+        .extend(failure.as_ref().map(|failure| outcomes([first, second], rows, &failure.column)));
     Table {
         rows: rows[0].len() + rows[1].len(),
-        columns: joined.into_iter().flatten().collect(),
-        duration,
+        columns: columns.into_iter().flatten().collect(),
+        duration: first.duration.clone(),
         failure,
         ..Table::default()
     }
+}
+
+/// Each table knows only the failing values that it has seen.
+fn failure_of_both([first, second]: [&Table; 2]) -> Option<Condition> {
+    let mut failure = second.failure.clone().or_else(|| first.failure.clone())?;
+    let other = first
+        .failure
+        .as_ref()
+        .filter(|other| other.column == failure.column && other.test != failure.test);
+    if let Some(other) = other {
+        let texts: BTreeSet<&String> =
+            other.test.texts().iter().chain(failure.test.texts()).collect();
+        failure.test = Test::OneOf(texts.into_iter().cloned().collect());
+    }
+    Some(failure)
+}
+
+/// The column that marks failures. One of errors is empty, and so absent, where nothing failed.
+fn outcomes(tables: [&Table; 2], rows: [&[u32]; 2], name: &str) -> Option<Column> {
+    let is_of_errors = ["err", "fail"].iter().any(|word| name.to_lowercase().contains(word));
+    let empty = |table: &Table| Text {
+        codes: std::iter::repeat_n(Dictionary::MISSING, table.rows).collect(),
+        ..Text::default()
+    };
+    let [first, second] = tables.map(|table| {
+        let own = table.column(name).and_then(Column::text).map(Cow::Borrowed);
+        own.or_else(|| is_of_errors.then(|| Cow::Owned(empty(table))))
+    });
+    Some(Column::dimension(name, Meaning::Outcome, join_texts([&*first?, &*second?], rows)))
 }
 
 fn join_texts(texts: [&Text; 2], rows: [&[u32]; 2]) -> Text {

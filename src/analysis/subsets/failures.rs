@@ -24,7 +24,7 @@ const LEAST_LARGE_COST: f64 = 0.05;
 const HIGH_RATE: f64 = 0.05;
 const FEWEST_FAILURES: f64 = 10.0;
 
-/// `None` where no row failed, or all did.
+/// `None` where no row failed, or all did: there is nothing to search then.
 pub fn failed_rows(table: &Table) -> Option<RowSet> {
     let failed = table.failed()?;
     (1..table.rows).contains(&failed.count()).then_some(failed)
@@ -89,9 +89,12 @@ pub fn find(
 }
 
 /// A high rate of failures in all rows, for when no subset stands out.
-pub fn throughout(failed: &RowSet, voice: &Voice) -> Option<FailingSubset> {
-    let mut all = Count::default();
-    failed.0.iter().enumerate().for_each(|(row, &failed)| all.add(failed, voice.table.weight(row)));
+pub fn throughout(voice: &Voice) -> Option<FailingSubset> {
+    let (table, failures) = (voice.table, voice.table.failed()?.list());
+    let all = Count {
+        rows: table.total_weight(),
+        events: failures.iter().map(|&row| table.weight(row as usize)).sum(),
+    };
     let failure = voice.condition(voice.table.failure.as_ref()?);
     (all.rate() >= HIGH_RATE && all.events >= FEWEST_FAILURES).then(|| FailingSubset {
         selection: Selection::default(),
@@ -104,11 +107,12 @@ pub fn throughout(failed: &RowSet, voice: &Voice) -> Option<FailingSubset> {
         cost_share: 1.0,
         p_value: 1.0,
         text: format!(
-            "{} of all {}s fail ({} of {}), and no subset or time stands out.",
+            "{} of all {}s fail ({} of {}){}.",
             words::percent(all.rate()),
             voice.noun(),
             words::count(all.events),
-            words::count(all.rows)
+            words::count(all.rows),
+            if all.events < all.rows { ", and no subset or time stands out" } else { "" }
         ),
         why: format!("A failure is a row with {failure}. This is a count, not a comparison."),
     })
@@ -150,14 +154,7 @@ fn failing_kinds(
         tallies.iter().fold(Tally::default(), |sum, &tally| sum + tally),
         Effort { subsets: tallies.len() },
     );
-    let everything = Count {
-        rows: voice
-            .table
-            .weights
-            .as_ref()
-            .map_or(voice.table.rows as f64, |weights| weights.iter().sum()),
-        events: all,
-    };
+    let everything = Count { rows: voice.table.total_weight(), events: all };
     let count = |tally: Tally| Count { rows: tally.weight, events: tally.sum };
     let subsets = tallies.iter().enumerate().skip(OTHER + 1).filter_map(|(index, &tally)| {
         let z = tally.beyond(total - tally, Effect::Rate);

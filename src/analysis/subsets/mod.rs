@@ -87,10 +87,10 @@ pub fn subsets(
         });
         let tried;
         (result.failures, tried) = failures::find(&failed, &kinds, &dimensions, timing, &voice);
-        if result.failures.is_empty() {
-            result.failures.extend(failures::throughout(&failed, &voice));
-        }
         effort.subsets = effort.subsets.max(tried.subsets);
+    }
+    if result.failures.is_empty() {
+        result.failures.extend(failures::throughout(&voice));
     }
     result.searched = sentences::searched(&result, seen, &space.columns(), effort, &voice);
     result.kind_of_row = kinds.of_row;

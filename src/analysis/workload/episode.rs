@@ -45,12 +45,13 @@ impl Course {
         self.sums[steps.end] - self.sums[steps.start]
     }
 
-    fn contrast(&self, steps: &Range<usize>, effect: Effect) -> f64 {
+    /// `seen` turns each side's sums into the evidence that they give.
+    fn contrast(&self, steps: &Range<usize>, effect: Effect, seen: impl Fn(Tally) -> Tally) -> f64 {
         let fewest = FEWEST_ROWS.div_ceil(self.rows_per_step);
         if steps.len() < fewest || steps.len() + fewest > self.steps() {
             return 0.0;
         }
-        self.over(steps).beyond(self.total() - self.over(steps), effect)
+        seen(self.over(steps)).beyond(seen(self.total() - self.over(steps)), effect)
     }
 
     fn best(
@@ -58,7 +59,12 @@ impl Course {
         stretches: impl Iterator<Item = Range<usize>>,
         effect: Effect,
     ) -> Option<Range<usize>> {
-        let scored = stretches.map(|steps| (self.contrast(&steps, effect), steps));
+        // A summary's noise is itself an estimate, whose ups and downs would move the edges.
+        let even = |tally: Tally| Tally {
+            noise: if effect == Effect::Rate { 0.0 } else { tally.weight },
+            ..tally
+        };
+        let scored = stretches.map(|steps| (self.contrast(&steps, effect, even), steps));
         scored.filter(|(z, _)| *z > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, steps)| steps)
     }
 
@@ -90,7 +96,7 @@ impl Course {
     }
 
     fn measured(&self, steps: Range<usize>, effect: Effect) -> Option<Episode> {
-        let (z, inside) = (self.contrast(&steps, effect), self.over(&steps));
+        let (z, inside) = (self.contrast(&steps, effect, |tally| tally), self.over(&steps));
         let positions =
             steps.start * self.rows_per_step..self.rows.min(steps.end * self.rows_per_step);
         (z > 0.0).then(|| Episode {

@@ -24,15 +24,11 @@ pub fn measured_table<'a>(
     let Some((name, length)) = options.per.map(|period| period.name_and_length()) else {
         return Ok(Cow::Borrowed(table));
     };
-    let (first, last) = table.span().ok_or(WorkloadError::NoTimes)?;
-    let start = first.0 - first.0.rem_euclid(length);
-    let periods = usize::try_from((last.0 - start) / length + 1)
-        .ok()
-        .filter(|&periods| periods <= MOST_CELLS);
-    let periods = periods.ok_or(WorkloadError::TooManyPeriods(name))?;
+    let edges = edges(table.span().ok_or(WorkloadError::NoTimes)?, length, clock);
+    let edges = edges.ok_or(WorkloadError::TooManyPeriods(name))?;
+    let (periods, edge) = (edges.len() - 1, |period: usize| edges[period]);
     let (columns, series_of_row, examples) = series(table, periods);
 
-    let edge = |period: usize| Timestamp(start + period as i64 * length);
     let mut counts = vec![0.0; periods * examples.len()];
     let mut firsts = Vec::new();
     for (period, counts) in counts.chunks_mut(examples.len()).enumerate() {
@@ -49,7 +45,8 @@ pub fn measured_table<'a>(
     // row to take it from, so it is computed anew where it can be.
     for column in table.columns.iter().filter(|column| column.meaning == Meaning::Calendar) {
         let Some(text) = column.text() else { continue };
-        let period_of = |row: usize| table.time_at(row).map(|time| (time.0 - start) / length);
+        let period_of =
+            |row: usize| table.time_at(row).map(|time| edges.partition_point(|&edge| edge <= time));
         if (1..table.rows).all(|row| {
             text.codes.get(row) == text.codes.get(row - 1) || period_of(row) != period_of(row - 1)
         }) {
@@ -72,6 +69,36 @@ pub fn measured_table<'a>(
     }))
 }
 
+/// Where each period begins on the clock shown, and where the last ends. `None` if they are too many.
+fn edges(
+    (first, last): (Timestamp, Timestamp),
+    length: i64,
+    clock: &Clock,
+) -> Option<Vec<Timestamp>> {
+    if (last.0 - first.0) / length >= MOST_CELLS as i64 {
+        return None;
+    }
+    let offset = |time: Timestamp| {
+        i64::from(clock.zone.to_offset(time.instant()).seconds()) * Timestamp::SECOND
+    };
+    let start_of = |time: Timestamp| {
+        let near = Timestamp(time.0 - (time.0 + offset(time)).rem_euclid(length));
+        // A day on which the clocks change is an hour longer or shorter.
+        if length == Timestamp::DAY {
+            Timestamp(near.0 + offset(time) - offset(near))
+        } else {
+            near
+        }
+    };
+    let mut edges = vec![start_of(first)];
+    while let Some(&edge) = edges.last().filter(|&&edge| edge <= last) {
+        edges.push(
+            start_of(Timestamp(edge.0 + length + length / 2)).max(Timestamp(edge.0 + length / 2)),
+        );
+    }
+    Some(edges)
+}
+
 /// The columns that divide the workload, each row's combination of them, and a row of each combination.
 fn series(table: &Table, periods: usize) -> (Vec<&Column>, Vec<u32>, Vec<u32>) {
     let divides = |column: &&Column| {
@@ -91,8 +118,7 @@ fn series(table: &Table, periods: usize) -> (Vec<&Column>, Vec<u32>, Vec<u32>) {
     ascending(&mut candidates, |&(not_kind, values, ..)| {
         (values + MOST_VALUES * usize::from(not_kind)) as f64
     });
-    let requests = table.weights.as_ref().map_or(table.rows as f64, |weights| weights.iter().sum());
-    let most = ((requests / REQUESTS_PER_CELL) as usize).min(MOST_CELLS) / periods;
+    let most = ((table.total_weight() / REQUESTS_PER_CELL) as usize).min(MOST_CELLS) / periods;
     let (mut columns, mut series_of_row, mut examples) = (Vec::new(), vec![0; table.rows], vec![0]);
     for (.., column, text) in candidates {
         let (mut numbers, mut firsts) = (BTreeMap::new(), Vec::new());

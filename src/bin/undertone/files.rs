@@ -3,15 +3,16 @@
 use anyhow::{Context, Result, ensure};
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// A summary's header is never longer.
-const LONGEST_FIRST_LINE: u64 = 1 << 20;
+/// Enough of a file to tell an earlier report or summary.
+const HEAD_BYTES: u64 = 1 << 16;
 
 /// The named files, and every file under the named folders but hidden ones, each once and with its size.
-pub fn listed(named: &[PathBuf]) -> Result<Vec<(PathBuf, u64)>> {
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+pub fn listed(named: &[PathBuf], output: Option<&Path>) -> Result<Vec<(PathBuf, u64)>> {
+    let (mut files, mut seen) =
+        (Vec::new(), HashSet::from_iter(output.and_then(|path| path.canonicalize().ok())));
     for path in named {
         if path != Path::new("-") {
             fs::metadata(path).with_context(|| path.display().to_string())?;
@@ -51,19 +52,23 @@ fn collect(
 }
 
 /// A slip in the order of arguments must not cost the operator a log. So only an empty file is
-/// replaced, or one whose first line has the `mark` of this kind of output and that is no input.
-pub fn ensure_replaceable(output: &Path, mark: &str, inputs: &[PathBuf]) -> Result<()> {
+/// replaced, or one that is no input and whose head `is_earlier` output of this kind.
+pub fn ensure_replaceable(
+    output: &Path,
+    is_earlier: fn(&str) -> bool,
+    inputs: &[PathBuf],
+) -> Result<()> {
     let Some(file) = output.is_file().then(|| File::open(output).ok()).flatten() else {
         return Ok(());
     };
-    let mut line = Vec::new();
-    BufReader::new(file.take(LONGEST_FIRST_LINE)).read_until(b'\n', &mut line)?;
+    let mut head = Vec::new();
+    file.take(HEAD_BYTES).read_to_end(&mut head)?;
     let target = output.canonicalize()?;
     let is_input =
         inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
     ensure!(!is_input, "{} is an input; name another file to write", output.display());
     ensure!(
-        line.is_empty() || String::from_utf8_lossy(&line).to_lowercase().contains(mark),
+        head.is_empty() || is_earlier(&String::from_utf8_lossy(&head)),
         "{} holds something else; delete it first, or name another file to write",
         output.display()
     );

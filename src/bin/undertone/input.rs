@@ -32,6 +32,9 @@ pub struct Input {
     pub shift_metrics: i32,
     #[command(flatten)]
     pub read: ReadOptions,
+    /// The file that the command writes, which is not read even if it lies in a named folder.
+    #[arg(skip)]
+    pub output: Option<PathBuf>,
 }
 
 impl Input {
@@ -44,7 +47,7 @@ impl Input {
     }
 
     fn read_files(&self) -> Result<Vec<Dataset>> {
-        let files = files::listed(&self.files)?;
+        let files = files::listed(&self.files, self.output.as_deref())?;
         let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
         let bar = ProgressBar::new(files.iter().map(|(_, size)| size).sum())
             .with_style(style)
@@ -74,8 +77,10 @@ impl Input {
         let filter = self
             .filters
             .iter()
-            .try_fold(Filter::default(), |filter, typed| engine.narrow(filter, typed))?;
+            .try_fold(Filter::default(), |filter, typed| engine.narrow(filter, typed))
+            .unwrap_or_else(|error| output::wrong_call(&error.0));
         engine.select(Scope { filter, ..scope })?;
+        anyhow::ensure!(!engine.keeps_nothing(), "no row passes the filters");
         Ok(engine)
     }
 

@@ -2,6 +2,7 @@
 
 mod files;
 mod input;
+mod logs;
 mod output;
 mod reports;
 mod series;

@@ -7,12 +7,22 @@ fn harmless(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
-/// Prints a result. A reader that has gone away, as `head` does, is not an error.
 pub fn print(text: &str) -> io::Result<()> {
-    match writeln!(io::stdout().lock(), "{}", harmless(text.trim_end())) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
+    unless_closed(writeln!(io::stdout().lock(), "{}", harmless(text.trim_end())))
+}
+
+/// A reader that has gone away, as `head` does, is not an error.
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    // The CSV writer wraps the pipe's own error.
+    let is_closed = |error: &io::Error| {
+        let inner = error
+            .get_ref()
+            .and_then(|inner| inner.downcast_ref::<csv::Error>())
+            .map(csv::Error::kind);
+        error.kind() == io::ErrorKind::BrokenPipe
+            || matches!(inner, Some(csv::ErrorKind::Io(inner)) if inner.kind() == io::ErrorKind::BrokenPipe)
+    };
+    written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
 }
 
 pub fn warn(text: &str) {

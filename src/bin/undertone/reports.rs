@@ -7,7 +7,7 @@ use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use undertone::engine::{Disclosure, Export};
+use undertone::engine::{Disclosure, Engine, Export, REPORT_TITLE};
 use undertone::finding::words;
 use undertone::ingest::{Dataset, TableKind, WEIGHT_COLUMN, write_summary};
 use undertone::report::sql::{Dialect, SUMMARY_ROWS};
@@ -75,7 +75,7 @@ pub struct Sql {
 
 #[derive(clap::Args)]
 pub struct Summarize {
-    /// The file to write
+    /// The file to write; - is standard output
     #[arg(long, value_name = "OUT.csv")]
     output: PathBuf,
     /// About the most rows that the summary may have
@@ -101,7 +101,7 @@ impl Command {
                 })
             }
             Self::Sql(Sql { engine: dialect, table, rows, input }) => {
-                let engine = input.engine()?;
+                let engine = Engine::new(input.datasets()?);
                 let query = engine.summary_query(dialect, &table, rows)?;
                 input.print(engine.receipts(), &json!({ "query": query }), || query.clone())
             }
@@ -127,8 +127,15 @@ impl Command {
 
 impl Summarize {
     fn run(self) -> Result<ExitCode> {
-        let Self { output, rows, input } = self;
-        files::ensure_replaceable(&output, WEIGHT_COLUMN, &input.files)?;
+        let Self { output, rows, mut input } = self;
+        let to_the_pipe = ["-", "/dev/stdout"].map(Path::new).contains(&&*output);
+        if !to_the_pipe {
+            let is_summary = |head: &str| {
+                head.lines().next().is_some_and(|header| header.ends_with(WEIGHT_COLUMN))
+            };
+            files::ensure_replaceable(&output, is_summary, &input.files)?;
+            input.output = Some(output.clone());
+        }
         let datasets = input.datasets()?;
         let tables: Vec<_> =
             datasets.iter().filter(|dataset| dataset.receipt.kind == TableKind::Requests).collect();
@@ -138,6 +145,13 @@ impl Summarize {
                 tables.len()
             );
         };
+        if to_the_pipe {
+            text::receipt::caveats(receipt).iter().for_each(|caveat| output::warn(caveat));
+            output::unless_closed(
+                write_summary(table, rows as usize, std::io::stdout().lock()).map(drop),
+            )?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let written = fs::File::create(&output)
             .and_then(|file| write_summary(table, receipt, rows as usize, file))
             .with_context(|| format!("cannot write {}", output.display()))?;
@@ -149,10 +163,12 @@ impl Summarize {
 
 impl Analyze {
     fn run(self) -> Result<ExitCode> {
-        let Self { report, markdown, why, input, disclosure } = self;
-        report.iter().try_for_each(|path| {
-            files::ensure_replaceable(path, "<!doctype html>", &input.files)
-        })?;
+        let Self { report, markdown, why, mut input, disclosure } = self;
+        if let Some(path) = &report {
+            let is_report = |head: &str| head.contains(&format!("<title>{REPORT_TITLE}</title>"));
+            files::ensure_replaceable(path, is_report, &input.files)?;
+            input.output = Some(path.clone());
+        }
         let whole = input.engine()?;
         let engine = whole.disclosed(disclosure).unwrap_or(whole);
         let analysis = output::analysing(|| engine.analyze());

@@ -1,10 +1,14 @@
 //! The commands about rows.
 
 use crate::input::Input;
+use crate::logs;
 use crate::output::{analysing, wrong_call};
+use serde::Serialize;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use undertone::analysis::contrast::CompareOptions;
 use undertone::analysis::workload::WorkloadOptions;
+use undertone::engine::{Answer, Engine};
 use undertone::report::text::workload as text;
 
 #[derive(clap::Subcommand)]
@@ -46,31 +50,36 @@ pub struct Comparison {
 impl Comparison {
     fn run(self) -> anyhow::Result<ExitCode> {
         let Self { input, at, fail_on_regression, options } = self;
-        let (result, receipts) = match (at, &input.files[..]) {
+        let (measure, mut results) = (options.measure.as_deref(), Vec::new());
+        let receipts = match (at, &input.files[..]) {
             (Some(time), _) => {
                 let engine = input.engine()?;
                 let time = engine.typed_time(&time).unwrap_or_else(|error| wrong_call(&error.0));
-                (analysing(|| engine.compare_at(time, &options))?, engine.receipts().to_vec())
+                let receipts = engine.receipts().to_vec();
+                for (log, engine) in logs::apart(engine, measure) {
+                    results.push((log, analysing(|| engine.compare_at(time, &options))));
+                }
+                receipts
             }
             (None, [before, after]) => {
-                let [before, after] = [before, after]
-                    .map(|file| Input { files: vec![file.clone()], ..input.clone() }.engine());
-                let (before, after) = (before?, after?);
-                (
-                    analysing(|| before.compare_with(&after, &options))?,
-                    [before.receipts(), after.receipts()].concat(),
-                )
+                let side =
+                    |file: &PathBuf| Input { files: vec![file.clone()], ..input.clone() }.engine();
+                let (before, after) = (side(before)?, side(after)?);
+                let receipts = [before.receipts(), after.receipts()].concat();
+                for (log, before, after) in logs::paired(before, after, measure) {
+                    results.push((log, analysing(|| before.compare_with(&after, &options))));
+                }
+                receipts
             }
             (None, _) => {
                 wrong_call("give two files or folders, BEFORE and AFTER, or else --at TIME")
             }
         };
-        let printed = input.print(&receipts, &result, || text::comparison(&result))?;
-        Ok(if fail_on_regression && result.regression {
-            ExitCode::from(REGRESSION)
-        } else {
-            printed
-        })
+        let mut results = logs::answered(results)?;
+        results.sort_by_key(|one| !one.result.regression);
+        let printed = logs::print(&input, &receipts, &results, text::comparison)?;
+        let fails = fail_on_regression && results.iter().any(|one| one.result.regression);
+        Ok(if fails { ExitCode::from(REGRESSION) } else { printed })
     }
 }
 
@@ -82,20 +91,27 @@ pub struct Question {
     options: WorkloadOptions,
 }
 
+impl Question {
+    fn run<T: Serialize>(
+        self,
+        ask: fn(&Engine, &WorkloadOptions) -> Answer<T>,
+        say: fn(&T) -> String,
+    ) -> anyhow::Result<ExitCode> {
+        let Self { input, options } = self;
+        let engine = input.engine()?;
+        let receipts = engine.receipts().to_vec();
+        let each = logs::apart(engine, options.measure.as_deref()).into_iter();
+        let results = each.map(|(log, engine)| (log, analysing(|| ask(&engine, &options))));
+        logs::print(&input, &receipts, &logs::answered(results.collect())?, say)
+    }
+}
+
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Compare(comparison) => comparison.run(),
-            Self::Modes(Question { input, options }) => {
-                let engine = input.engine()?;
-                let modes = analysing(|| engine.modes(&options))?;
-                input.print(engine.receipts(), &modes, || text::modes(&modes))
-            }
-            Self::Subsets(Question { input, options }) => {
-                let engine = input.engine()?;
-                let subsets = analysing(|| engine.subsets(&options))?;
-                input.print(engine.receipts(), &subsets, || text::subsets(&subsets))
-            }
+            Self::Modes(question) => question.run(Engine::modes, text::modes),
+            Self::Subsets(question) => question.run(Engine::subsets, text::subsets),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::report::figure::Figure;
 use crate::report::page::{Block, Card, Link};
 use crate::report::place::{Brush, ComparePlace, Place, RowQuery};
 use crate::report::sheet::{Cell, Sheet};
-use crate::table::{Condition, Term, Test, Timestamp, Where};
+use crate::table::{Condition, Filter, Term, Test, Timestamp, Where};
 use std::ops::Range;
 
 const SUBSETS_TOLD: usize = 4;
@@ -176,7 +176,13 @@ impl Engine {
             (Kind::Failures, &failing.selection.conditions, &failing.text, &failing.why)
         });
         blocks.extend(subsets.chain(failures).map(|(kind, conditions, text, why)| {
-            plain_card(log, kind, conditions, [text, why], Some((from, to)))
+            plain_card(
+                log,
+                kind,
+                conditions,
+                [text, why],
+                &Filter { from: Some(from), to: Some(to), ..Filter::default() },
+            )
         }));
         for (title, listed) in [
             ("More common here than elsewhere", &found.over_represented),
@@ -205,17 +211,17 @@ pub fn plain_card(
     kind: Kind,
     conditions: &Where,
     [text, why]: [&String; 2],
-    during: Option<(Timestamp, Timestamp)>,
+    side: &Filter,
 ) -> Block {
-    let (source, highest, (from, to)) =
-        (Some(log.label.clone()), log.table.duration.clone(), during.unzip());
+    let failure = log.table.failure.clone().filter(|_| kind == Kind::Failures);
     let rows = RowQuery {
-        source,
-        conditions: conditions.0.clone(),
-        from,
-        to,
-        measured: highest.clone().filter(|_| kind != Kind::Failures),
-        highest,
+        source: Some(log.label.clone()),
+        measured: log.table.duration.clone().filter(|_| failure.is_none()),
+        conditions: conditions.0.iter().cloned().chain(failure).collect(),
+        terms: side.terms.clone(),
+        from: side.from,
+        to: side.to,
+        highest: log.table.duration.clone(),
         ..RowQuery::default()
     };
     let (links, values) =

@@ -145,10 +145,6 @@ impl Engine {
             Figure::new("compare", "Share of requests by latency", 190.0, chart).into()
         }));
 
-        let during = after
-            .1
-            .from
-            .zip(after.1.to.or(second.table.span().map(|span| Timestamp(span.1.0 + 1))));
         let subsets = found.subsets.iter().map(|subset| {
             (Kind::Slowdown, &subset.selection.conditions, [&subset.text, &subset.why])
         });
@@ -157,7 +153,7 @@ impl Engine {
         });
         let cards = subsets
             .chain(failures)
-            .map(|(kind, conditions, texts)| plain_card(second, kind, conditions, texts, during));
+            .map(|(kind, conditions, texts)| plain_card(second, kind, conditions, texts, &after.1));
         let left = [Block::Panel(overall)].into_iter().chain(cards).collect();
         Ok(vec![Block::Columns(
             48,
@@ -177,19 +173,15 @@ fn kinds_sheet(found: &BeforeAfter, table: &Table) -> Sheet {
         &["Kind", "Now", "Factor", "Median before", "Median after", "Rows before", "Rows after"],
     );
     for kind in &found.kinds {
-        let name = kind
-            .conditions
-            .as_ref()
-            .map_or(Cell::text("rarer kinds"), |conditions| Cell::conditions(&conditions.0, table));
+        let name = kind.conditions.as_ref().map_or(Cell::text(words::RARE_KINDS), |conditions| {
+            Cell::conditions(&conditions.0, table)
+        });
         let medians = [kind.before, kind.after]
             .map(|side| Cell::amount(side.map(|figures| figures.median), unit));
         let rows = [kind.before, kind.after]
             .map(|side| Cell::number(side.map_or(0.0, |figures| figures.rows), words::count));
-        let verdict = [
-            name,
-            Cell::text(format!("{:?}", kind.verdict).to_lowercase()),
-            Cell::number(kind.factor, words::times),
-        ];
+        let verdict =
+            [name, Cell::text(kind.verdict.word()), Cell::number(kind.factor, words::times)];
         sheet.add(verdict.into_iter().chain(medians).chain(rows).collect());
     }
     Sheet { shown: 15, ..sheet }

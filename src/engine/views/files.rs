@@ -2,25 +2,19 @@
 
 use crate::engine::{Answer, Engine, Unanswerable};
 use crate::finding::words;
-use crate::ingest::{Receipt, TableKind};
+use crate::ingest::{Receipt, SeriesReceipt};
 use crate::report::page::{Block, Control};
 use crate::report::place::FilesPlace;
 use crate::report::sheet::{Cell, Sheet};
-use crate::report::sql::{Dialect, SUMMARY_ROWS, summary_query};
+use crate::report::sql::{Dialect, SUMMARY_ROWS, Sample, summary_query};
+use crate::report::text::receipt;
 
 const EXAMPLE_TABLE: &str = "requests";
 
 impl Engine {
     /// What one table of the files holds, in a sentence.
     pub(in crate::engine) fn say_receipt(&self, receipt: &Receipt) -> String {
-        let held = match receipt.kind {
-            TableKind::Requests => words::counted(receipt.rows as f64, "request"),
-            TableKind::Metrics => format!(
-                "{} of {}",
-                words::counted(receipt.rows as f64, "sample"),
-                words::counted(receipt.series.len() as f64, "series")
-            ),
-        };
+        let held = receipt::size(receipt);
         let say = |time| self.clock().civil(time).strftime("%Y-%m-%d %H:%M:%S");
         let span = receipt
             .first_time
@@ -48,8 +42,16 @@ impl Engine {
             .receipts
             .get(log.map_or(0, |log| log.receipt))
             .ok_or_else(|| Unanswerable("no file is open".into()))?;
-        summary_query(dialect, table_name, receipt, log.map(|log| &*log.table), most_rows)
-            .map_err(Unanswerable)
+        // A counter has become a rate in its grid, with another unit.
+        let is_counter = |series: &&SeriesReceipt| {
+            self.loaded.grids.iter().any(|grid| {
+                grid.position(&series.name).is_some_and(|at| grid.series[at].unit != series.unit)
+            })
+        };
+        let counters =
+            receipt.series.iter().filter(is_counter).map(|series| series.name.as_str()).collect();
+        let sample = Sample { receipt, rows: log.map(|log| &*log.table), counters };
+        summary_query(dialect, table_name, &sample, most_rows).map_err(Unanswerable)
     }
 
     pub(super) fn files_view(&self, place: &FilesPlace) -> Vec<Block> {
@@ -100,18 +102,6 @@ impl Engine {
 /// A reader's note without its closing advice about a flag: the page has a control for each.
 pub fn without_flags(note: &str) -> String {
     note.split_once("; --").map_or(note.into(), |(fact, _)| format!("{fact}."))
-}
-
-/// What a summary is, and what it could miss.
-pub fn say_summary(receipt: &Receipt) -> Option<String> {
-    let (seen, all) = (receipt.rows as f64, receipt.stands_for?);
-    // The uniform half of the sample must hold some thirty rows of a subset for it to be tested.
-    let smallest = words::number(60.0 * all / seen);
-    Some(format!(
-        "This is a summary: {} stand for about {} requests. Counts and times are estimates, and a mildly slow subset of under some {smallest} requests could be missed.",
-        words::counted(seen, "row"),
-        words::number(all)
-    ))
 }
 
 fn skipped_lines(receipt: &Receipt) -> Option<Sheet> {

@@ -138,15 +138,12 @@ impl Engine {
             };
             Block::Notice(doubt.text, doubt.hours.map(shift).into_iter().collect())
         });
-        let summaries = self.receipts.iter().filter_map(|receipt| {
-            Some(Block::Notice(super::files::say_summary(receipt)?, Vec::new()))
-        });
         let caveats: Vec<String> =
             self.caveats().iter().map(|caveat| super::files::without_flags(caveat)).collect();
         let details = vec![Link::to("How it was read", Place::Files(Default::default()))];
         let caveats = (!caveats.is_empty())
             .then(|| Block::Notice(words::shortened(&caveats.join(" "), LONGEST_NOTICE), details));
-        doubt.into_iter().chain(summaries).chain(caveats).collect()
+        doubt.into_iter().chain(caveats).collect()
     }
 
     /// The findings, or the news that there are none, and what was searched.

@@ -32,11 +32,9 @@ const METHODS: [(WorkloadMethod, &str); 2] =
 impl Engine {
     /// The page for a place. Where the data cannot fill it, the page says why.
     pub fn page(&self, mut place: Place) -> Page {
-        let data = &self.selection.data;
-        let is_empty = data.grids.is_empty() && data.logs.iter().all(|log| log.table.rows == 0);
         let blocks = match &mut place {
             Place::Files(place) => Ok(self.files_view(place)),
-            _ if is_empty && !self.chips().is_empty() => {
+            _ if self.keeps_nothing() => {
                 Ok(explained("no row passes the filters. Remove one, or go back"))
             }
             Place::Findings(place) => Ok(self.findings_view(place)),

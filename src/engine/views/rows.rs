@@ -4,14 +4,16 @@ use crate::engine::sources::Log;
 use crate::engine::{Answer, Engine};
 use crate::finding::words;
 use crate::finding::words::inert;
+use crate::ingest::WEIGHT_COLUMN;
 use crate::report::page::{Block, Control, ControlInput, Link, RowList};
 use crate::report::place::{Place, RowQuery};
 use crate::report::sheet::{Cell, csv};
 use crate::stats::ranking::ascending;
-use crate::table::{Column, Condition, Meaning, Role, Table, Values};
+use crate::table::{Column, Condition, Filter, Meaning, Role, Table, Values};
 use serde::Serialize;
 use std::sync::Arc;
 
+const STANDS_FOR: &str = "stands for";
 const SERIES_LISTED: usize = 40;
 const LONGEST_TEXT: usize = 300;
 /// The most that a spreadsheet opens.
@@ -70,15 +72,11 @@ impl Listing {
     }
 
     fn headings(&self) -> Vec<String> {
-        let first = match self.table.times {
-            Some(_) if self.table.column("time").is_some() => "timestamp",
-            Some(_) => "time",
-            None => "row",
-        };
+        let first = self.table.time_heading().unwrap_or("row");
         let names = [first]
             .into_iter()
             .chain(self.columns().into_iter().map(|column| column.name.as_str()));
-        names.chain(self.table.weights.as_ref().map(|_| "stands for")).map(String::from).collect()
+        names.chain(self.table.weights.as_ref().map(|_| STANDS_FOR)).map(String::from).collect()
     }
 }
 
@@ -111,6 +109,11 @@ impl Engine {
         let mut matching = found_by(query);
         query.except.iter().for_each(|except| matching.remove(&found_by(except)));
         let mut rows = matching.list();
+        if let Some(typed) =
+            (Filter { terms: query.terms.clone(), ..Filter::default() }).rows(&table)
+        {
+            rows.retain(|&row| typed.0[row as usize]);
+        }
         if let Some(values) =
             query.measured.as_ref().and_then(|name| table.measured(table.column(name)?))
         {
@@ -206,6 +209,7 @@ impl Engine {
             Some(column) if column.unit.is_duration() && !name.ends_with("ms") => {
                 inert(&format!("{name} (ms)"))
             }
+            None if name == STANDS_FOR => WEIGHT_COLUMN.into(),
             _ => inert(&name),
         };
         Ok(csv([listing.headings().into_iter().map(heading).collect()]
@@ -239,6 +243,7 @@ impl Engine {
 
         let mut told: Vec<String> =
             query.conditions.iter().map(|condition| words::condition(condition, table)).collect();
+        told.extend(query.terms.iter().map(|term| self.say_term(term)));
         told.extend(query.from.map(|from| format!("time from {}", self.clock().say(from))));
         told.extend(query.to.map(|to| format!("time {}", self.say_until(to))));
         told.extend((!query.except.is_empty()).then(|| "no part in another finding".into()));

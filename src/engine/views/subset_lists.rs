@@ -157,9 +157,10 @@ impl Lists<'_> {
             &["Kind", "Rows", "Median", "p95", "p99", "Total", "Of all"],
         );
         for kind in &self.found.kinds {
-            let name = kind.conditions.as_ref().map_or(Cell::text("rarer kinds"), |conditions| {
-                Cell::conditions(&conditions.0, self.table)
-            });
+            let name =
+                kind.conditions.as_ref().map_or(Cell::text(words::RARE_KINDS), |conditions| {
+                    Cell::conditions(&conditions.0, self.table)
+                });
             let amounts =
                 [kind.figures.median, kind.figures.p95, kind.figures.p99, kind.figures.total].map(
                     |value| Cell::amount(self.found.measure.as_ref().map(|_| value), self.unit()),

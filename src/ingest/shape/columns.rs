@@ -123,7 +123,8 @@ impl Typed {
         };
         match column.cells {
             Cells::Empty => {
-                (line.holds, line.reason) = (ColumnType::Empty, Some("no values".into()))
+                (line.holds, line.reason) =
+                    (ColumnType::Empty, Some(ColumnReceipt::NO_VALUES.into()))
             }
             Cells::Clock => (line.role, line.holds) = (Role::Time, ColumnType::Time),
             Cells::Dropped(reason) => line.reason = Some(reason.into()),

@@ -12,6 +12,8 @@ mod requests;
 mod sections;
 mod series;
 
+pub use requests::marks_failure;
+
 use super::draft::{Draft, FileRecord, Store};
 use super::{Dataset, ReadError, ReadOptions, Receipt, TableKind, names};
 use crate::table::make_unique;

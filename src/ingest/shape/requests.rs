@@ -74,7 +74,7 @@ fn reason_to_ignore(kept: &Kept, parts: &[Column], options: &ReadOptions) -> Opt
     if options.as_dimension.iter().any(|name| names::same(name, &kept.name)) {
         None
     } else if distinct == 0 {
-        Some("no values")
+        Some(crate::ingest::ColumnReceipt::NO_VALUES)
     } else if let Some(reason) = derive::replaces(kept, parts) {
         Some(reason)
     } else if Name::new(&kept.name).is_identifier() {
@@ -137,8 +137,8 @@ fn duration_receipt(table: &Table, Reading { unit, guessed }: Reading) -> Option
 }
 
 /// Whether a value of an outcome column with this name marks a failure. A 404 does not.
-pub fn is_failure(name: &Name, value: &str) -> bool {
-    let value = value.to_ascii_lowercase();
+pub fn marks_failure(column: &str, value: &str) -> bool {
+    let (name, value) = (Name::new(column), value.to_ascii_lowercase());
     let (is_yes, is_no) =
         (matches!(&*value, "true" | "1" | "yes"), matches!(&*value, "false" | "0" | "no"));
     if name.is("success successful ok expectedresponse") {
@@ -162,7 +162,7 @@ fn failure(columns: &[Column]) -> Option<Condition> {
             .dictionary
             .iter()
             .skip(1)
-            .filter(|value| is_failure(&name, value))
+            .filter(|value| marks_failure(&column.name, value))
             .map(String::from)
             .collect();
         values.sort_unstable();

@@ -135,6 +135,8 @@ pub fn measures(
                     (Role::Measure, ColumnType::Number)
                 };
             }
+        } else if column.text().is_some_and(|text| text.dictionary.size() <= 2) {
+            column.ignore(crate::ingest::ColumnReceipt::ONE_VALUE, receipt);
         } else {
             column.ignore("neither a measure nor a part of the series' names", receipt);
         }

@@ -32,13 +32,13 @@ fn receipt(receipt: &Receipt) -> String {
     lines.join("\n")
 }
 
-fn size(receipt: &Receipt) -> String {
+pub fn size(receipt: &Receipt) -> String {
     let rows = receipt.rows as f64;
     match (receipt.kind, receipt.stands_for) {
         (TableKind::Metrics, _) => format!(
-            "{} series, {}",
-            words::count(receipt.series.len() as f64),
-            words::counted(rows, "sample")
+            "{} of {}",
+            words::counted(rows, "sample"),
+            words::counted(receipt.series.len() as f64, "series")
         ),
         (_, Some(requests)) => format!(
             "{} that stand for {}",
@@ -121,12 +121,22 @@ pub fn caveats(receipt: &Receipt) -> Vec<String> {
         }
     };
     // Most files name no zone, and every result says which one it uses.
-    receipt
-        .notes
-        .iter()
-        .filter(|note| *note != Receipt::NO_ZONE)
-        .cloned()
+    summary(receipt)
+        .into_iter()
+        .chain(receipt.notes.iter().filter(|note| *note != Receipt::NO_ZONE).cloned())
         .chain(skipped)
         .map(named)
         .collect()
+}
+
+/// What a summary is, and what it could miss.
+fn summary(receipt: &Receipt) -> Option<String> {
+    let (seen, all) = (receipt.rows as f64, receipt.stands_for?);
+    // The uniform half of the sample must hold some thirty rows of a subset for it to be tested.
+    let smallest = words::number(60.0 * all / seen);
+    Some(format!(
+        "This is a summary: {} stand for about {} requests. Counts and times are estimates, and a mildly slow subset of under some {smallest} requests could be missed.",
+        words::counted(seen, "row"),
+        words::number(all)
+    ))
 }

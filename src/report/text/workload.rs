@@ -10,7 +10,6 @@ use crate::table::{Unit, Where};
 /// A table shows this many kinds, and cuts their names to this length; JSON has them whole.
 const MOST_KINDS: usize = 15;
 const LONGEST_NAME: usize = 70;
-const RARE_KINDS: &str = "(rare kinds)";
 
 /// Columns of figures, aligned to the right, and then a name.
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
@@ -114,7 +113,7 @@ pub fn subsets(subsets: &Subsets) -> String {
                     kind.figures,
                     kind.conditions
                         .as_ref()
-                        .map_or(RARE_KINDS.into(), |conditions| name(conditions, false)),
+                        .map_or(words::RARE_KINDS.into(), |conditions| name(conditions, false)),
                 );
                 [
                     words::count(figures.rows),
@@ -174,14 +173,14 @@ pub fn comparison(result: &BeforeAfter) -> String {
                 [kind.before, kind.after].map(|side| side.map_or("–".into(), say)).join(" → ")
             };
             [
-                format!("{:?}", kind.verdict).to_lowercase(),
+                kind.verdict.word().into(),
                 kind.factor.map_or("–".into(), words::times),
                 both(&|side| amount(side.median)),
                 both(&|side| amount(side.p95)),
                 both(&|side| words::count(side.rows)),
                 kind.conditions
                     .as_ref()
-                    .map_or(RARE_KINDS.into(), |conditions| name(conditions, false)),
+                    .map_or(words::RARE_KINDS.into(), |conditions| name(conditions, false)),
             ]
         });
     [
