@@ -116,6 +116,16 @@ fn hours_of_the_same_rhythm_prove_no_relation_but_shared_ups_and_downs_do() {
 }
 
 #[test]
+fn servers_with_one_load_are_not_said_to_share_only_the_daily_cycle() {
+    let denied = count(100, |maker| {
+        let load = load(maker, 3 * DAY);
+        pair(maker.noisy(&load, 0.3), maker.noisy(&load, 0.3)).relation.verdict
+            == Verdict::DailyCycle
+    });
+    assert!(denied <= 10, "{denied}");
+}
+
+#[test]
 fn an_outage_of_one_server_does_not_make_its_day_a_relation() {
     let related = count(100, |maker| {
         let start = maker.between(0.0, 260.0) as usize;

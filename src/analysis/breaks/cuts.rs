@@ -134,7 +134,7 @@ impl<'a> Regression<'a> {
         let (x, y) = in_common(&self.x[blocks.clone()], &self.y[blocks.clone()]);
         let [of_values, of_ranks] =
             [sums.correlation(), spearman(&x, &y)].map(|r| r.map_or(0.0, f64::abs));
-        let strength = of_values.min(of_ranks);
+        let (strength, at_best) = (of_values.min(of_ranks), of_values.max(of_ranks));
         // A fit takes some persistence out of its own residuals, the more the shorter it is.
         let unbiased = |values: &[f64]| {
             let measured = persistence(values).max(0.0);
@@ -148,7 +148,14 @@ impl<'a> Regression<'a> {
         let pull = (sums.count * (1.0 - memory) / (1.0 + memory)).sqrt();
         let by_pull = normal_p_value((pull - PULL_BY_CHANCE).max(0.0));
         let p_value = by_levels.max(by_pull).min(self.p_value_of_steps(blocks));
-        Side { blocks: blocks.clone(), strength, memory, p_value, scatter: sums.scatter().sqrt() }
+        Side {
+            blocks: blocks.clone(),
+            strength,
+            at_best,
+            memory,
+            p_value,
+            scatter: sums.scatter().sqrt(),
+        }
     }
 
     /// The chance of steps from block to block that agree this well; 1 if a few make the agreement.
@@ -180,10 +187,9 @@ impl<'a> Regression<'a> {
             return None;
         }
         let same_way = self.over(&before).slope() * self.over(&after).slope() > 0.0;
-        let by_value = self.over(&other.blocks).correlation().map_or(0.0, f64::abs);
         let still_related = same_way
             && (other.strength > TIGHT
-                || by_value > firm.strength
+                || other.at_best > firm.strength
                 || other.strength > LOOSE && other.p_value < 0.001);
         let kind = match (still_related, early_is_firmer) {
             (true, _) if size < SHIFT_IN_DEVIATIONS.max(1.5 * other.scatter) => return None,
@@ -198,7 +204,7 @@ impl<'a> Regression<'a> {
             before,
             after,
             kind,
-            in_part: still_related || same_way && by_value > LOOSE,
+            in_part: still_related || same_way && other.at_best > LOOSE,
             size,
         })
     }
@@ -229,6 +235,8 @@ impl<'a> Regression<'a> {
 struct Side {
     blocks: Range<usize>,
     strength: f64,
+    /// The higher of the correlations by value and by rank, which a burst or a flat stretch leaves be.
+    at_best: f64,
     /// The persistence of the distances from the line.
     memory: f64,
     p_value: f64,

@@ -76,7 +76,14 @@ impl Link {
             p_value = p_value.min(by_changes / SPENT_ON_CHANGES);
         }
         let twins = are_twins(a, b, of_samples, of_changes);
-        let otherwise = if twins { Verdict::Twins } else { routine.unwrap_or(Verdict::Unproven) };
+        // Rests that agree, if not surely, forbid saying that only the daily cycle is shared.
+        let is_all =
+            |&routine: &Verdict| routine == Verdict::Growth || fit * index.signum() <= SUPPORTING;
+        let otherwise = if twins {
+            Verdict::Twins
+        } else {
+            routine.filter(is_all).unwrap_or(Verdict::Unproven)
+        };
         Self {
             index,
             p_value: p_value.min(1.0),

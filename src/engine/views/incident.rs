@@ -12,6 +12,7 @@ use crate::table::Grid;
 /// An incident is drawn with this many times its own length on each side.
 const CONTEXT: usize = 6;
 const LEAST_CONTEXT_SAMPLES: usize = 60;
+const PARTS_FOR_A_STEP: usize = 600;
 const SERIES_DRAWN: usize = 5;
 
 pub fn incident_place(text: &str) -> Place {
@@ -36,12 +37,14 @@ impl Engine {
         names: &[String],
     ) -> Chart {
         let (first, last) = (incident.start_sample, incident.end_sample);
-        let context = (CONTEXT * (last - first)).max(LEAST_CONTEXT_SAMPLES);
+        // A step shows best from afar, with its spikes averaged out.
+        let averaged = if incident.lasting { grid.samples().div_ceil(PARTS_FOR_A_STEP) } else { 1 };
+        let context = (CONTEXT * (last - first)).max(LEAST_CONTEXT_SAMPLES * averaged);
         let samples = first.saturating_sub(context)..(last + context).min(grid.samples());
         let series: Vec<_> =
             names.iter().filter_map(|name| Some(&grid.series[grid.position(name)?])).collect();
         let span = Shape::Span { from: sample_x(grid, first), to: sample_x(grid, last) };
-        self.series_chart(grid, &series, samples, 1).with("", Ink::TROUBLE, span)
+        self.series_chart(grid, &series, samples, averaged).with("", Ink::TROUBLE, span)
     }
 
     pub(super) fn incident_blocks(&self, text: &str) -> Option<Vec<Block>> {
