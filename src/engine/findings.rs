@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 /// Two changes this many samples apart, or fewer, are one event.
 const SAME_EVENT_SAMPLES: i64 = 30;
+/// On a coarse grid they must also be this close, or neighbours.
+const SAME_EVENT_TIME: i64 = 3 * Timestamp::HOUR;
 /// In a shorter log, a burst of requests is only how requests come.
 const SHORTEST_LOG_FOR_BURSTS: i64 = Timestamp::HOUR;
 
@@ -253,9 +255,10 @@ fn overlap(a: &Finding, b: &Finding, slack: i64) -> bool {
 
 /// Whether `later`, a break or an incident, happened with `earlier` and to the series that it names.
 fn tell_of_one_event(earlier: &Told, later: &Told, panel: &Panel) -> bool {
+    let step = panel.grid.step;
+    let reach = (SAME_EVENT_SAMPLES * step).min(SAME_EVENT_TIME).max(2 * step);
     let near = |a: Option<Timestamp>| {
-        a.zip(later.finding.start)
-            .is_some_and(|(a, b)| (a.0 - b.0).abs() <= SAME_EVENT_SAMPLES * panel.grid.step)
+        a.zip(later.finding.start).is_some_and(|(a, b)| (a.0 - b.0).abs() <= reach)
     };
     let named = |name: &&str| {
         earlier.series().contains(name) || (earlier.log.is_some() && panel.is_from_a_log(name))

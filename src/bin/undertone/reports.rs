@@ -148,7 +148,7 @@ impl Summarize {
         if to_the_pipe {
             text::receipt::caveats(receipt).iter().for_each(|caveat| output::warn(caveat));
             output::unless_closed(
-                write_summary(table, rows as usize, std::io::stdout().lock()).map(drop),
+                write_summary(table, receipt, rows as usize, std::io::stdout().lock()).map(drop),
             )?;
             return Ok(ExitCode::SUCCESS);
         }
