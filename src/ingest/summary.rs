@@ -33,10 +33,7 @@ pub fn write_summary(
     let (rows, weights) = population.sample(size, 0);
     let guesses: Vec<_> = columns.iter().map(|(_, column)| guessed_unit(column, receipt)).collect();
     let mut writer = csv::Writer::from_writer(out);
-    let time = table
-        .times
-        .as_ref()
-        .map(|_| if table.column("time").is_some() { "timestamp" } else { "time" });
+    let time = table.time_heading();
     writer.write_record(
         time.into_iter()
             .chain(columns.iter().map(|(name, _)| name.as_str()))

@@ -115,7 +115,7 @@ impl LineFormat for FreeText {
                 && value.first().is_some_and(u8::is_ascii_alphabetic)
                 && !value.iter().any(|&byte| byte.is_ascii_digit() || byte == b'@')
             {
-                record.append(OPERATION, if words == 0 { b"" } else { b" " });
+                record.values[OPERATION].extend((words > 0).then_some(b' '));
                 record.append(OPERATION, value);
                 words += 1;
             }

@@ -32,7 +32,9 @@ impl<const N: usize> Held<N> {
     pub fn append(&mut self, field: usize, more: &[u8]) {
         let value = &mut self.values[field];
         if !more.is_empty() {
-            value.extend_from_slice(&more[..more.len().min(LONGEST_VALUE - value.len())]);
+            value.extend_from_slice(
+                &more[..more.len().min(LONGEST_VALUE.saturating_sub(value.len()))],
+            );
         }
     }
 

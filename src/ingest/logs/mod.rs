@@ -3,7 +3,8 @@
 //! `lines` takes each line out of its `envelope` and offers it to the formats in turn, so a file
 //! may mix them. Formats with fixed fields are `declared` as templates, as is the user's `custom`
 //! one. Those with named fields share `records`. The layout of any other access log is worked out
-//! from its lines (`access`). JSON that is not one record a line is a `document`.
+//! from its lines (`access`). JSON that is not one record a line is a `document`, or holds
+//! `traces`.
 
 mod access;
 mod anchors;

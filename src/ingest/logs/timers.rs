@@ -24,7 +24,8 @@ pub struct Total {
 pub fn has_unit(cell: &[u8]) -> bool {
     let is_usual = || {
         let (figure, suffix) = plain_figure(cell, b'.');
-        matches!(suffix, b"ms" | b"s" | b"us") && number(figure).is_some()
+        matches!(suffix, b"ms" | b"s" | b"us")
+            && figure.iter().filter(|&&byte| byte == b'.').count() < 2
     };
     let is_any =
         || quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis);

@@ -223,7 +223,8 @@ fn unit_follows(text: &[u8], start: usize, at: usize) -> bool {
     matches!(text.get(at + 1), Some(b'm' | b's' | b'u' | b'n' | 0xc2 | 0xce))
         && text[start..at].iter().all(|&byte| byte.is_ascii_digit() || b".,(".contains(&byte))
         && text[at + 1..].split(|byte| b" \t,;.)]".contains(byte)).next().is_some_and(|word| {
-            std::str::from_utf8(word).is_ok_and(|word| DurationUnit::named(word).is_some())
+            word == b"ms"
+                || std::str::from_utf8(word).is_ok_and(|word| DurationUnit::named(word).is_some())
         })
 }
 

@@ -53,7 +53,7 @@ pub fn table(mut typed: Typed, context: &Context, receipt: &mut Receipt) -> Tabl
     make_unique(table.columns.iter_mut().map(|column| &mut column.name));
     receipt.rows = table.rows as u64;
     (receipt.first_time, receipt.last_time) = table.span().unzip();
-    receipt.stands_for = table.weights.as_ref().map(|weights| weights.iter().sum::<f64>().round());
+    receipt.stands_for = table.weights.is_some().then(|| table.total_weight().round());
     receipt.duration =
         timers.total.and_then(|total| duration_receipt(&table, timers.readings[total]?));
     if typed.records > table.rows as u64 {
