@@ -21,6 +21,10 @@ impl Default for Dictionary {
 impl Dictionary {
     pub const MISSING: u32 = 0;
 
+    pub fn with_capacity(texts: usize) -> Self {
+        Self { index: HashTable::with_capacity(texts), ..Self::default() }
+    }
+
     /// The number of codes, the missing one included.
     pub fn size(&self) -> usize {
         self.ends.len() - 1

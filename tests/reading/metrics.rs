@@ -285,6 +285,31 @@ fn iostat_is_read_behind_any_stamp() {
 }
 
 #[test]
+fn sizes_for_humans_are_read_in_their_columns_own_unit() {
+    let text =
+        "Linux 6.1 (web) \t2026-03-18 \t_x86_64_\t(2 CPU)\n\n09:00:00 kbmemfree kbdirty %memused
+09:10:00 1.5G 512.0B 40.0%\n09:20:00 12,5M 8.0k 41.0%\n";
+    let series = read(text).series;
+    assert_eq!([&series[0].values[..], &series[1].values], [[1_572_864.0, 12_800.0], [0.5, 8.0]]);
+}
+
+#[test]
+fn runs_of_vmstat_take_the_time_above_them_and_lose_their_averages_since_boot() {
+    let run = |minute: u32| {
+        format!(
+            "zzz ***Wed Mar 18 09:0{minute}:00 UTC 2026\n r  b swpd free us sy id wa\n 1 0 0 900 1 1 98 0\n 2 0 0 800 {minute} 1 7{minute} 0\n"
+        )
+    };
+    let dataset = read((1..4).map(run).collect::<String>());
+    assert_eq!(first_time(&dataset), "2026-03-18T09:01:00Z");
+    let grid = &align(dataset.series)[0];
+    assert_eq!(
+        shown(&grid.series[grid.position("cpu id").unwrap()].values),
+        shown(&[71.0, 72.0, 73.0])
+    );
+}
+
+#[test]
 fn words_for_true_and_false_are_one_and_zero() {
     let is_set = |row: usize| row % 5 != 3;
     let time = |row: usize| 1_773_824_400 + row * 60;

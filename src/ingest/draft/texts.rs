@@ -104,7 +104,7 @@ impl TextCells {
 
     /// The column with its texts trimmed and without query strings.
     pub fn finish(self, hint: Hint, is_summary: bool) -> Text {
-        let mut dictionary = Dictionary::default();
+        let mut dictionary = Dictionary::with_capacity(self.interner.size());
         let mut intern = |text: &str| {
             let text = if is_summary { summary::as_it_was(text) } else { text };
             dictionary.intern(if hint == Hint::Statement {

@@ -115,7 +115,9 @@ impl LineFormat for FreeText {
                 && value.first().is_some_and(u8::is_ascii_alphabetic)
                 && !value.iter().any(|&byte| byte.is_ascii_digit() || byte == b'@')
             {
-                record.values[OPERATION].extend((words > 0).then_some(b' '));
+                if words > 0 {
+                    record.values[OPERATION].push(b' ');
+                }
                 record.append(OPERATION, value);
                 words += 1;
             }

@@ -1,6 +1,6 @@
 //! iostat: blocks for the processors and the devices, each perhaps under a time.
 
-use super::section::{Sections, When, sysstat_columns};
+use super::section::{Sections, When, lone_time, sysstat_columns};
 use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines, is_figure, sar};
 use crate::ingest::cells::spelled;
@@ -85,9 +85,8 @@ impl Iostat {
             if !may_hold_clock(text) {
                 break;
             }
-            let whole = text.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
-            let is_time = spelled(whole.as_bytes()).is_some_and(|parts| parts.clock.is_some());
-            let (Some(stamp), rest) = (if is_time { (Some(whole), "") } else { unstamped(text) })
+            let (Some(stamp), rest) =
+                lone_time(text).map_or_else(|| unstamped(text), |time| (Some(time), ""))
             else {
                 break;
             };

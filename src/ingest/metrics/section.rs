@@ -2,14 +2,15 @@
 
 use super::Unread;
 use super::words::Words;
-use crate::ingest::TableKind;
-use crate::ingest::cells::Moment;
+use crate::ingest::cells::{Moment, quantity, spelled};
 use crate::ingest::sink::{FieldId, Hint, Sheet, SheetId, Sink, Span};
+use crate::ingest::{DecimalMark, TableKind};
 use crate::table::make_unique;
 use foldhash::HashMap;
 
 /// More tables than any tool writes: a file with more is something else.
 const MOST_SECTIONS: usize = 2000;
+const KILO: f64 = 1024.0;
 /// Columns of sysstat's tools that say whose values a row holds.
 const KEYS: &str = "CPU cpu DEV IFACE INTR TTY FILESYSTEM MOUNTPOINT NODE FAN TEMP IN DEVICE FCHOST PID TID Command Device Device: device";
 const UNUSED: &str = "UID USER TGID interval BUS idvendor idprod maxpower manufact product";
@@ -26,6 +27,12 @@ pub fn sysstat_hint(name: &str, is_of_processes: bool) -> Hint {
     }
 }
 
+/// The time that a line of its own gives: that of `date`, or of a collecting script.
+pub fn lone_time(line: &str) -> Option<&str> {
+    let time = line.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+    spelled(time.as_bytes())?.clock.map(|_| time)
+}
+
 /// The columns under a header of sysstat's.
 pub fn sysstat_columns(prefix: &str, names: Words) -> Vec<(String, Hint)> {
     let is_of_processes = names.iter().any(|name| name == "Command");
@@ -33,6 +40,20 @@ pub fn sysstat_columns(prefix: &str, names: Words) -> Vec<(String, Hint)> {
         (format!("{prefix}{}", name.trim_end_matches(':')), sysstat_hint(name, is_of_processes))
     };
     names.iter().map(column).collect()
+}
+
+fn size_unit(name: &str) -> Option<f64> {
+    let is_kilobytes = name.starts_with("kb") || name.contains("kB") || name.ends_with("areq-sz");
+    is_kilobytes.then_some(KILO).or(name.contains("MB").then_some(KILO * KILO))
+}
+
+/// The bytes in `1.5G`, as sysstat's tools write a size with `-h`, whatever the column's own unit.
+#[inline]
+fn size_for_humans(cell: &str) -> Option<f64> {
+    let (last, figure) =
+        cell.as_bytes().split_last().filter(|(last, _)| last.is_ascii_alphabetic())?;
+    let power = b"BkMGTP".iter().position(|prefix| prefix == last)?;
+    Some(quantity(figure, DecimalMark::Point)?.value * KILO.powi(power as i32))
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +67,8 @@ pub struct Section {
     sheet: SheetId,
     time: Option<FieldId>,
     fields: Vec<FieldId>,
+    /// The columns whose names give a unit of size, each with the bytes in it.
+    sizes: Vec<(usize, f64)>,
 }
 
 impl Section {
@@ -99,6 +122,11 @@ impl Section {
             let span = Span { start: stored + (start - first), end: stored + (end - first) };
             sheet.set_stored(field, span);
         }
+        for &(at, unit) in &self.sizes {
+            if let Some(bytes) = size_for_humans(cells.get(at)) {
+                sheet.set_number(self.fields[at], bytes / unit);
+            }
+        }
         sheet
     }
 }
@@ -129,9 +157,13 @@ impl Sections {
             make_unique(columns.iter_mut().map(|(name, _)| name));
             let fields =
                 columns.iter().map(|(name, hint)| sink.sheet(sheet).field(name, *hint)).collect();
+            let sizes = (0..)
+                .zip(&columns)
+                .filter_map(|(at, (name, _))| Some((at, size_unit(name)?)))
+                .collect();
             self.by_header.insert(header.into(), self.all.len());
             self.current = Some(self.all.len());
-            self.all.push(Section { sheet, time: None, fields });
+            self.all.push(Section { sheet, time: None, fields, sizes });
         }
         self.current().or(Err(Unread::Faulty("too many different headers")))
     }

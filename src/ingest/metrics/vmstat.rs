@@ -1,6 +1,6 @@
 //! vmstat, with no time, with its own after the values, or with one put in front of each line.
 
-use super::section::{Sections, When};
+use super::section::{Sections, When, lone_time};
 use super::words::{Cutter, Words};
 use super::{LineFormat, Unread, by_line, first_lines, is_figure};
 use crate::ingest::format::{Head, Recognized};
@@ -49,19 +49,35 @@ fn columns(names: Words) -> Vec<(String, Hint)> {
 pub fn recognize(head: &Head) -> Recognized {
     first_lines(head, 30)
         .any(|line| names(Cutter::default().words(line)).is_some())
-        .then(|| by_line(Vmstat(Sections::new("vmstat"))))
+        .then(|| by_line(Vmstat { sections: Sections::new("vmstat"), run: None }))
 }
 
-struct Vmstat(Sections);
+struct Vmstat {
+    sections: Sections,
+    run: Option<Run>,
+}
+
+/// One of the runs of a script that prints the time and then calls vmstat.
+struct Run {
+    time: String,
+    rows: usize,
+    /// Its first row is an average since boot, and others will follow.
+    skips_first: bool,
+}
 
 impl Vmstat {
     /// Reads a line that is no row of figures.
     fn header(&mut self, words: Words, sink: &mut Sink) -> Result<(), Unread> {
+        if let Some(time) = lone_time(words.text) {
+            let skips_first = self.run.as_ref().is_some_and(|run| run.rows > 1);
+            self.run = Some(Run { time: time.into(), rows: 0, skips_first });
+            return Ok(());
+        }
         let Some(names) = names(words) else {
             let is_title = words.text.contains("memory") || words.text.contains("-reads-");
             return is_title.then_some(()).ok_or(Unread::Aside("a comment"));
         };
-        let sheet = self.0.enter(&names.joined(), sink, || columns(names))?.sheet(sink);
+        let sheet = self.sections.enter(&names.joined(), sink, || columns(names))?.sheet(sink);
         sheet.starts_since_boot = names.get(0) == "r";
         if sheet.zone.is_none() && words.last() != names.last() {
             sheet.zone = zone_named(words.last());
@@ -84,18 +100,24 @@ impl LineFormat for Vmstat {
         if words.iter().filter(|word| is_figure(word)).nth(FEWEST_FIGURES - 1).is_none() {
             return self.header(words, sink);
         }
-        let (section, count) = (self.0.current()?, words.len());
+        let (section, count) = (self.sections.current()?, words.len());
         let extra = count.saturating_sub(section.width());
         let (time, cells) = if words.iter().rev().take(2).any(|word| word.contains(':')) {
             (words.stretch(count - extra..count), words.take(count - extra))
         } else {
             (words.stretch(0..extra), words.skip(extra))
         };
-        section.row(
-            number,
-            if extra == 0 { When::Unknown } else { When::Written(time) },
-            cells,
-            sink,
-        )
+        let when = match &mut self.run {
+            _ if extra > 0 => When::Written(time),
+            None => When::Unknown,
+            Some(run) => {
+                run.rows += 1;
+                if run.skips_first && run.rows == 1 && section.sheet(sink).starts_since_boot {
+                    return Err(Unread::Aside("an average since boot"));
+                }
+                When::Written(&run.time)
+            }
+        };
+        section.row(number, when, cells, sink)
     }
 }
