@@ -61,7 +61,7 @@ impl Name {
     /// Whole numbers under this name are labels, not amounts.
     pub fn is_code(&self) -> bool {
         self.is_identifier()
-            || self.ends_with("id pid uid tid code port version status substatus statuscode responsecode userid zip shard partition build release")
+            || self.ends_with("id pid uid tid code port version status substatus statuscode responsecode userid itemid hostid nodeid deviceid sensorid zip shard partition build release")
             || self.is("user host server node worker thread tenant customer account region zone type method level year month day hour weekday")
     }
 

@@ -39,7 +39,7 @@ pub struct Receipt {
 
 impl Receipt {
     pub const NO_ZONE: &str =
-        "The times name no zone and were taken as UTC; --timezone sets another.";
+        "The times name no known zone and were taken as UTC; --timezone sets another.";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

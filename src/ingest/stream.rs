@@ -190,7 +190,7 @@ fn recognize(head: &Head) -> Result<Box<dyn Parser>, ReadError> {
         let looks_like = match first.trim_ascii_start() {
             [b'<', ..] => "XML or HTML",
             [b'{' | b'[', ..] => "JSON without records",
-            _ => "text without columns, times or durations",
+            _ => "text without columns or durations",
         };
         let length = first.find_byte(b'?').unwrap_or(first.len()).min(400);
         let start =

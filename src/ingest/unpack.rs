@@ -68,7 +68,10 @@ fn damaged(name: &str, error: impl std::fmt::Display) -> ReadError {
 
 fn signature(name: &str, source: &mut dyn Read) -> Result<Vec<u8>, ReadError> {
     let mut head = Vec::new();
-    source.take(SIGNATURE).read_to_end(&mut head).map_err(|error| damaged(name, error))?;
+    source.take(SIGNATURE).read_to_end(&mut head).map_err(|error| match error.kind() {
+        io::ErrorKind::Unsupported => ReadError::in_file(name, format!("{error}; unpack it first")),
+        _ => damaged(name, error),
+    })?;
     Ok(head)
 }
 
@@ -256,6 +259,12 @@ impl Read for ZstdFrames<'_> {
                         ReadFrameHeaderError::SkipFrame { length, .. },
                     )) => {
                         io::copy(&mut (&mut self.source).take(length.into()), &mut io::sink())?;
+                    }
+                    Err(FrameDecoderError::WindowSizeTooBig { .. }) => {
+                        return Err(io::Error::new(
+                            io::ErrorKind::Unsupported,
+                            "it is packed with a window of over 128 MB",
+                        ));
                     }
                     started => started.map_err(io::Error::other)?,
                 }

@@ -131,10 +131,16 @@ fn sessions(samples: Samples) -> Vec<Samples> {
     parts.into_iter().map(session).collect()
 }
 
+/// The unit with which the user says that a series is no counter.
+const LEVEL_UNIT: &str = "count";
+
 /// A counter never falls, except to near zero when its process restarts. A gauge can do the same
 /// for a while (a disk that fills, a leak), so the name must agree, or the values be whole numbers
 /// that rise at nearly every step.
 fn is_counter(Samples { name, values, unit, .. }: &Samples) -> bool {
+    if matches!(unit, Unit::Named(unit) if unit == LEVEL_UNIT) {
+        return false;
+    }
     let (mut rises, mut resets, mut steps, mut last) = (0, 0, 0, f64::NAN);
     for &value in values.iter().filter(|value| !value.is_nan()) {
         if value < 0.0 || (value < last && value > last / 2.0) {
@@ -151,6 +157,7 @@ fn is_counter(Samples { name, values, unit, .. }: &Samples) -> bool {
     };
     if name.split([' ', '{']).any(|word| word.ends_with("_total"))
         || has(&["cumulative", "counter"])
+        || name.ends_with("octets")
     {
         return rises > 3 * resets;
     }
@@ -162,7 +169,11 @@ fn is_counter(Samples { name, values, unit, .. }: &Samples) -> bool {
         .iter()
         .any(|part| name.contains(part));
     let is_total = has(&["total", "count", "sum", "errors", "failures", "requests", "seconds"]);
-    let keeps_rising = rises * 10 >= steps * 8
+    // What leaks rises at every step too.
+    let may_leak = "fd file goroutine thread proc conn sock session handle lag backlog pending depth length open active current entries keys objects"
+        .split(' ').any(|part| name.contains(part) && !name.contains("processed"));
+    let keeps_rising = !may_leak
+        && rises * 10 >= steps * 8
         && values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
     !is_level
         && steps >= COUNTER_STEPS

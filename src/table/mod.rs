@@ -15,6 +15,7 @@ mod rows;
 mod time;
 pub mod traffic;
 mod unit;
+mod zones;
 
 pub use align::{Samples, align, make_unique, usual_step};
 pub use bins::Bins;
@@ -27,5 +28,6 @@ pub use dictionary::Dictionary;
 pub use filter::{Filter, Scope, Term};
 pub use grid::{Grid, Series};
 pub use rows::{RowSet, Table, rows_where};
-pub use time::{Clock, Timestamp, abbreviation_offset, round_step, zone_named};
+pub use time::{Clock, Timestamp, round_step};
 pub use unit::Unit;
+pub use zones::{DOUBTFUL_ZONES, DoubtfulZone, abbreviation_offset, zone_named};

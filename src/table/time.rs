@@ -1,9 +1,6 @@
 //! Instants, and how they are shown.
 
-use jiff::{
-    civil::DateTime,
-    tz::{Offset, TimeZone},
-};
+use jiff::{civil::DateTime, tz::TimeZone};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
@@ -83,63 +80,6 @@ impl Clock {
     pub fn say(&self, time: Timestamp) -> String {
         self.civil(time).strftime(self.pattern).to_string()
     }
-}
-
-/// Minutes ahead of UTC. Names with several meanings (CST, IST, BST) are left to the user's zone.
-const ZONES: [(&str, i32); 27] = [
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("ut", 0),
-    ("wet", 0),
-    ("west", 60),
-    ("cet", 60),
-    ("cest", 120),
-    ("eet", 120),
-    ("eest", 180),
-    ("msk", 180),
-    ("sgt", 480),
-    ("hkt", 480),
-    ("jst", 540),
-    ("kst", 540),
-    ("aest", 600),
-    ("aedt", 660),
-    ("nzst", 720),
-    ("nzdt", 780),
-    ("brt", -180),
-    ("edt", -240),
-    ("est", -300),
-    ("cdt", -300),
-    ("mdt", -360),
-    ("mst", -420),
-    ("pdt", -420),
-    ("pst", -480),
-];
-
-/// Seconds ahead of UTC, for a name such as `CEST`.
-pub fn abbreviation_offset(name: &str) -> Option<i32> {
-    ZONES
-        .iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        .map(|(_, minutes)| minutes * 60)
-}
-
-/// A zone by its name (`Europe/Berlin`), its abbreviation (`CEST`) or its offset (`+02:00`, `UTC+2`).
-pub fn zone_named(name: &str) -> Option<TimeZone> {
-    let name = name.trim();
-    let offset = || {
-        let signed = name.trim_start_matches(['U', 'T', 'C', 'G', 'M']).trim_start();
-        let (sign, figures) = signed.split_at_checked(1).filter(|(sign, _)| "+-".contains(sign))?;
-        let (hours, minutes) =
-            figures.split_once(':').or(figures.split_at_checked(2)).unwrap_or((figures, ""));
-        let minutes: u8 = if minutes.is_empty() { 0 } else { minutes.parse().ok()? };
-        let whole = i32::from(hours.parse::<u8>().ok()?) * 60 + i32::from(minutes);
-        (minutes < 60 && whole <= 18 * 60).then_some(whole * if sign == "-" { -60 } else { 60 })
-    };
-    TimeZone::get(name).ok().or_else(|| {
-        let seconds = abbreviation_offset(name).or_else(offset)?;
-        Some(TimeZone::fixed(Offset::from_seconds(seconds).ok()?))
-    })
 }
 
 /// The shortest round length of time, in milliseconds, that is at least `least`.

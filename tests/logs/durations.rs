@@ -165,3 +165,53 @@ fn logs_in_seconds_and_in_microseconds_do_not_share_a_unit() {
     let found: Vec<_> = intake.finish().unwrap().iter().map(|it| totals(&it.receipt)).collect();
     assert_eq!(found, [all(), all()]);
 }
+
+#[test]
+fn a_duration_is_read_whole_however_it_is_spelled() {
+    for (message, durations, sum) in [
+        ("job import finished in", ["2m 5s", "1h 1m", "9s"], 3_794_000.0),
+        (
+            "job import finished in",
+            ["2 minutes 0 seconds", "1 hour, 3 minutes", "59 sec"],
+            3_959_000.0,
+        ),
+        ("GET /login took", ["120 ms", "1,188 ms", "1,000.5 ms"], 2308.5),
+        ("GET /login took", ["0,120 s", "0,079 s", "1,5 s"], 1699.0),
+    ] {
+        let lines =
+            durations.map(|duration| format!("2026-03-17 11:50:00 INFO {message} {duration}\n"));
+        assert_eq!(totals(&read(&lines.concat()).receipt), (3, sum), "{durations:?}");
+    }
+}
+
+#[test]
+fn a_number_that_only_looks_like_the_duration_is_passed_over() {
+    let lines = |line: fn(u32) -> String| (1..=20).map(line).collect::<String>();
+    let versioned = lines(|at| {
+        format!(
+            "192.0.2.1 - - [17/Mar/2026:11:50:00 +0000] \"GET / HTTP/1.1\" 200 9 \"-\" \"curl/8\" 1.1 0.{:03}\n",
+            at * 7 % 20
+        )
+    });
+    assert_eq!(totals(&read(&versioned).receipt), (20, 190.0));
+    let python = lines(|at| {
+        format!(
+            "{{\"asctime\":\"2026-03-17 11:50:00,123\",\"msecs\":913.0,\"path\":\"/\",\"process_time\":0.{:03}}}\n",
+            at * 7 % 20
+        )
+    });
+    assert_eq!(totals(&read(&python).receipt), (20, 190.0));
+}
+
+#[test]
+fn a_formats_usual_unit_is_doubted_where_it_gives_years() {
+    let line = r#"{"ts":1773748200.5,"logger":"http.log.access","request":{"remote_ip":"192.0.2.1","uri":"/"},"duration":120000000,"status":200}"#;
+    let receipt = read(&format!("{line}\n").repeat(3)).receipt;
+    assert_eq!((totals(&receipt), receipt.questions.len()), ((3, 360.0), 1));
+}
+
+#[test]
+fn a_log_of_errors_is_not_taken_for_a_table_of_requests() {
+    let line = "2026/03/17 11:50:00 [error] 1#1: *5 upstream timed out while reading the header, client: 192.0.2.1, server: a, host: b\n";
+    assert!(crate::read_with(line.repeat(5), &Default::default()).is_err());
+}

@@ -125,3 +125,38 @@ proptest! {
         prop_assert_eq!(&dataset.series[0].values, &wanted);
     }
 }
+
+#[test]
+fn a_zone_is_honoured_wherever_it_is_written() {
+    for (heading, time, asks) in [
+        ("time", "2026-07-17 12:50:00 BST", false),
+        ("time", "2026-07-17 18:50:00 WIB", false),
+        ("time", "2026-07-17 17:20:00 IST", true),
+        ("time", "2026-07-17 17:20:00 UTC+5:30", false),
+        ("time", "2026-07-17 13:50:00 Europe/Berlin", false),
+        ("Time (UTC+09:00)", "2026-07-17 20:50:00", false),
+        ("time", "2026-07-17 11:50-11:51", false),
+        ("time", "639198858000000000", false),
+    ] {
+        let dataset =
+            crate::read(format!("{heading},route,duration_ms\n{time},/a,1\n{time},/b,2\n"));
+        assert_eq!(
+            (&*crate::first_time(&dataset), !dataset.receipt.questions.is_empty()),
+            ("2026-07-17T11:50:00Z", asks),
+            "{time}"
+        );
+    }
+}
+
+#[test]
+fn amounts_of_pandas_docker_and_kubectl_are_numbers() {
+    let row =
+        |minute| format!("2026-03-17 10:0{minute}:00,0 days 00:00:01.5,2MiB / 7.6GiB,1127m\n");
+    let series =
+        crate::read(format!("time,cpu time,memory,cpu\n{}", (0..5).map(row).collect::<String>()))
+            .series;
+    assert_eq!(
+        series.iter().map(|series| series.values[0]).collect::<Vec<_>>(),
+        [1500.0, 2_097_152.0, 1127.0]
+    );
+}

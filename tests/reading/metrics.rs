@@ -413,3 +413,12 @@ fn one_stray_time_does_not_make_a_huge_grid() {
     )]);
     assert_eq!((grids[0].step, grids[0].samples()), (1000, 100));
 }
+
+#[test]
+fn what_leaks_is_no_counter() {
+    let rising = crate::lines("time,open_fds,rx_packets", 30, |row| {
+        format!("{},{},{}", 1_773_788_400 + 60 * row, 9 + 2 * row, 60 * row)
+    });
+    let grid = &align(read(rising).series)[0];
+    assert_eq!([grid.series[0].values[29], grid.series[1].values[29]], [67.0, 1.0]);
+}

@@ -30,6 +30,21 @@ impl Engine {
         format!("{}: {}, {held} {span}{skipped}.", words::list(&receipt.files, 3), receipt.format)
     }
 
+    /// The series that have become rates in their grid, and so have another unit there.
+    pub(in crate::engine) fn counters<'a>(&self, receipt: &'a Receipt) -> Vec<&'a str> {
+        let units = self
+            .loaded
+            .grids
+            .iter()
+            .flat_map(|grid| &grid.series)
+            .map(|series| (&series.name, &series.unit));
+        let units: foldhash::HashMap<_, _> = units.collect();
+        let is_counter = |series: &&SeriesReceipt| {
+            units.get(&series.name).is_some_and(|&unit| *unit != series.unit)
+        };
+        receipt.series.iter().filter(is_counter).map(|series| series.name.as_str()).collect()
+    }
+
     /// The query that reduces a table shaped like the first one here to a summary.
     pub fn summary_query(
         &self,
@@ -42,15 +57,8 @@ impl Engine {
             .receipts
             .get(log.map_or(0, |log| log.receipt))
             .ok_or_else(|| Unanswerable("no file is open".into()))?;
-        // A counter has become a rate in its grid, with another unit.
-        let is_counter = |series: &&SeriesReceipt| {
-            self.loaded.grids.iter().any(|grid| {
-                grid.position(&series.name).is_some_and(|at| grid.series[at].unit != series.unit)
-            })
-        };
-        let counters =
-            receipt.series.iter().filter(is_counter).map(|series| series.name.as_str()).collect();
-        let sample = Sample { receipt, rows: log.map(|log| &*log.table), counters };
+        let sample =
+            Sample { receipt, rows: log.map(|log| &*log.table), counters: self.counters(receipt) };
         summary_query(dialect, table_name, &sample, most_rows).map_err(Unanswerable)
     }
 

@@ -128,7 +128,9 @@ pub fn quantity(cell: &[u8], mark: DecimalMark) -> Option<Quantity<'_>> {
         let value = sign * iso_duration(period).filter(|&millis| millis < LARGEST)?;
         return Some(Quantity { value, unit: CellUnit::Millis });
     }
-    let (figure, suffix) = split_figure(text);
+    // `docker stats` writes what is used, and then the limit.
+    let (figure, suffix) =
+        split_figure(text.split_once("B / ").map_or(text, |(used, _)| &text[..=used.len()]));
     // A PCI address such as 0000:00:04.0 is no clock.
     let value = figure_value(figure, mark)
         .filter(|_| !(figure.len() > 3 && figure.starts_with('0') && suffix.starts_with(':')))?;
@@ -232,11 +234,8 @@ fn duration(first: f64, suffix: &str, mark: DecimalMark) -> Option<f64> {
     if let Some(unit) = DurationUnit::named(suffix) {
         return Some(unit.to_millis(first));
     }
-    if let Some(hours) = [("day", 24.0), ("week", 168.0)]
-        .iter()
-        .find(|(word, _)| suffix.trim_end_matches('s') == *word)
-    {
-        return Some(DurationUnit::H.to_millis(first * hours.1));
+    if let Some(millis) = long_unit(suffix).filter(|_| suffix.len() > 1) {
+        return Some(first * millis);
     }
     if let Some(clock) = suffix.strip_prefix(':') {
         let sixtieths = |part: &str| {
@@ -251,12 +250,28 @@ fn duration(first: f64, suffix: &str, mark: DecimalMark) -> Option<f64> {
             .map(|seconds| DurationUnit::S.to_millis(seconds));
     }
     let (word, rest) = suffix.split_at(suffix.find(|c: char| c.is_ascii_digit())?);
-    let unit = match word.trim() {
-        "m" => DurationUnit::Min,
-        word => DurationUnit::named(word).filter(|_| suffix.len() < 32)?,
-    };
+    let word = word.trim_end_matches([' ', ',']);
+    let unit = long_unit(word)
+        .or_else(|| Some(DurationUnit::named(word)?.millis()))
+        .filter(|_| suffix.len() < 40)?;
     let (figure, suffix) = split_figure(rest);
-    Some(unit.to_millis(first) + duration(figure_value(figure, mark)?, suffix, mark)?)
+    let next = figure_value(figure, mark)?;
+    let rest = match suffix {
+        "m" => DurationUnit::Min.to_millis(next),
+        _ => duration(next, suffix, mark)?,
+    };
+    Some(DurationUnit::S.to_millis(first * unit / 1e3) + rest)
+}
+
+/// The milliseconds in a unit that no column is held in, or whose letter alone could mean another.
+fn long_unit(word: &str) -> Option<f64> {
+    let minutes = match word {
+        "m" => 1.0,
+        "d" | "day" | "days" => 1440.0,
+        "week" | "weeks" => 10_080.0,
+        _ => return None,
+    };
+    Some(DurationUnit::Min.to_millis(minutes))
 }
 
 /// Milliseconds in what follows the `P` of an ISO 8601 duration: `T0.2S`, `1DT2H`.

@@ -1,6 +1,7 @@
 //! The parts of a date or a time, in any of the usual spellings.
 
-use crate::table::abbreviation_offset;
+use crate::table::{DOUBTFUL_ZONES, DoubtfulZone, abbreviation_offset};
+use jiff::tz::TimeZone;
 
 /// What a cell says, before the order of day and month, the year and the zone are settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,6 +16,7 @@ pub struct Spelled {
     pub clock: Option<i64>,
     /// Seconds ahead of UTC.
     pub offset: Option<i32>,
+    pub(super) doubtful_zone: Option<&'static DoubtfulZone>,
     /// Where the seconds, with their fraction, start and end in the cell.
     pub(super) seconds: Option<(usize, usize)>,
     /// Which half of the day, on a clock of twelve hours.
@@ -27,6 +29,18 @@ impl Spelled {
         const HALF_DAY: i64 = 12 * 3_600_000;
         let in_half = |afternoon| written % HALF_DAY + i64::from(afternoon) * HALF_DAY;
         self.clock = Some(self.afternoon.map_or(written, in_half));
+    }
+
+    /// With the offset that the zone had then. The next cell may have another, so nothing is remembered.
+    fn in_zone(self, zone: &TimeZone) -> Option<Self> {
+        let wall = self
+            .day()?
+            .at(0, 0, 0, 0)
+            .checked_add(jiff::SignedDuration::from_millis(self.clock?))
+            .ok()?;
+        let offset =
+            self.offset.or_else(|| Some(zone.to_offset(zone.to_timestamp(wall).ok()?).seconds()));
+        Some(Self { offset, seconds: None, ..self })
     }
 
     /// The date, if it is whole. Where the order is open, the numbers decide, or else the style.
@@ -93,6 +107,14 @@ pub fn spelled(cell: &[u8]) -> Option<Spelled> {
         let rest = &cell[at..];
         at += match byte {
             b'0'..=b'9' => scan.number(rest, at)?,
+            b'-' if !cell.contains(&b'T') && scan.is_end_of_range(rest) => rest.len(),
+            b'A'..=b'Z'
+                if scan.found.clock.is_some()
+                    && rest.contains(&b'/')
+                    && let Some(zone) = place(rest) =>
+            {
+                return scan.finish()?.in_zone(&zone);
+            }
             b'+' | b'-' if scan.found.clock.is_some() && (scan.count > 0 || byte == b'+') => {
                 scan.offset(rest)?
             }
@@ -167,10 +189,24 @@ impl Scan {
         (hour <= 24 && minute < 60).then_some(end)
     }
 
+    /// Whether `-23:01` ends a stretch that began at `23:00`, and is no offset.
+    fn is_end_of_range(&self, text: &[u8]) -> bool {
+        const LONGEST_MINUTES: i64 = 120;
+        let (Some(start), None, [b'-', _, _, b':', _, _]) =
+            (self.found.clock, self.found.seconds, text)
+        else {
+            return false;
+        };
+        let end = i64::from(digits(&text[1..]).0 * 60 + digits(&text[4..]).0);
+        (1..=LONGEST_MINUTES).contains(&(end - start / 60_000).rem_euclid(24 * 60))
+    }
+
     fn offset(&mut self, text: &[u8]) -> Option<usize> {
         let (minutes, length) = match digits(&text[1..]) {
             (both, 4) => (both / 100 * 60 + both % 100, 5),
-            (hours, 2) if text.get(3) == Some(&b':') => (hours * 60 + digits(text.get(4..6)?).0, 6),
+            (hours, length @ 1..=2) if text.get(1 + length) == Some(&b':') => {
+                (hours * 60 + digits(text.get(length + 2..length + 4)?).0, length + 4)
+            }
             (hours, length @ 1..=2) => (hours * 60, 1 + length),
             _ => return None,
         };
@@ -205,7 +241,10 @@ impl Scan {
             _ if begins(WEEKDAYS) => {}
             _ => match MONTHS.iter().position(|names| begins(names)) {
                 Some(month) if self.month.is_none() => self.month = Some(month as i8 + 1),
-                _ if self.count > 0 && self.found.clock.is_some() && is_zone_like(written) => {}
+                _ if self.count > 0 && self.found.clock.is_some() && is_zone_like(written) => {
+                    self.found.doubtful_zone =
+                        DOUBTFUL_ZONES.iter().find(|zone| zone.name == written);
+                }
                 _ => return None,
             },
         }
@@ -251,6 +290,11 @@ impl Scan {
         let is_date = (1..=12).contains(&smaller) && month.max(day) <= 31 && day > 0;
         (is_date && found.year.is_none_or(|year| (1900..2200).contains(&year))).then_some(found)
     }
+}
+
+/// A zone such as `Europe/Berlin`.
+fn place(text: &[u8]) -> Option<TimeZone> {
+    TimeZone::get(std::str::from_utf8(text).ok()?.trim_end_matches([' ', ']'])).ok()
 }
 
 fn is_remark(text: &[u8]) -> bool {

@@ -3,7 +3,7 @@
 use super::spelling::{Spelled, seconds_at_start, spelled};
 use super::{number, unpack_number};
 use crate::ingest::DateOrder;
-use crate::table::Timestamp;
+use crate::table::{DoubtfulZone, Timestamp};
 use jiff::civil::{Date, DateTime, date};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
@@ -64,6 +64,8 @@ pub struct TimeReader {
     pub(in crate::ingest) lacks_date: bool,
     /// A day and a month came without their year.
     pub(in crate::ingest) lacks_year: bool,
+    /// An abbreviation that was taken in its likeliest meaning.
+    pub(in crate::ingest) doubtful_zone: Option<&'static DoubtfulZone>,
     used_zone: bool,
     /// Where the last cell had an offset of its own, that offset.
     offset: Option<i32>,
@@ -105,6 +107,7 @@ impl TimeReader {
             must_swap_earlier: false,
             lacks_date: false,
             lacks_year: false,
+            doubtful_zone: None,
             used_zone: false,
             offset: None,
             last_wall: None,
@@ -121,6 +124,7 @@ impl TimeReader {
         self.lacks_date |= earlier.lacks_date;
         self.lacks_year |= earlier.lacks_year;
         self.used_zone |= earlier.used_zone;
+        self.doubtful_zone = earlier.doubtful_zone;
         self.minute.before.clear();
         self
     }
@@ -212,6 +216,11 @@ impl TimeReader {
             1e8..1e10 => count * 1e3,
             1e11..1e13 => count,
             1e14..1e16 => count / 1e3,
+            // Tenths of a microsecond, since 1601 in Windows and since the year 1 in .NET.
+            1.26e17..1.5e17 => count / 1e4 - 11_644_473_600_000.0,
+            6.3e17..6.6e17 => {
+                return Some(self.in_zone((count / 1e4 - 62_135_596_800_000.0).round() as i64));
+            }
             1e17..1e19 => count / 1e6,
             _ => return None,
         };
@@ -225,8 +234,13 @@ impl TimeReader {
 
     fn instant(&mut self, parts: Spelled, cell: &[u8]) -> Option<i64> {
         let wall = self.wall_time(&parts)?;
-        (self.last_wall, self.offset) = (Some(wall), parts.offset);
-        let instant = match parts.offset {
+        let doubtful = parts
+            .doubtful_zone
+            .filter(|_| parts.offset.is_none() && self.zone.iana_name() == Some("UTC"));
+        self.doubtful_zone = self.doubtful_zone.or(doubtful);
+        (self.last_wall, self.offset) =
+            (Some(wall), parts.offset.or(doubtful.map(|zone| zone.offset)));
+        let instant = match self.offset {
             Some(seconds) => wall - i64::from(seconds) * 1000,
             None => self.in_zone(wall),
         };

@@ -26,6 +26,8 @@ const TOTALS: &str = "total totals sum grandtotal subtotal average mean summe ge
 pub fn recognize(head: &Head, otherwise: impl FnOnce() -> Recognized) -> Recognized {
     let layout =
         Layout::find(head).filter(|_| !matches!(head.text.trim_ascii_start(), [b'<' | b'{', ..]));
+    let layout = layout
+        .filter(|layout| layout.header.is_some() || !starts_with_a_message(head, layout.separator));
     let is_sure = layout.as_ref().is_some_and(|layout| {
         layout.separator != b' ' && (layout.header.is_some() || layout.names.len() > 3)
     });
@@ -35,6 +37,16 @@ pub fn recognize(head: &Head, otherwise: impl FnOnce() -> Recognized) -> Recogni
     let mut layout = layout?;
     let (dialect, sheet) = dialect::open(head, &mut layout);
     Some(Box::new(Delimited::new(layout, dialect.only, sheet)))
+}
+
+/// Whether the first cell would be a time and then words, as in a server's error log.
+fn starts_with_a_message(head: &Head, separator: u8) -> bool {
+    let line = head.lines().next().unwrap_or_default();
+    let cell = line.split(|&byte| byte == separator && separator != b' ').next().unwrap_or(line);
+    let words = cell
+        .split(|&byte| byte == b' ')
+        .filter(|word| word.len() > 1 && word.iter().all(u8::is_ascii_lowercase));
+    cell.contains(&b':') && words.count() >= if separator == b' ' { 6 } else { 2 }
 }
 
 struct Delimited {

@@ -51,6 +51,7 @@ pub fn is_amount(cell: &[u8]) -> bool {
         CellUnit::Named(unit) => {
             cell.contains(&b' ')
                 || unit == "B"
+                || (unit == "m" && cell.len() > 2)
                 || !unit.bytes().all(|byte| byte.is_ascii_alphabetic())
         }
         CellUnit::Millis => true,

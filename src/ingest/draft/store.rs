@@ -192,7 +192,7 @@ impl Store {
             });
             self.drafts.len() - 1
         });
-        let reader = self.time_reader(sheet);
+        let reader = self.time_reader(sheet, clock);
         let draft = &mut self.drafts[place];
         draft.starts_since_boot |= sheet.starts_since_boot;
         if draft.files.last().is_none_or(|&(last, _)| last != file) {
@@ -202,12 +202,22 @@ impl Store {
         Route { draft: place, clock, columns: Vec::new() }
     }
 
-    fn time_reader(&self, sheet: &Sheet) -> TimeReader {
+    fn time_reader(&self, sheet: &Sheet, clock: Option<ClockFields>) -> TimeReader {
         let path = &self.files[self.files.len() - 1].name;
         let own = std::iter::once(path.as_str())
             .chain(path.rsplit(['/', '\\']))
             .find_map(|name| names::assigned(&self.options.file_timezone, name));
-        let zone = own.and_then(zone_named).or(sheet.zone.clone()).unwrap_or(self.zone.clone());
+        // As in `Time (UTC+09:00)`.
+        let in_heading = || {
+            zone_named(
+                sheet.fields[clock?.time].name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1,
+            )
+        };
+        let zone = own
+            .and_then(zone_named)
+            .or(sheet.zone.clone())
+            .or_else(in_heading)
+            .unwrap_or(self.zone.clone());
         TimeReader::new(
             zone,
             self.options.date_order.or(sheet.date_order),

@@ -103,7 +103,7 @@ fn is_edge(text: &[u8], at: usize) -> bool {
 fn is_zone(word: &[u8]) -> bool {
     match word {
         [b'+' | b'-', b'0'..=b'9', _, ..] => !word.contains(&b','),
-        b"UTC" | b"MSK" | b"AM" | b"PM" => true,
+        b"UTC" | b"MSK" | b"WIB" | b"WITA" | b"AM" | b"PM" => true,
         b"GET" | b"PUT" | b"POST" | b"START" | b"ALERT" | b"CRIT" => false,
         [_, _, .., b'T'] => word.len() <= 5 && word.iter().all(u8::is_ascii_uppercase),
         _ => false,

@@ -115,7 +115,7 @@ impl Column {
                 }
             }
             Self::Client(field) => sheet.set(field, address(cell)),
-            Self::Sum(field) if cell.iter().any(|byte| matches!(byte, b',' | b':')) => {
+            Self::Sum(field) if is_list(cell) => {
                 let tries = cell.split(|byte| matches!(byte, b',' | b':'));
                 let sum = tries.filter_map(|part| number(part.trim_ascii())).reduce(|a, b| a + b);
                 sum.into_iter().for_each(|sum| sheet.set_number(field, sum));
@@ -141,6 +141,16 @@ impl Column {
     }
 }
 
+/// `0.1, 0.2` or `0.1 : 0.2`, and not `1,188 ms`, `0,079` or `0:00:01.5`.
+#[inline]
+fn is_list(cell: &[u8]) -> bool {
+    cell.iter().any(|byte| matches!(byte, b',' | b':'))
+        && (cell.contains_str(", ")
+            || cell.contains_str(" : ")
+            || cell.split_str(".").count() > 2
+            || cell.contains(&b'-'))
+}
+
 #[inline]
 fn after_last(separator: u8, cell: &[u8]) -> &[u8] {
     &cell[memrchr(separator, cell).map_or(0, |at| at + 1)..]
@@ -155,8 +165,9 @@ pub fn outer_parts(cell: &[u8]) -> [&[u8]; 2] {
 
 /// The seconds in `1,"nanos":200}`, the rest of a duration in JSON.
 pub fn seconds_and_nanos(cell: &[u8]) -> Option<f64> {
-    let (seconds, nanos) = cell.strip_suffix(b"}")?.split_once_str(r#","nanos":"#)?;
-    Some(number(seconds)? + number(nanos)? / 1e9)
+    let (seconds, nanos) = cell.strip_suffix(b"}")?.split_once_str(",")?;
+    let nanos = nanos.trim_ascii().strip_prefix(br#""nanos":"#)?;
+    Some(number(seconds.trim_ascii())? + number(nanos.trim_ascii())? / 1e9)
 }
 
 /// Method, URL and protocol. What a scanner sends in their place gives nothing.

@@ -8,7 +8,8 @@ use super::lines::{LineFormat, Verdict};
 use super::timers::has_unit;
 use super::tokens::{Token, Wrap, tokens};
 use super::vocabulary::{folded, is_level, word_list};
-use crate::ingest::cells::number;
+use crate::ingest::DecimalMark;
+use crate::ingest::cells::{CellUnit, number, quantity};
 use crate::ingest::sink::{Hint, Sink};
 
 const FIELDS: [(&str, Kind); 6] = [
@@ -70,16 +71,38 @@ fn unstuck(word: &[u8]) -> Option<(&[u8], &[u8])> {
     has_unit(value).then_some((label, value))
 }
 
+/// The length of a duration that starts with minutes or more, such as `2m 5s` or `1 hour, 3 minutes`.
+#[inline]
+fn duration_in_parts(text: &[u8]) -> Option<usize> {
+    const LONGEST: usize = 44;
+    text.first().filter(|byte| byte.is_ascii_digit())?;
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let ([b'm', b' ' | b'i', ..] | [b'h', ..] | [b'd', b' ' | b'a', ..]) =
+        text[digits..].trim_ascii_start()
+    else {
+        return None;
+    };
+    let is_end = |&end: &usize| {
+        text[end - 1].is_ascii_alphanumeric()
+            && !text.get(end).is_some_and(u8::is_ascii_alphanumeric)
+    };
+    let is_duration = |&end: &usize| {
+        quantity(&text[..end], DecimalMark::Point)
+            .is_some_and(|found| found.unit == CellUnit::Millis)
+    };
+    (digits + 1..=text.len().min(LONGEST)).rev().filter(is_end).find(is_duration)
+}
+
 /// How sure it is that `value` is the time taken, going by the two words before it.
 #[inline]
-fn certainty(value: &[u8], [earlier, label]: [&[u8]; 2]) -> u8 {
+fn certainty(value: &[u8], is_in_parts: bool, [earlier, label]: [&[u8]; 2]) -> u8 {
     const TOTAL: u64 = folded(b"total");
     if !matches!(value, [b'0'..=b'9', ..] | [b'P', b'T', ..]) {
         return 0;
     }
     let (is_after_in, earlier, label) = (label == b"in", folded(earlier), folded(label));
     let is_labelled = LABELS.contains(&label);
-    match has_unit(value) {
+    match is_in_parts || has_unit(value) {
         _ if SETTINGS.contains(&label) || SETTINGS.contains(&earlier) => 0,
         true if label == TOTAL || (earlier == TOTAL && is_labelled) => 5,
         true if PARTS.contains(&label) || (PARTS.contains(&earlier) && is_labelled) => 2,
@@ -99,10 +122,23 @@ impl LineFormat for FreeText {
         record.clear();
         let (mut before, mut best, mut words) = ([&b""[..]; 2], 0, 0);
         let mut is_tied = false;
-        for Token { key, value, wrap } in tokens(text) {
+        let mut taken = 0;
+        for Token { key, mut value, wrap } in tokens(text) {
+            if value.start < taken {
+                continue;
+            }
+            let in_parts = duration_in_parts(&text[value.start..]);
+            if let Some(length) = in_parts {
+                value.end = value.start + length;
+                taken = value.end;
+            }
             let (key, value) = (&text[key], without_marks(&text[value]));
             let (key, value) = unstuck(value).unwrap_or((key, value));
-            let sureness = certainty(value, if key.is_empty() { before } else { [b"", key] });
+            let sureness = certainty(
+                value,
+                in_parts.is_some(),
+                if key.is_empty() { before } else { [b"", key] },
+            );
             is_tied = sureness == best || (is_tied && sureness < best);
             if sureness > best {
                 best = sureness;

@@ -29,7 +29,14 @@ pub fn has_unit(cell: &[u8]) -> bool {
     };
     let is_any =
         || quantity(cell, DecimalMark::Point).is_some_and(|it| it.unit == CellUnit::Millis);
-    matches!(cell, [b'0'..=b'9', .., b's'] | [b'P', b'T', ..]) && (is_usual() || is_any())
+    let may_be = matches!(
+        cell,
+        [b'0'..=b'9', .., b's']
+            | [b'P', b'T', ..]
+            | [b'0'..=b'9', .., b's', b'e', b'c']
+            | [b'0'..=b'9', .., b'm', b'i', b'n']
+    );
+    may_be && (is_usual() || is_any())
 }
 
 fn is_whole(cell: &[u8]) -> bool {
@@ -104,6 +111,7 @@ pub fn total(columns: &[Values], open: &[usize], candidates: &[usize]) -> Option
     // nginx writes three decimals for a timer, and two for a compression ratio.
     let (ratios, decimals): (Vec<_>, Vec<_>) = having(is_decimal)
         .into_iter()
+        .filter(|&at| !is_label(&columns[at]))
         .partition(|&at| columns[at].mostly(|cell| cell.len() > 3 && cell[cell.len() - 3] == b'.'));
     if let Some(at) = longest(columns, &decimals).or_else(|| longest(columns, &ratios)) {
         // Varnish writes the whole in microseconds, and the time to the first byte in seconds.
@@ -228,7 +236,7 @@ fn is_size_with_headers(values: &Values, sizes: &Values) -> bool {
     close > 0 && is_telling && 10 * close >= 9 * both.len()
 }
 
-/// A port, a process or a serial number.
+/// A port, a process, a version or a serial number.
 fn is_label(values: &Values) -> bool {
     const ENOUGH: usize = 10;
     let written: Vec<_> = amounts(values).into_iter().flatten().collect();

@@ -6,7 +6,7 @@ use crate::ingest::names::{self, Name};
 use crate::ingest::sink::Hint;
 use crate::ingest::{DurationUnit, ReadOptions, Receipt};
 use crate::stats::order::median;
-use crate::table::{Chunked, Values};
+use crate::table::{Chunked, Timestamp, Values};
 
 const VALUES_SEEN: usize = 2000;
 
@@ -60,6 +60,12 @@ fn guess(column: &Kept) -> DurationUnit {
         (_, ..1e6) => DurationUnit::Us,
         _ => DurationUnit::Ns,
     }
+}
+
+/// Whether a format's usual unit would make the typical request last over a day. A setting can change it.
+fn is_absurd(column: &Kept, unit: DurationUnit) -> bool {
+    column.hint == Hint::Total(Some(DurationUnit::S))
+        && unit.to_millis(typical(column)) > Timestamp::DAY as f64
 }
 
 /// The unit in which a timer agrees with the time between each row's start and its end.
@@ -137,6 +143,14 @@ pub fn apply_unit_column(typed: &mut Typed, receipt: &mut Receipt) {
 
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
+    // In Python's log records, `msecs` is a part of the time.
+    let is_pythons = |name: &str| Name::new(name).is("asctime levelname relativecreated");
+    if receipt.columns.iter().any(|column| is_pythons(&column.name))
+        && let Some(at) = typed.columns.iter().position(|column| column.name == "msecs")
+        && scores[at] < 9
+    {
+        scores[at] = 0;
+    }
     demote_sparse(&mut scores, &typed.columns);
     if scores.iter().all(|&score| score < 2)
         && let Some(lengths) = typed.lengths.take()
@@ -149,6 +163,7 @@ pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -
     let stated = |column: &Kept| {
         column
             .time_unit
+            .filter(|&unit| !is_absurd(column, unit))
             .or_else(|| shown_by_ends(column, typed.lengths.as_ref()?))
             .or_else(|| by_convention(column))
     };

@@ -36,6 +36,7 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
     for draft in drafts {
         let files: Vec<usize> = draft.files.iter().map(|&(file, _)| file).collect();
         let (mut dataset, names_are_whole) = dataset(draft, &context);
+        dataset.receipt.notes.extend(likely_copy(&files, &store.files));
         for file in files {
             let (record, receipt) = (&store.files[file], &mut dataset.receipt);
             receipt.files.push(record.name.clone());
@@ -60,6 +61,15 @@ pub fn datasets(mut store: Store) -> Result<Vec<Dataset>, ReadError> {
         datasets.first_mut().ok_or_else(|| ReadError::Option("no file gave any records".into()))?;
     first.receipt.notes.extend(store.left_out.iter().map(|error| format!("Left out {error}.")));
     Ok(datasets)
+}
+
+/// Unpacking a rotated log often leaves the packed one beside it.
+fn likely_copy(joined: &[usize], files: &[FileRecord]) -> Option<String> {
+    let mut seen = foldhash::HashMap::default();
+    joined.iter().map(|&file| &files[file]).find_map(|FileRecord { name, records, .. }| {
+        let first = seen.insert((name.trim_end_matches(".gz").trim_end_matches(".zst"), records), name)?;
+        (first != name).then(|| format!("{name} has as many records as {first}. If it is a copy, leave it out: both are counted."))
+    })
 }
 
 fn check_named_columns(options: &ReadOptions, drafts: &[Draft]) -> Result<(), ReadError> {

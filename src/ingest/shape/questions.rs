@@ -6,6 +6,7 @@ use crate::ingest::draft::Draft;
 use crate::ingest::{
     Answer, DateOrder, DecimalMark, DurationUnit, Question, ReadOptions, Receipt, cells,
 };
+use crate::table::DoubtfulZone;
 
 /// `option` is where an answer goes.
 fn question<T: PartialEq>(
@@ -40,6 +41,14 @@ fn about_mark((cell, mark): (String, DecimalMark), options: &ReadOptions) -> Que
     question(text, flag, (choices, mark), options, |options| &mut options.decimal_mark)
 }
 
+fn about_zone(zone: &DoubtfulZone, options: &ReadOptions) -> Question {
+    let text = format!("Which zone is {}? Read as {}.", zone.name, zone.places[0]);
+    let choices = zone.places.iter().map(|&place| (place.to_string(), place));
+    question(text, "--timezone ZONE", (choices, zone.places[0].into()), options, |options| {
+        &mut options.timezone
+    })
+}
+
 pub fn about_cells(draft: &mut Draft, Context { options, .. }: &Context, receipt: &mut Receipt) {
     receipt
         .questions
@@ -49,6 +58,10 @@ pub fn about_cells(draft: &mut Draft, Context { options, .. }: &Context, receipt
     if draft.clock.lacks_date {
         receipt.notes.push("The times lack their year or their date, so 2000 stands in; --start-date sets the first day.".into());
     }
+    let is_told = options.timezone.is_some() || !options.file_timezone.is_empty();
+    receipt.questions.extend(
+        draft.clock.doubtful_zone.filter(|_| !is_told).map(|zone| about_zone(zone, options)),
+    );
     if draft.clock.assumed_utc() && options.timezone.is_none() {
         receipt.notes.push(Receipt::NO_ZONE.into());
     }
@@ -61,16 +74,14 @@ pub fn about_unit(
     options: &ReadOptions,
 ) -> Question {
     let units = [DurationUnit::S, DurationUnit::Ms, DurationUnit::Us, DurationUnit::Ns];
+    let units =
+        units.into_iter().chain(column.to_lowercase().contains("min").then_some(DurationUnit::Min));
     // No request takes less than a tenth of a microsecond, and none days.
     let is_possible =
         |unit: &DurationUnit| median == 0.0 || (1e-4..1e8).contains(&unit.to_millis(median));
-    let choices =
-        units.into_iter().filter(|unit| *unit == guess || is_possible(unit)).map(|unit| {
-            (
-                unit,
-                format!("{} (median {})", unit.in_words(), words::duration(unit.to_millis(median))),
-            )
-        });
+    let choices = units.filter(|unit| *unit == guess || is_possible(unit)).map(|unit| {
+        (unit, format!("{} (median {})", unit.in_words(), words::duration(unit.to_millis(median))))
+    });
     let text = format!("What is the unit of {column}? Read as {}.", guess.in_words());
     question(text, "--duration-unit s|ms|us|ns", (choices, guess), options, |options| {
         &mut options.duration_unit

@@ -23,6 +23,9 @@ fn receipt(receipt: &Receipt) -> String {
     );
     if receipt.kind == TableKind::Metrics {
         lines.extend(aligned(receipt.series.iter().map(series)));
+        let ignored: Vec<_> =
+            receipt.columns.iter().filter(|column| column.role == Role::Ignored).collect();
+        lines.extend(aligned(ignored.into_iter().map(column)));
     } else {
         lines.push(duration(receipt));
         lines.extend(aligned(receipt.columns.iter().map(column)));
