@@ -7,6 +7,7 @@ mod correlation;
 mod forecast;
 mod groups;
 mod incidents;
+mod limits;
 mod robustness;
 mod shifts;
 

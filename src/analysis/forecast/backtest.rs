@@ -42,17 +42,17 @@ impl<'a> Trials<'a> {
         Self { values, trials: trials.into_iter().flatten().collect(), horizon }
     }
 
-    /// Actual less forecast at the given steps of every trial, where there was an actual value.
-    fn errors(&self, model: ForecastModel, steps: std::ops::Range<usize>) -> Vec<f64> {
+    /// Actual less forecast at the given steps of every trial, for the actual values before `end`.
+    fn errors(&self, model: ForecastModel, steps: std::ops::Range<usize>, end: usize) -> Vec<f64> {
         order::present(self.trials.iter().flat_map(|trial| {
-            steps.clone().map(move |step| {
+            (steps.start..steps.end.min(end.saturating_sub(trial.origin))).map(move |step| {
                 self.values[trial.origin + step] - trial.forecasts[model as usize][step]
             })
         }))
     }
 
     pub fn mean_error(&self, model: ForecastModel) -> Option<f64> {
-        mean_size(&self.errors(model, 0..self.horizon))
+        mean_size(&self.errors(model, 0..self.horizon, self.values.len()))
     }
 
     /// The blend, unless one model is clearly better. A series that is `growing` keeps its growth,
@@ -81,11 +81,12 @@ impl<'a> Trials<'a> {
 
     /// What to add to a forecast at each step for the ends of its 95% band. The errors' size is
     /// measured in doubling spans of steps, and their shape from all steps together.
-    pub fn band(&self, model: ForecastModel, steps: usize) -> Vec<(f64, f64)> {
+    /// It knows only the samples before `origin`, where the forecast starts.
+    pub fn band(&self, model: ForecastModel, origin: usize, steps: usize) -> Vec<(f64, f64)> {
         let (mut sizes, mut shapes) = (Vec::new(), Vec::new());
         while sizes.len() < self.horizon {
             let span = sizes.len()..self.horizon.min((2 * sizes.len()).max(4));
-            let errors = self.errors(model, span.clone());
+            let errors = self.errors(model, span.clone(), origin);
             let size = mean_size(&errors).unwrap_or(0.0).max(sizes.last().copied().unwrap_or(0.0));
             shapes.extend(errors.iter().map(|error| if size > 0.0 { error / size } else { 0.0 }));
             sizes.resize(span.end, size);

@@ -1,15 +1,20 @@
 //! When a series reaches a threshold, and which series are heading for a natural one.
 
-use super::growth::Growth;
+use super::growth::{Growth, SHORTEST_SEEN, current};
+use super::models::level_of;
 use crate::finding::{Finding, Kind, Subject, words};
-use crate::stats::ranking::descending;
+use crate::stats::{ranking::descending, spikes};
 use crate::table::{Grid, Series, Timestamp, Unit};
 use serde::Serialize;
 
-/// Growth is followed for at most this many times as long as it was seen.
+/// Growth is followed for at most this many times as far as it has come.
 const FURTHEST: f64 = 5.0;
-/// Over a shorter time, caches fill and jobs start without it meaning anything.
-const SHORTEST_SEEN: i64 = Timestamp::HOUR;
+/// The most that a growth's p-value may be, times the series that were tried.
+const BY_CHANCE: f64 = 0.001;
+/// Within this share of its scale from a limit, a series is at it.
+const AT_LIMIT: f64 = 0.01;
+/// A series has come to its limit only from this share of its scale away, or more.
+const AWAY: f64 = 0.03;
 const MOST_FINDINGS: usize = 3;
 
 /// When a threshold is reached, in samples after the last.
@@ -44,9 +49,9 @@ impl Arrival {
         threshold: f64,
         furthest: f64,
     ) -> Option<Self> {
-        let [earliest, likely, latest] = growth.samples_until(threshold)?;
-        (likely < furthest * growth.samples as f64)
-            .then(|| Self::new(grid, threshold, earliest, [Some(likely), Some(latest)]))
+        let (earliest, later) = growth.samples_until(threshold)?;
+        ((threshold - growth.level).abs() < furthest * growth.covered)
+            .then(|| Self::new(grid, threshold, earliest, later))
     }
 
     /// The growth line's crossing, which a finding also tells, unless the forecast gets there
@@ -116,56 +121,106 @@ fn fills_up(series: &Series) -> bool {
 }
 
 /// The limit that the series is moving towards, if its name or unit gives it one.
-pub(super) fn natural_limit(series: &Series, growth: &Growth) -> Option<f64> {
+pub(super) fn natural_limit(series: &Series, growth: &Growth, now: f64) -> Option<f64> {
     if growth.slope < 0.0 {
-        return is_headroom(series).then_some(0.0);
+        return (is_headroom(series) && now > 0.0).then_some(0.0);
     }
-    [90.0, 100.0].into_iter().find(|&limit| growth.level < limit && fills_up(series))
+    [90.0, 100.0].into_iter().find(|&limit| growth.level.max(now) < limit && fills_up(series))
 }
 
-/// The percentages that are filling up and the free amounts that are running out, soonest first.
+/// The percentages that are full or filling up and the free amounts that have run out or are
+/// running out, soonest first.
 pub fn findings(grid: &Grid) -> Vec<Finding> {
-    let heading = |(position, series): (usize, &Series)| {
-        if !fills_up(series) && !is_headroom(series) {
-            return None;
-        }
-        let growth = Growth::of(&series.values, grid.samples_a_day())?;
-        let long_enough =
-            grid.start.is_none() || growth.samples as i64 * grid.step >= SHORTEST_SEEN;
-        let arrival = Arrival::by_growth(grid, &growth, natural_limit(series, &growth)?, FURTHEST)?;
-        long_enough.then(|| finding(grid, position, &growth, &arrival))
-    };
-    let mut findings: Vec<Finding> = grid.series.iter().enumerate().filter_map(heading).collect();
+    let has_limit = |&at: &usize| fills_up(&grid.series[at]) || is_headroom(&grid.series[at]);
+    let tried: Vec<usize> = (0..grid.series.len()).filter(has_limit).collect();
+    let finding = |&at: &usize| heading(grid, at, tried.len()).or_else(|| arrived(grid, at));
+    let mut findings: Vec<Finding> = tried.iter().filter_map(finding).collect();
     descending(&mut findings, |one| one.importance);
     findings.truncate(MOST_FINDINGS);
     findings
 }
 
-fn finding(grid: &Grid, position: usize, growth: &Growth, arrival: &Arrival) -> Finding {
-    let name = &grid.series[position].name;
+fn is_long_enough(grid: &Grid, samples: usize) -> bool {
+    grid.start.is_none() || samples as i64 * grid.step >= SHORTEST_SEEN
+}
+
+fn heading(grid: &Grid, position: usize, tried: usize) -> Option<Finding> {
+    let series = &grid.series[position];
+    let growth = Growth::of(grid, &series.values, grid.samples_a_day())?;
+    let (now, p_value) = (current(&series.values)?, growth.p_value * tried as f64);
+    let arrival =
+        Arrival::by_growth(grid, &growth, natural_limit(series, &growth, now)?, FURTHEST)?;
     let moving = if growth.slope > 0.0 { "rising" } else { "falling" };
-    let (likely, latest) = (arrival.likely.unwrap_or(0.0), arrival.latest.unwrap_or(0.0));
-    Finding {
+    let how = if growth.fading > 0.0 { "ever more slowly" } else { "steadily" };
+    let likely = arrival.likely?;
+    let shown = arrival.latest.unwrap_or(f64::MAX).min(1.5 * likely);
+    (p_value <= BY_CHANCE && is_long_enough(grid, growth.samples)).then(|| Finding {
         kind: Kind::Forecast,
         text: format!(
-            "{name} is at {} and {moving} steadily: at this rate it {}.",
-            grid.say_value(position, growth.level),
+            "{} is at {} and {moving} {how}: at this rate it {}.",
+            series.name,
+            grid.say_value(position, now),
             arrival.phrase(grid, position),
         ),
         why: format!(
-            "Over the last {} it moved by {}, more evenly than a drifting series does ({}). \
+            "Over the last {} it has been {moving} more evenly than a drifting series does ({}, \
+             allowing for {}). At its latest pace it moves by {} in that time. \
              The range allows for how much the rate has varied.",
             grid.say_length(growth.samples as f64),
+            words::p_value(p_value),
+            words::counted(tried as f64, "series"),
             grid.say_value(position, (growth.slope * growth.samples as f64).abs()),
-            words::p_value(growth.p_value),
         ),
         importance: 1.0 / (1.0 + likely / grid.samples() as f64),
         start: grid.time_at(grid.samples() - growth.samples),
         end: None,
         subject: Subject::Forecast {
-            series: name.clone(),
+            series: series.name.clone(),
             threshold: Some(arrival.threshold),
-            steps: (latest.min(1.5 * likely).ceil() as usize + 1).min(super::MOST_STEPS),
+            steps: (shown + 1.0).ceil().min(super::MOST_STEPS as f64) as usize,
         },
-    }
+    })
+}
+
+/// A series that ends at its limit, where it is not used to being, and has grown to it or stayed long.
+fn arrived(grid: &Grid, position: usize) -> Option<Finding> {
+    let series = &grid.series[position];
+    let (values, (least, most)) = (&series.values[..], spikes::extent(&series.values));
+    let (limit, scale) = if fills_up(series) { (100.0, 100.0) } else { (0.0, -most) };
+    let room = |value: f64| (limit - value) / scale;
+    let end = values.iter().rposition(|value| value.is_finite())? + 1;
+    let near = values.iter().rposition(|&value| room(value) > AT_LIMIT)? + 1;
+    let reaches = |level: f64| values[near..].iter().position(|&value| room(value) <= room(level));
+    // Some stop just short, as a disk does whose last blocks are reserved.
+    let at = near + reaches(limit).or_else(|| reaches(level_of(&values[near..])))?;
+    let (before, stay) = (&values[..near], end - at);
+    let is_new =
+        before.iter().filter(|&&value| room(value) <= AT_LIMIT).count() <= (end - near) / 2;
+    let is_a_limit = room(least).min(room(most)) >= -AT_LIMIT && room(level_of(before)) >= AWAY;
+    let grew = || {
+        Growth::of(grid, before, grid.samples_a_day())
+            .is_some_and(|one| one.slope * scale > 0.0 && is_long_enough(grid, one.samples))
+    };
+    let stayed = stay >= super::FEWEST_SAMPLES && is_long_enough(grid, stay);
+    let (name, level) = (&series.name, grid.say_value(position, values[at]));
+    let how_long = grid.say_length(stay as f64);
+    (is_new && is_a_limit && values.len() - end <= stay && (stayed || grew())).then(|| Finding {
+        kind: Kind::Forecast,
+        text: format!(
+            "{name} reached {level} {how_long} before its data ends, and is still there."
+        ),
+        why: format!(
+            "It is at its limit of {}. Before that, its median was {}.",
+            grid.say_value(position, limit),
+            grid.say_value(position, level_of(before)),
+        ),
+        importance: 1.0,
+        start: grid.time_at(at),
+        end: None,
+        subject: Subject::Forecast {
+            series: name.clone(),
+            threshold: Some(limit),
+            steps: values.len().div_ceil(10).min(super::MOST_STEPS),
+        },
+    })
 }

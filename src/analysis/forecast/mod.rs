@@ -4,13 +4,15 @@ mod backtest;
 mod growth;
 mod limits;
 mod models;
+mod pace;
+mod turn;
 
 pub use limits::{Arrival, findings};
 pub use models::ForecastModel;
 
 use super::acf::{self, Cycle};
 use crate::stats::ranking::ascending;
-use crate::stats::{order, spikes};
+use crate::stats::spikes;
 use crate::table::{Grid, Series, Timestamp};
 use backtest::Trials;
 use growth::Growth;
@@ -19,10 +21,14 @@ use serde::{Deserialize, Serialize};
 pub const MOST_STEPS: usize = 100_000;
 /// A backtest needs a past and a future.
 const FEWEST_SAMPLES: usize = 20;
-/// For a threshold that was asked about, growth is followed this many times as long as it was seen.
+/// For a threshold that was asked about, growth is followed this many times as far as it has come.
 const FURTHEST_ASKED: f64 = 100.0;
 /// A band that covers this share of all that a series has done is no forecast.
 const SAYS_NOTHING: f64 = 0.9;
+/// A move of this many times the usual error of holding the level is beyond any cycle of the series.
+const NEW_LEVEL: f64 = 4.0;
+/// Values that differ by under this share of a series' range are the same.
+const ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -103,30 +109,35 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
         return None;
     }
     let period = cycle(grid, values);
-    let growth = Growth::of(values, period)
-        .filter(|one| silent <= one.samples / 10 && one.samples >= FEWEST_SAMPLES);
-    // What came before a steady growth began says nothing about where it leads.
-    let values = &values[values.len() - growth.as_ref().map_or(values.len(), |one| one.samples)..];
+    let growth = Growth::of(grid, values, period).filter(|one| silent <= one.samples / 10);
+    // What came before a steady growth began, or last jumped, says nothing about where it leads.
+    let telling =
+        |one: Growth| if one.unbroken < FEWEST_SAMPLES { one.samples } else { one.unbroken };
+    let values = models::tail(values, growth.map_or(values.len(), telling).max(FEWEST_SAMPLES));
     let trials = Trials::new(values, period, silent + steps);
-    let model = options.model.unwrap_or_else(|| trials.best(growth.is_some()));
+    let now = growth::current(values)?;
+    let moved =
+        options.model.is_none() && growth.is_none() && has_just_moved(values, now, steps, &trials);
+    let chosen = || if moved { ForecastModel::Level } else { trials.best(growth.is_some()) };
+    let model = options.model.unwrap_or_else(chosen);
     let error = trials.mean_error(model)?;
     let seen = spikes::extent(&series.values);
-    let (mut band, allowed) = (trials.band(model, silent + steps), allowed(series, seen));
-    if let Some(growth) = growth.as_ref().filter(|_| model == ForecastModel::Growth) {
-        for (step, (low, high)) in band.iter_mut().enumerate() {
-            let doubt = (growth.slopes.1 - growth.slope).abs() * (step + 1) as f64;
-            (*low, *high) = (low.min(-doubt), high.max(doubt));
-        }
+    let (mut band, allowed) =
+        (trials.band(model, values.len(), silent + steps), allowed(series, seen));
+    let mut all = models::forecasts(values, period, growth.map(|one| one.slope), silent + steps)?;
+    let ahead = &mut all[model as usize];
+    match growth {
+        Some(growth) if model == ForecastModel::Growth => growth.shape(ahead, &mut band),
+        _ if moved => ahead.fill(now),
+        _ => {}
     }
-    let ahead =
-        &models::forecasts(values, period, growth.as_ref().map(|one| one.slope), silent + steps)?
-            [model as usize];
     let path = ForecastPath::new(grid, grid.samples(), &ahead[silent..], &band[silent..], allowed);
     let (origin, tried) = trials.latest(model)?;
-    let natural = || limits::natural_limit(series, growth.as_ref()?);
+    let tried_band = trials.band(model, origin, tried.len());
+    let natural = || limits::natural_limit(series, growth.as_ref()?, now);
     let threshold = options.threshold.filter(|value| value.is_finite()).or_else(natural);
-    let now = order::median(&mut order::present(values.iter().rev().take(5).copied()))?;
-    let arrival = threshold.and_then(|threshold| {
+    let is_at = |value: f64| (value - now).abs() <= ROUNDING * (seen.1 - seen.0);
+    let arrival = threshold.filter(|&threshold| !is_at(threshold)).and_then(|threshold| {
         let by_growth = growth
             .as_ref()
             .and_then(|one| Arrival::by_growth(grid, one, threshold, FURTHEST_ASKED));
@@ -134,6 +145,9 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     });
     let outlook = match (&arrival, options.threshold) {
         (Some(arrival), _) => format!(" It {}.", arrival.phrase(grid, position)),
+        (None, Some(asked)) if is_at(asked) => {
+            format!(" It is at {} now.", grid.say_value(position, asked))
+        }
         (None, Some(asked)) if asked < now => {
             format!(
                 " It is above {} now, and stays so in that time.",
@@ -151,10 +165,20 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
         path,
         model: Some(model),
         period,
-        backtest: ForecastPath::new(grid, end - values.len() + origin, tried, &band, allowed),
+        backtest: ForecastPath::new(grid, end - values.len() + origin, tried, &tried_band, allowed),
         error: Some(error),
         naive_error: trials.mean_error(ForecastModel::LastCycle),
         arrival,
+    })
+}
+
+/// Whether the series has gone to a new level within the last `steps`, too lately for a backtest
+/// to show that the other models would draw it back.
+fn has_just_moved(values: &[f64], now: f64, steps: usize, trials: &Trials) -> bool {
+    let turn = turn::Turn::latest(values).filter(|turn| turn.samples < steps);
+    turn.zip(trials.mean_error(ForecastModel::Level)).is_some_and(|(turn, error)| {
+        let before = models::tail(&values[..values.len() - turn.samples], models::LATEST);
+        (now - models::level_of(before)).abs() > NEW_LEVEL * error
     })
 }
 
@@ -233,12 +257,13 @@ impl ForecastPath {
             );
         }
         let falls = growth.map_or(self.value[last] - self.value[0], |one| one.slope) < 0.0;
-        let declines = falls && model == ForecastModel::Growth;
+        let basis = match (model, falls, growth.is_some_and(|one| one.fading > 0.0)) {
+            (ForecastModel::Growth, true, true) => "its slowing decline",
+            (ForecastModel::Growth, false, true) => "its slowing growth",
+            (ForecastModel::Growth, true, false) => "its steady decline",
+            _ => model.describe(),
+        };
         let range = if low == high { String::new() } else { format!(" ({low} to {high})") };
-        format!(
-            "In {ahead}, {} should be near {value}{range}, going by {}.",
-            series.name,
-            if declines { "its steady decline" } else { model.describe() },
-        )
+        format!("In {ahead}, {} should be near {value}{range}, going by {basis}.", series.name)
     }
 }

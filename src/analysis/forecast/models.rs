@@ -7,7 +7,11 @@ use std::ops::Range;
 /// The usual cycle is the median of this many: a week, for a daily one.
 const CYCLES: usize = 7;
 /// The latest level is the median of this many samples.
-const LATEST: usize = 12;
+pub const LATEST: usize = 12;
+/// A move of this many usual steps makes the earlier of those samples out of date.
+const JUMP: f64 = 10.0;
+/// Samples that a block's median is taken from.
+pub const SAMPLED: usize = 97;
 /// An AR model is fitted to this many of the latest samples.
 const FITTED: usize = 2016;
 /// The usual cycle is averaged with at most this many phases on each side.
@@ -78,13 +82,23 @@ pub fn forecasts(
     Some([level, ar, last_cycle, seasonal, growth, combined])
 }
 
-fn tail(values: &[f64], length: usize) -> &[f64] {
+/// The median of a block of samples; NaN if it is all gap.
+pub fn level_of(block: &[f64]) -> f64 {
+    spikes::rough_median(block, SAMPLED).unwrap_or(f64::NAN)
+}
+
+pub fn tail(values: &[f64], length: usize) -> &[f64] {
     &values[values.len().saturating_sub(length)..]
 }
 
-fn latest(past: &[f64]) -> Option<f64> {
+/// The median of the latest samples or, where the last three have left the others far behind, of those.
+pub fn latest(past: &[f64]) -> Option<f64> {
     let present = past.iter().rev().copied().filter(|value| !value.is_nan());
-    order::median(&mut present.take(LATEST).collect::<Vec<_>>())
+    let mut last: Vec<f64> = present.take(LATEST).collect();
+    let mut steps: Vec<f64> = last.windows(2).map(|two| (two[0] - two[1]).abs()).collect();
+    let (step, three) = (order::median(&mut steps).unwrap_or(0.0), last.len().min(3));
+    let (newest, level) = (order::median(&mut last[..three])?, order::median(&mut last)?);
+    Some(if (newest - level).abs() > JUMP * step { newest } else { level })
 }
 
 fn autoregressive(past: &[f64], steps: usize) -> Vec<f64> {
@@ -162,7 +176,7 @@ fn profile(
 /// From the first cycle, or quarter, to the last of the part that the models are fitted to.
 fn overall_slope(past: &[f64], cycle: Option<usize>) -> Option<f64> {
     let past = fitted_part(past, cycle);
-    let width = cycle.unwrap_or(past.len() / 4).max(1);
+    let width = cycle.filter(|cycle| 2 * cycle <= past.len()).unwrap_or(past.len() / 4).max(1);
     let [first, last] =
         [past.get(..width)?, tail(past, width)].map(|part| spikes::rough_median(part, FITTED));
     (past.len() >= 2 * width).then_some((last? - first?) / (past.len() - width) as f64)
@@ -172,14 +186,21 @@ fn fitted_part(past: &[f64], cycle: Option<usize>) -> &[f64] {
     tail(past, FITTED.max(CYCLES * cycle.unwrap_or(0)))
 }
 
+/// The growth goes on from the latest level, and is not drawn back to the line of its past.
 fn growing(past: &[f64], slope: f64, cycle: Option<usize>, steps: usize) -> Vec<f64> {
     let past = fitted_part(past, cycle);
     let ahead = match cycle.filter(|&cycle| past.len() >= 2 * cycle) {
-        Some(cycle) => seasonal(past, cycle, slope, steps).0,
+        Some(cycle) => {
+            // The cycle's shape is that under the pace of its own time, which may not be today's.
+            let levels: Vec<f64> = past.rchunks_exact(cycle).take(CYCLES).map(level_of).collect();
+            let paces = levels.windows(2).map(|two| (two[0] - two[1]) / cycle as f64);
+            seasonal(past, cycle, order::median(&mut order::present(paces)).unwrap_or(slope), steps)
+                .1
+        }
         None => {
             let back = tail(past, FITTED).iter().zip((1..=past.len().min(FITTED)).rev());
             let level: Vec<f64> = back.map(|(value, back)| value + slope * back as f64).collect();
-            autoregressive(&level, steps)
+            vec![latest(&level).or_else(|| latest(past)).unwrap_or(0.0); steps]
         }
     };
     ahead.into_iter().enumerate().map(|(step, value)| value + slope * step as f64).collect()
