@@ -10,4 +10,5 @@ mod timeline;
 
 pub mod modes;
 pub mod subsets;
+mod weekend;
 pub mod workload;

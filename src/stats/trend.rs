@@ -14,7 +14,7 @@ const CUT_OFF_RATIO: f32 = 1.19;
 /// How steeply the modelled spectrum falls after its cut-off.
 const STEEPNESS: i32 = 12;
 /// White noise rarely gains this much log-likelihood from any cut-off.
-const TREND_EVIDENCE: f32 = 4.5;
+pub const TREND_EVIDENCE: f32 = 4.5;
 /// A line stands this far above ln(waves), in units of the noise: once in 200 white series.
 const LINE_MARGIN: f32 = 5.0;
 /// How far a wave's own power, as against the model's, decides its weight.
@@ -54,6 +54,8 @@ pub struct Trend {
     pub values: Vec<f32>,
     /// Whether it is more than white noise would leave.
     pub found: bool,
+    /// Its gain in log-likelihood over white noise, counted up to what it takes to be found.
+    pub evidence: f32,
     /// The share of the trend's variance that is not noise left over.
     pub reliability: f32,
     pub spectrum: Spectrum,
@@ -88,7 +90,8 @@ impl Trend {
         let mut smooth = basis.values(waves);
         smooth.truncate(values.len());
         let spectrum = Spectrum::new(powers, &bands, filled);
-        Self { values: smooth, found, reliability, spectrum, spectrum_with_noise }
+        let evidence = if found { TREND_EVIDENCE } else { evidence.max(0.0) };
+        Self { values: smooth, found, evidence, reliability, spectrum, spectrum_with_noise }
     }
 }
 

@@ -61,3 +61,14 @@ fn a_slight_shift_and_a_fall_of_both_are_no_breaks() {
         assert_eq!(pair(a, b).breaks, []);
     }
 }
+
+#[test]
+fn a_dead_server_is_said_to_be_at_zero() {
+    let mut maker = Maker::new(36);
+    let load = load(&mut maker, 8 * DAY);
+    for outage in [1010..1260, 1950..2200] {
+        let dead = by_sample(load.len(), |t| if outage.contains(&t) { 0.0 } else { 2.0 + load[t] });
+        let breaks = pair(maker.noisy(&load, 0.02), dead).breaks;
+        assert_eq!((breaks[0].kind, breaks[0].after.level), (BreakKind::Lost, 0.0), "{breaks:?}");
+    }
+}

@@ -158,3 +158,26 @@ fn the_index_varies_half_as_much_as_the_papers_under_heavy_noise() {
     let variation = sizes.variance().unwrap().sqrt() / sizes.mean().unwrap();
     assert!(variation < 0.193 / 2.0, "{variation}");
 }
+
+#[test]
+fn a_shared_working_week_is_routine() {
+    let mut maker = Maker::new(35);
+    for days in [7, 10, 14, 28] {
+        let week = working_weeks(days);
+        let [own, other] = [(); 2].map(|()| maker.drifting(week.len(), 0.9, 4.0));
+        let mut with =
+            |drift: &[f64]| maker.noisy(&by_sample(week.len(), |t| week[t] + drift[t]), 3.0);
+        let [a, b, c] = [&own, &other, &own].map(|drift| with(drift));
+        assert_eq!(pair(a.clone(), b).relation.verdict, Verdict::DailyCycle, "{days}");
+        assert!(pair(a, c).relation.related, "{days}");
+    }
+}
+
+#[test]
+fn white_noise_does_not_look_like_a_step() {
+    let alike = count(200, |maker| {
+        let step = maker.noisy(&by_sample(360, |t| if t > 200 { 70.0 } else { 50.0 }), 2.0);
+        pair(step, maker.white(360)).relation.index.unwrap().abs() > 0.5
+    });
+    assert!(alike <= 10, "{alike}");
+}

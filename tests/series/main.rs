@@ -53,6 +53,12 @@ fn load(maker: &mut Maker, length: usize) -> Vec<f64> {
     by_sample(length, |t| 0.5 + 0.35 * daily(t) + drift[t])
 }
 
+/// A daily cycle from a Thursday on, at 40% from 03:10 on Saturdays to that time on Mondays.
+fn working_weeks(days: usize) -> Vec<f64> {
+    let is_free = |t: usize| (2 * DAY + 38..4 * DAY + 38).contains(&(t % (7 * DAY)));
+    by_sample(days * DAY, |t| (100.0 + 60.0 * daily(t)) * if is_free(t) { 0.4 } else { 1.0 })
+}
+
 /// In how many of the seeded trials something holds.
 fn count(trials: u64, holds: impl Fn(&mut Maker) -> bool) -> usize {
     (0..trials).filter(|&seed| holds(&mut Maker::new(seed))).count()

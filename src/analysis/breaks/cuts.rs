@@ -178,15 +178,21 @@ impl<'a> Regression<'a> {
         let (_, gain) = self.best_cut(before.start..after.end)?;
         let beyond_chance = firm.holds(pairs)
             && gain > self.bar() * ((1.0 + firm.memory) / (1.0 - firm.memory)).sqrt();
-        let distances = self.distances(&other.blocks, &firm.blocks).into_iter().map(f64::abs);
-        let size = order::median(&mut order::present(distances))?;
+        let distances = self.distances(&other.blocks, &firm.blocks);
+        let size = order::median(&mut order::present(distances.iter().map(|one| one.abs())))?;
         if !beyond_chance || size < OFF_IN_DEVIATIONS.max(OFF_IN_SCATTERS * firm.scatter) {
             return None;
         }
-        if self.only_bends(firm, other) {
+        // A side is filled up to its least length with blocks that are still on the line. They would
+        // falsify its time and its mean, so too brief a departure is left to the search for incidents.
+        let is_off = |&at: &usize| distances[at - other.blocks.start].abs() > size / 4.0;
+        let off = other.blocks.clone().find(is_off)?..other.blocks.clone().rfind(is_off)? + 1;
+        if off.len() < SHORTEST_SIDE || self.only_bends(firm, other) {
             return None;
         }
-        let same_way = self.over(&before).slope() * self.over(&after).slope() > 0.0;
+        let within = self.over(&inner(&off));
+        let both_move = within.spreads().0.min(within.spreads().1) > 0.0;
+        let same_way = both_move && self.over(&before).slope() * self.over(&after).slope() > 0.0;
         let still_related = same_way
             && (other.strength > TIGHT
                 || other.at_best > firm.strength
@@ -199,6 +205,11 @@ impl<'a> Regression<'a> {
             (true, _) => BreakKind::Shifted,
             (false, true) => BreakKind::Lost,
             (false, false) => BreakKind::Gained,
+        };
+        let (before, after) = if early_is_firmer {
+            (before, after.start..off.end)
+        } else {
+            (off.start..before.end, after)
         };
         Some(Cut {
             before,
@@ -230,6 +241,11 @@ impl<'a> Regression<'a> {
         let left = |side: &Side| side.scatter.powi(2) * self.over(&side.blocks).count;
         (1.0 - fit * fit) * whole.spreads().1 < 1.25 * (left(early) + left(late))
     }
+}
+
+/// A side without its outer blocks, which may hold some samples of the next side.
+pub fn inner(side: &Range<usize>) -> Range<usize> {
+    side.start + 1..side.end - 1
 }
 
 struct Side {

@@ -139,8 +139,8 @@ impl Break {
         let partner = partners[0];
         let side = |blocks: &Range<usize>| BreakSide {
             index: sums(partner.1, changed.1, blocks).correlation().unwrap_or(0.0),
-            level: changed.1.level(blocks),
-            partner_level: partner.1.level(blocks),
+            level: changed.1.level(&cuts::inner(blocks)),
+            partner_level: partner.1.level(&cuts::inner(blocks)),
         };
         let (before, after) = (side(&cut.before), side(&cut.after));
         let sample = exact_sample(&grid.series[changed.0].values, cut, changed.1, partner.1);

@@ -5,7 +5,7 @@ use super::shifted::Shifted;
 use super::{Shape, Verdict, arithmetic};
 use crate::stats::association::correlation_p_value;
 use crate::stats::line::multiple_correlation;
-use crate::stats::vector;
+use crate::stats::{trend::TREND_EVIDENCE, vector};
 
 /// The paper's threshold of a strong correlation.
 pub const STRONG: f64 = 0.5;
@@ -20,6 +20,10 @@ const SPENT_ON_CHANGES: f64 = 0.1;
 const HIGHEST_CORRECTED: f64 = 0.99;
 /// The correction applies in full from this correlation: three times what left-over noise gives.
 const FULLY_CORRECTED: f64 = 0.4;
+/// White noise often gains this much log-likelihood from a trend.
+const NOISE_EVIDENCE: f64 = 2.5;
+/// The reliabilities of a trend whose samples would show any agreement, and of one whose may not.
+const CLEAN_TO_NOISY: [f64; 2] = [0.95, 0.88];
 /// Copies agree this well in their samples and in their changes.
 const COPY: f64 = 0.99;
 /// Parts of one whole, such as used and free, mirror each other this well at about one scale.
@@ -214,11 +218,26 @@ fn are_twins(a: &Traits, b: &Traits, of_samples: f64, of_changes: f64) -> bool {
 #[inline(always)]
 pub fn index_of(a: &Traits, b: &Traits, of_samples: f64, of_trends: f64) -> (f64, Shape) {
     let index = corrected(of_trends, a, b);
+    let trust = match (a.has_trend, b.has_trend) {
+        (true, true) => 1.0,
+        (false, false) => 0.0,
+        _ => trust_in_a_faint_trend(a, b, of_samples * index.signum()),
+    };
+    let index = trust * index + (1.0 - trust) * of_samples;
     let by_samples = of_samples.abs() > STRONG && of_samples.abs() > index.abs() + 0.1;
-    match (by_samples, a.has_trend || b.has_trend) {
-        (false, true) => (index, Shape::Straight),
-        _ => (of_samples, Shape::Samples),
-    }
+    if by_samples || trust == 0.0 { (of_samples, Shape::Samples) } else { (index, Shape::Straight) }
+}
+
+/// What the filter leaves of white noise is a slow wave or two, which line up with anything slow. So
+/// a trend that was not found counts, from 0 to 1, as far as the samples' `agreement` makes up for it,
+/// or as far as the other series is too noisy for that to show.
+fn trust_in_a_faint_trend(a: &Traits, b: &Traits, agreement: f64) -> f64 {
+    let share = |value: f64, [none, all]: [f64; 2]| ((value - none) / (all - none)).clamp(0.0, 1.0);
+    let by_agreement = agreement.max(0.0).powi(2) * a.count.min(b.count) as f64 / 2.0;
+    let evidence = a.evidence.min(b.evidence) + by_agreement;
+    let other = if a.has_trend { a } else { b };
+    share(evidence, [NOISE_EVIDENCE, TREND_EVIDENCE.into()])
+        .max(share(other.reliability, CLEAN_TO_NOISY))
 }
 
 /// Spearman's (1904) correction for attenuation by the noise that is left in the trends. It

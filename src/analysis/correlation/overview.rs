@@ -7,6 +7,7 @@ use super::portrait::{Layer, Portrait, Traits, reason_to_leave_out};
 use super::sketch::{Sketch, Sketcher};
 use super::{Verdict, arithmetic};
 use crate::analysis::breaks::{self, Blocks, Departure};
+use crate::analysis::weekend::Calendar;
 use crate::finding::words;
 use crate::table::{Clock, Grid};
 use crate::{parallel, stats::vector};
@@ -79,9 +80,9 @@ pub struct Overview {
 
 impl Overview {
     pub fn new(grid: &Grid, clock: &Clock) -> Self {
-        let (count, day) = (grid.series.len() as f64, grid.day_length());
+        let (count, calendar) = (grid.series.len() as f64, Calendar::of(grid));
         let work = count * (count - 1.0) / 2.0 * (grid.samples() as f64 + PAIR_OVERHEAD);
-        let portrait = |at: usize| Portrait::new(&grid.series[at].values, day);
+        let portrait = |at: usize| Portrait::new(&grid.series[at].values, calendar);
         let (positions, left_out, matrix, kept) = if count == 1.0 {
             let check = |at: usize| reason_to_leave_out(&grid.series[at]).is_none().then_some(());
             let (positions, _, left_out) = usable(grid, check);
@@ -220,14 +221,14 @@ impl Overview {
     ) -> T {
         match (&self.kept, self.row(position)) {
             (Kept::Portraits(all), Some(row)) => work(Some(&all[row])),
-            _ => work(Portrait::new(&grid.series[position].values, grid.day_length()).as_ref()),
+            _ => work(Portrait::new(&grid.series[position].values, Calendar::of(grid)).as_ref()),
         }
     }
 
     /// The links from an outside series to those series that could be related to it.
     pub(super) fn links_from(&self, grid: &Grid, outside: &[f64]) -> Vec<(usize, Link)> {
         const EXAMINED: usize = 24;
-        let portrait = || Portrait::new(outside, grid.day_length());
+        let portrait = || Portrait::new(outside, Calendar::of(grid));
         let Some(full) = portrait() else { return Vec::new() };
         let mut rows: Vec<usize> = (0..self.positions.len()).collect();
         if let (Kept::Sketches(all, sketcher), Some(copy)) = (&self.kept, portrait()) {

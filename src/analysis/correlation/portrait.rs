@@ -2,6 +2,7 @@
 
 use super::routine::Routine;
 use crate::analysis::breaks::Blocks;
+use crate::analysis::weekend::Calendar;
 use crate::finding::words;
 use crate::stats::spikes::{self, Packed};
 use crate::stats::trend::{Spectrum, Trend};
@@ -38,6 +39,8 @@ pub struct Traits {
     /// The share of the variance that rounding to the series' smallest step would add.
     pub rounding: f64,
     pub has_trend: bool,
+    /// See [`Trend::evidence`].
+    pub evidence: f64,
     /// The share of its trend that is not left-over noise.
     pub reliability: f64,
     /// The factor that corrects a correlation for that noise.
@@ -93,19 +96,19 @@ pub struct Portrait {
 
 impl Portrait {
     /// `None` where there is a [`reason_to_leave_out`] the series.
-    pub fn new(values: &[f64], day: Option<usize>) -> Option<Self> {
+    pub fn new(values: &[f64], calendar: Option<Calendar>) -> Option<Self> {
         let packed = Some(Packed::new(values)).filter(is_usable)?;
         let clipped = spikes::clipped(&packed.values);
         let trend = Trend::of(&clipped);
         let routine = if trend.found {
-            Routine::of(packed.spread(trend.values.clone()), day)
+            Routine::of(packed.spread(trend.values.clone()), calendar)
         } else {
             Routine::default()
         };
         let spread = packed.spread(clipped.clone());
         let blocks = Blocks::new(&spread, packed.centre, packed.scale);
         let unusual =
-            if routine.any() { packed.gather(routine.removed(spread, day)) } else { clipped };
+            if routine.any() { packed.gather(routine.removed(spread, calendar)) } else { clipped };
         let (rest, rest_spectrum) = match routine.any().then(|| Trend::of(&unusual)) {
             Some(rest) => (rest.values, rest.spectrum),
             None => (Vec::new(), trend.spectrum.clone()),
@@ -126,6 +129,7 @@ impl Portrait {
             deviation: packed.scale * variance.sqrt(),
             rounding: f64::from(quantum(&packed.values)).powi(2) / 12.0 / variance,
             has_trend: trend.found,
+            evidence: trend.evidence.into(),
             reliability,
             lift: 1.0 + (reliability.sqrt().recip() - 1.0) * (count as f64 / FULLY_KNOWN).min(1.0),
             routine,

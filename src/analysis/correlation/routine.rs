@@ -1,7 +1,7 @@
-//! The daily cycle and steady growth, which unrelated series share as readily as related ones.
+//! The daily cycle, the working week and steady growth, which unrelated series share as readily as related ones.
 
 use super::Verdict;
-
+use crate::analysis::weekend::{Calendar, WEEK, Weekend};
 use crate::stats::vector;
 use std::f32::consts::{PI, TAU};
 
@@ -20,10 +20,62 @@ const HARMONICS: f32 = 10.0;
 /// In under a twelfth of a day, the daily cycle is no more than a steady growth.
 const SHORTEST_SWELL: usize = 12;
 
+/// A weekend is looked for among the means of half hours.
+const BLOCKS_A_DAY: usize = 48;
+
+/// What a profile is taken over.
+#[derive(Clone, Copy)]
+struct Cycle {
+    /// The samples in a day, or in a week.
+    length: usize,
+    /// Days with a profile of their own, where there are too few weeks for a weekly one.
+    weekend: Option<Weekend>,
+}
+
+impl Cycle {
+    fn of(trend: &[f32], calendar: Calendar) -> Self {
+        let (day, blocks) = (calendar.day, calendar.day.min(BLOCKS_A_DAY));
+        let edge = |block: usize| block / blocks * day + block % blocks * day / blocks;
+        let mean = |block: usize| {
+            let block = trend.get(edge(block)..edge(block + 1))?;
+            let sums = vector::pair_sums(block, block);
+            Some((sums.x / sums.count) as f32)
+        };
+        let search =
+            || calendar.counted_in(blocks).weekend(&(0..).map_while(mean).collect::<Vec<_>>());
+        match calendar.can_show_a_weekend(trend.len()).then(search).flatten() {
+            Some(_) if trend.len() >= 2 * WEEK * day => Self { length: WEEK * day, weekend: None },
+            weekend => Self { length: day, weekend: weekend.map(|one| one.counted_in(day)) },
+        }
+    }
+
+    /// The samples in all its profiles.
+    fn size(self) -> usize {
+        self.length * if self.weekend.is_some() { 2 } else { 1 }
+    }
+
+    fn remove(self, values: &mut [f32]) {
+        let Some(weekend) = self.weekend else { return remove_profile(values, self.length) };
+        // A weekend is placed only to within a block, so the samples at its edges count for nothing.
+        let block = self.length.div_ceil(BLOCKS_A_DAY);
+        let is_edge = |t: usize| weekend.holds(t.saturating_sub(block)) != weekend.holds(t + block);
+        let mut kinds = weekend.split(values);
+        for kind in &mut kinds {
+            (0..kind.len()).filter(|&t| is_edge(t)).for_each(|t| kind[t] = f32::NAN);
+            remove_profile(kind, self.length);
+        }
+        for (t, value) in values.iter_mut().enumerate() {
+            *value =
+                if is_edge(t) { 0.0 * *value } else { kinds[usize::from(weekend.holds(t))][t] };
+        }
+    }
+}
+
 /// The shares of a trend's variance that each explains; zero where it does not count.
 #[derive(Clone, Copy, Default)]
 pub struct Routine {
     daily: f64,
+    cycle: Option<Cycle>,
     growth: f64,
     /// Whether the trend is mostly one wave a day long, in a grid too short to show it repeat.
     swell: bool,
@@ -32,21 +84,22 @@ pub struct Routine {
 }
 
 impl Routine {
-    pub fn of(mut trend: Vec<f32>, day: Option<usize>) -> Self {
+    pub fn of(mut trend: Vec<f32>, calendar: Option<Calendar>) -> Self {
         let spread = |values: &[f32]| vector::pair_sums(values, values).spreads().0;
         let total = spread(&trend).max(f64::MIN_POSITIVE);
-        let (day, short_day) = by_coverage(day, trend.len());
+        let (day, short_day) = by_coverage(calendar, trend.len());
+        let cycle = day.and(calendar).map(|calendar| Cycle::of(&trend, calendar));
         let swell = short_day.is_some_and(|day| {
             let mut rest = trend.clone();
             remove_daily_wave(&mut rest, day);
             spread(&rest) < (1.0 - SWELL_SHARE) * total
         });
         let days = |day| trend.iter().filter(|value| !value.is_nan()).count() as f64 / day as f64;
-        let days = day.map_or(0.0, days);
+        let days = cycle.map(Cycle::size).map_or(0.0, days);
         remove_line(&mut trend, None);
         let without_line = spread(&trend);
-        let left = day.map_or(without_line, |day| {
-            remove_profile(&mut trend, day);
+        let left = cycle.map_or(without_line, |cycle| {
+            cycle.remove(&mut trend);
             // The mean of a few days fits one part in `days` of anything.
             if days < FEWEST_DAYS { without_line } else { spread(&trend) * days / (days - 1.0) }
         });
@@ -55,24 +108,24 @@ impl Routine {
         let cyclic = daily > DAILY_SHARE * if growing { 1.0 - growth } else { 1.0 };
         let (daily, growth) =
             (if cyclic { daily } else { 0.0 }, if growing { growth } else { 0.0 });
-        Self { daily, growth, swell, fitted: if cyclic { days.recip() } else { 0.0 } }
+        Self { daily, cycle, growth, swell, fitted: if cyclic { days.recip() } else { 0.0 } }
     }
 
     pub fn any(self) -> bool {
         self.swell || self.daily + self.growth > 0.0
     }
 
-    pub fn removed(self, mut values: Vec<f32>, day: Option<usize>) -> Vec<f32> {
-        let (day, short_day) = by_coverage(day, values.len());
-        let day = day.filter(|_| self.daily > 0.0);
-        day.inspect(|&day| remove_profile(&mut values, day));
+    pub fn removed(self, mut values: Vec<f32>, calendar: Option<Calendar>) -> Vec<f32> {
+        let (_, short_day) = by_coverage(calendar, values.len());
+        let cycle = self.cycle.filter(|_| self.daily > 0.0);
+        cycle.inspect(|cycle| cycle.remove(&mut values));
         if let Some(day) = short_day.filter(|_| self.swell) {
             // A polynomial needs π terms for each cycle that it follows.
             let cycles = HARMONICS * values.len() as f32 / day as f32;
             let degree = ((PI * cycles) as usize + 1).min(values.len() / 4);
             remove_polynomial(&mut values, degree);
         } else if self.growth > 0.0 {
-            remove_line(&mut values, day);
+            remove_line(&mut values, cycle);
         }
         // What is left of an exact line or cycle is rounding, the same in any two of them.
         if values.iter().all(|value| value.is_nan() || value.abs() < 3e-5) {
@@ -98,10 +151,10 @@ impl Routine {
     }
 }
 
-/// With `day`, the values have lost their daily profile, so time must lose its own to match them.
-fn remove_line(values: &mut [f32], day: Option<usize>) {
+/// With `cycle`, the values have lost their profile, so time must lose its own to match them.
+fn remove_line(values: &mut [f32], cycle: Option<Cycle>) {
     let mut times = times(values);
-    day.inspect(|&day| remove_profile(&mut times, day));
+    cycle.inspect(|cycle| cycle.remove(&mut times));
     remove_fit(values, &times);
 }
 
@@ -120,7 +173,8 @@ fn remove_profile(values: &mut [f32], day: usize) {
 }
 
 /// The length of a day, first if there are enough days for a profile and second if not.
-fn by_coverage(day: Option<usize>, samples: usize) -> (Option<usize>, Option<usize>) {
+fn by_coverage(calendar: Option<Calendar>, samples: usize) -> (Option<usize>, Option<usize>) {
+    let day = calendar.map(|calendar| calendar.day);
     let enough = |day: &usize| samples as f64 >= FEWEST_DAYS * *day as f64;
     (day.filter(enough), day.filter(|day| !enough(day) && samples >= day / SHORTEST_SWELL))
 }

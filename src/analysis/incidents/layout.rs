@@ -1,5 +1,6 @@
 //! The blocks and stretches that all the series of a grid are cut into.
 
+use crate::analysis::weekend::Calendar;
 use crate::stats::{distributions::normal_quantile, order, vector};
 use crate::table::Grid;
 use std::ops::Range;
@@ -19,6 +20,8 @@ pub struct Layout {
     samples: usize,
     width: f64,
     pub blocks_a_day: Option<usize>,
+    /// In blocks.
+    pub calendar: Option<Calendar>,
     shortest_stretch: usize,
     /// The distance, in standard deviations, that normal noise reaches nowhere in the grid.
     pub rare: f32,
@@ -44,6 +47,7 @@ impl Layout {
             samples,
             width,
             blocks_a_day,
+            calendar: Calendar::of(grid).zip(blocks_a_day).map(|(one, day)| one.counted_in(day)),
             shortest_stretch,
             rare,
             giant: GIANT * series.sqrt() as f32,

@@ -3,6 +3,8 @@
 mod involved;
 mod layout;
 mod levels;
+mod plateaus;
+mod silences;
 mod steps;
 mod survey;
 mod usual;
@@ -42,7 +44,7 @@ pub struct Incident {
     /// The sum, over all series, of the standard deviations that they are off beyond two.
     pub score: f64,
     pub alarm: bool,
-    /// Whether its first series stepped to a new level and stayed there.
+    /// Whether its first series went to a new level and stayed there, or stopped reporting.
     pub lasting: bool,
     pub text: String,
     pub why: String,
@@ -65,10 +67,13 @@ pub fn incidents(grid: &Grid, options: &IncidentOptions, clock: &Clock) -> Incid
         return Incidents { reason: Some(reason), ..Incidents::default() };
     }
     let survey = Survey::new(grid);
-    let mut spans = if options.top.is_some() { survey.spans(options.top) } else { survey.alarms() };
-    let listed = options.top.unwrap_or(MOST_ALARMS).min(spans.len());
+    let (mut incidents, mut spans) = match options.top {
+        Some(_) => (Vec::new(), survey.spans(options.top)),
+        None => (silences::silences(grid, clock), survey.alarms()),
+    };
+    let listed = options.top.unwrap_or(MOST_ALARMS - incidents.len()).min(spans.len());
     let unlisted = spans.split_off(listed).len();
-    let incidents = spans.into_iter().map(|episode| survey.describe(episode, clock)).collect();
+    incidents.extend(spans.into_iter().map(|episode| survey.describe(episode, clock)));
     Incidents { incidents, unlisted, reason: None }
 }
 

@@ -1,4 +1,4 @@
-//! Changes of level that came at once, and lasted.
+//! Changes of level that lasted.
 
 use super::layout::{Layout, root_mean_square, typical};
 use super::levels::{Levels, SLOW_BLOCKS, median_of_five};
@@ -14,6 +14,12 @@ const OVER_USUAL: f32 = 7.0;
 const SETTLED: f64 = 5.0;
 /// A lasting step counts from this share of the higher level.
 const LARGE_STEP: f64 = 0.3;
+/// It counts from this share if it is `CLEAR` standard deviations of the samples beside it.
+const CLEAR_STEP: f64 = 0.15;
+const CLEAR: f64 = 3.0;
+const FEWEST_BESIDE: usize = 12;
+/// A change is gradual if no one jump makes this share of it.
+const AT_ONCE: f64 = 0.6;
 /// A series that steps more often than this does so by nature.
 const MOST_STEPS: usize = 3;
 
@@ -23,7 +29,9 @@ pub struct Step {
     pub sample: usize,
     /// About where the next step is, or the end of the series.
     pub until: usize,
-    /// The means since the last step, and until the next.
+    /// Where a gradual change began and ended.
+    pub gradual: Option<(usize, usize)>,
+    /// The means since the last step and until the next or, on a side that drifts, beside the step.
     pub before: f64,
     pub after: f64,
 }
@@ -54,7 +62,18 @@ pub fn steps(
         let before = level(edge(run.start.saturating_sub(SIDE))..near.start)?;
         let after = level(near.end..edge(run.end + SIDE - 1))?;
         let sample = near.start + last_nearer(&values[near], before, after);
-        Some(Step { sample, until: values.len(), before, after })
+        let largest = scale * f64::from(vector::largest(&jumps[run.clone()]));
+        let end = if run.end + SIDE > jumps.len() { values.len() } else { edge(run.end - 2) };
+        let gradual = (run.len() > SIDE && largest < AT_ONCE * (after - before).abs())
+            .then(|| (edge(run.start + 2), end));
+        // A series that begins on a ramp has no level to have left.
+        (gradual.is_none() || run.start > SIDE).then_some(Step {
+            sample,
+            until: values.len(),
+            gradual,
+            before,
+            after,
+        })
     };
     let places: Vec<Step> = runs.iter().filter_map(place).collect();
     let lasting = |(at, jump): (usize, &Step)| {
@@ -66,7 +85,11 @@ pub fn steps(
         let mean = |side| Moments::of(values.get::<Range<usize>>(side)?.iter().copied()).mean();
         let (before, after) = (mean(since..jump.sample)?, mean(jump.sample..until)?);
         let kept = height.abs().min(height.signum() * (after - before));
-        let large = kept > least.max(LARGE_STEP * before.abs().max(after.abs()));
+        let [(before, noise_before), (after, noise_after)] =
+            beside(values, jump, edge(SIDE - 1).max(FEWEST_BESIDE), [before, after]);
+        let is_clear = kept > CLEAR * noise_before.max(noise_after);
+        let share = if is_clear { CLEAR_STEP } else { LARGE_STEP };
+        let large = kept > least.max(share * before.abs().max(after.abs()));
         // A series that wanders further the higher it is must have settled on both sides.
         let is_settled = |side: &Range<usize>| {
             let blocks = in_blocks(side);
@@ -75,8 +98,14 @@ pub fn steps(
                 .filter(|inner| inner.len() >= SIDE)
                 .is_some_and(|inner| kept > SETTLED * scale * f64::from(root_mean_square(inner)))
         };
-        let settled = [since..jump.sample, jump.sample..until].iter().all(is_settled);
-        (large && stays && settled).then_some(Step { until, before, after, ..*jump })
+        let goes_on = jump.gradual.is_some_and(|(_, end)| end == values.len());
+        let holds = goes_on || stays && is_settled(&(jump.sample..until));
+        (large && holds && is_settled(&(since..jump.sample))).then_some(Step {
+            until,
+            before,
+            after,
+            ..*jump
+        })
     };
     let mut steps: Vec<Step> = places.iter().enumerate().filter_map(lasting).collect();
     steps.dedup_by(|later, earlier| {
@@ -84,6 +113,23 @@ pub fn steps(
         later.sample == earlier.until && (later.after - earlier.before).abs() < LARGE_STEP * height
     });
     steps
+}
+
+/// For each side, the level to tell and the standard deviation of the `width` samples by the step.
+/// The level is the whole side's mean, unless the series was clearly elsewhere by then.
+fn beside(values: &[f64], step: &Step, width: usize, means: [f64; 2]) -> [(f64, f64); 2] {
+    let (start, end) = step.gradual.unwrap_or((step.sample, step.sample));
+    let sides = [
+        (start.saturating_sub(width)..start, means[0]),
+        (end.min(values.len() - 1)..values.len().min(end + width), means[1]),
+    ];
+    sides.map(|(side, mean)| {
+        let near = Moments::of(values[side.clone()].iter().copied());
+        let noise = near.variance().unwrap_or(0.0).sqrt();
+        let drifted = step.gradual.is_some()
+            || near.mean().is_some_and(|level| (level - mean).abs() > 2.0 * noise);
+        (rough_median(&values[side], 99).filter(|_| drifted).unwrap_or(mean), noise)
+    })
 }
 
 /// At the start of each block, the median of the next few less that of the last few.

@@ -154,7 +154,10 @@ impl<'a> Survey<'a> {
             involved.first().map_or_else(Default::default, |first| first.words(grid, &span, clock));
         let others = match series.len() {
             0 | 1 => String::new(),
-            2 => format!(", and {} left its usual pattern too", series[1]),
+            2 => match involved[1].say_step(grid) {
+                Some(step) => format!(", and {step}"),
+                None => format!(", and {} left its usual pattern too", series[1]),
+            },
             _ => format!("; {} left their usual pattern too", words::list(&series[1..], 3)),
         };
         let again = match repeats[..] {
@@ -169,7 +172,10 @@ impl<'a> Survey<'a> {
         let (score, alarm) =
             (self.scores[peak].into(), self.alarming[span.clone()].contains(&true));
         let step = involved.first().and_then(|first| first.step);
-        let span = step.map_or(span.clone(), |step| step.sample..span.end.max(step.sample + 1));
+        let span = step.map_or(span.clone(), |step| {
+            let (start, end) = step.gradual.unwrap_or((step.sample, step.sample + 1));
+            start..span.end.max(end)
+        });
         let peak = peak.max(span.start);
         Incident {
             start: grid.time_at(span.start),
