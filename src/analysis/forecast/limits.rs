@@ -116,7 +116,7 @@ fn is_headroom(series: &Series) -> bool {
 
 fn fills_up(series: &Series) -> bool {
     let good_when_high =
-        ["idle", "hit", "success", "uptime", "availability", "progress", "complete"];
+        ["idle", "hit", "success", "uptime", "availability", "progress", "complete", "battery"];
     is_percentage(series) && !is_headroom(series) && !mentions(series, &good_when_high)
 }
 
