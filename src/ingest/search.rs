@@ -1,6 +1,7 @@
 //! Searches within a line. Fields are short, so a call to `memchr` would cost more than
 //! the search; these look at sixteen bytes at a time, in line.
 
+use std::ops::RangeInclusive;
 use wide::u8x16;
 
 #[inline(always)]
@@ -35,11 +36,30 @@ pub fn next_byte(byte: u8, text: &[u8], from: usize) -> Option<usize> {
     )
 }
 
+/// The place of the next byte that is within `range` or one of `marks`, or else the end.
+#[inline(always)]
+pub fn next_of<const N: usize>(
+    range: RangeInclusive<u8>,
+    marks: [u8; N],
+    text: &[u8],
+    from: usize,
+) -> usize {
+    let (least, most) = (u8x16::splat(*range.start()), u8x16::splat(*range.end()));
+    let test = |bytes: u8x16| {
+        let within = bytes.max(least).min(most).simd_eq(bytes);
+        marks
+            .iter()
+            .fold(within, |found, &mark| found | bytes.simd_eq(u8x16::splat(mark)))
+            .to_bitmask()
+    };
+    first(text, from, test, |byte| range.contains(byte) || marks.contains(byte))
+        .unwrap_or(text.len())
+}
+
 /// The place of the next space or control character, or else the end.
 #[inline(always)]
 pub fn next_gap(text: &[u8], from: usize) -> usize {
-    let gaps = |bytes: u8x16| bytes.min(u8x16::splat(b' ')).simd_eq(bytes).to_bitmask();
-    first(text, from, gaps, |&byte| byte <= b' ').unwrap_or(text.len())
+    next_of(0..=b' ', [], text, from)
 }
 
 #[inline(never)]
@@ -94,6 +114,7 @@ mod tests {
                     let expected = Some(place).filter(|place| (from..length).contains(place));
                     assert_eq!(next_byte(b'\t', &text, from), expected);
                     assert_eq!(next_gap(&text, from), expected.unwrap_or(length));
+                    assert_eq!(next_of(b'0'..=b'9', [b'\t'], &text, from), next_gap(&text, from));
                 }
             }
         }

@@ -10,7 +10,9 @@ use super::tokens::{Token, Wrap, tokens};
 use super::vocabulary::{folded, is_level, word_list};
 use crate::ingest::DecimalMark;
 use crate::ingest::cells::{CellUnit, number, quantity};
+use crate::ingest::search::next_of;
 use crate::ingest::sink::{Hint, Sink};
+use std::ops::Range;
 
 const FIELDS: [(&str, Kind); 6] = [
     ("time", Kind::TIME),
@@ -132,6 +134,7 @@ impl LineFormat for FreeText {
                 value.end = value.start + length;
                 taken = value.end;
             }
+            let Range { start, end } = value;
             let (key, value) = (&text[key], without_marks(&text[value]));
             let (key, value) = unstuck(value).unwrap_or((key, value));
             let sureness = certainty(
@@ -149,7 +152,7 @@ impl LineFormat for FreeText {
                 record.set(LEVEL, value);
             } else if (key.is_empty() && wrap == Wrap::Bare && words < WORDS_KEPT)
                 && value.first().is_some_and(u8::is_ascii_alphabetic)
-                && !value.iter().any(|&byte| byte.is_ascii_digit() || byte == b'@')
+                && next_of(b'0'..=b'9', *b"@", text, start) >= end
             {
                 if words > 0 {
                     record.values[OPERATION].push(b' ');

@@ -1,7 +1,7 @@
 //! Cuts a line into words, quoted and bracketed stretches, and `key=value` pairs.
 
 use crate::ingest::DurationUnit;
-use crate::ingest::search::{next_byte, next_gap};
+use crate::ingest::search::{next_byte, next_gap, next_of};
 use bstr::ByteSlice;
 use std::ops::Range;
 
@@ -102,7 +102,7 @@ impl Tokens<'_> {
         if !(rest[0].is_ascii_alphabetic() || matches!(rest[0], b'_' | b'@')) {
             return start..start;
         }
-        let length = rest.iter().take_while(|&&byte| IN_KEY[usize::from(byte)]).count();
+        let length = next_of(0..=b' ', *b"=:", self.text, start) - start;
         let marks = match rest[length..] {
             [b'=', ..] => 1,
             [b':', b' ', b'0'..=b'9' | b'"' | b'-', ..]
@@ -117,6 +117,9 @@ impl Tokens<'_> {
             }
             _ => return start..start,
         };
+        if !rest[..length].iter().all(|&byte| IN_KEY[usize::from(byte)]) {
+            return start..start;
+        }
         self.at += length + marks;
         start..start + length
     }
