@@ -17,9 +17,9 @@ from peers import in_node, seconds
 Rows = Iterator[tuple[str, ...]]
 
 
-def command(*arguments: object) -> float:
+def command(*arguments: object, rounds: int = 3) -> float:
     call = ["target/release/undertone", *map(str, arguments), "--json"]
-    return seconds(lambda: subprocess.run(call, capture_output=True, check=True))
+    return seconds(lambda: subprocess.run(call, capture_output=True, check=True), rounds)
 
 
 def best(script: str, file: Path, rounds: int = 3) -> dict[str, float]:
@@ -109,7 +109,7 @@ def formats() -> Rows:
     files = format_files()
     for name, file in files.items():
         megabytes = files["CSV" if name.startswith("CSV") else name].stat().st_size / 1e6
-        yield name, f"{megabytes / in_node('page.js', file)['read']:.0f}", f"{megabytes / command('read', file):.0f}"
+        yield name, f"{megabytes / in_node('page.js', file)['read']:.0f}", f"{megabytes / command('read', file, rounds=9):.0f}"
 
 
 TABLES = {"peers": against_peers} | {table.__name__: table for table in (searches, scale, shapes, commands, interactions, soak, formats)}
