@@ -7,5 +7,5 @@ export default defineConfig({
   publicDir: false,
   // Chromium refuses a module worker made from a blob when the page is opened from disk.
   worker: { format: "iife" },
-  build: { outDir: "target/page", emptyOutDir: true, modulePreload: false, target: "es2022" },
+  build: { outDir: "target/bundle", emptyOutDir: true, modulePreload: false, target: "es2022" },
 });

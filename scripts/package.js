@@ -13,7 +13,7 @@ const sha256 = (text, encoding) => createHash("sha256").update(text).digest(enco
 const payload = async (id, bytes) =>
   `<script type="application/octet-stream" id="${id}">${Buffer.from(await gzipAsync(bytes, { numiterations: 1 })).toString("base64")}</script>`;
 
-const page = readFileSync("target/page/index.html", "utf8");
+const page = readFileSync("target/bundle/index.html", "utf8");
 const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs)];
 const icon = `data:image/svg+xml,${encodeURIComponent(readFileSync("www/public/icon.svg", "utf8"))}`;
 const licences = notices();
