@@ -1,6 +1,6 @@
 //! Steady growth or decline at the end of a series, and when it would reach a threshold.
 
-use super::models::{LATEST, SAMPLED, latest, level_of, tail};
+use super::models::{LATEST, SAMPLED, end_of_data, latest, level_of, tail};
 use super::pace::{FEWEST_BLOCKS, Pace, STOPPED};
 use super::turn::Turn;
 use crate::stats::{order, spikes};
@@ -42,7 +42,7 @@ pub struct Growth {
 
 /// The last value, unless that is a spike.
 pub fn current(values: &[f64]) -> Option<f64> {
-    let end = values.iter().rposition(|value| value.is_finite())? + 1;
+    let end = end_of_data(values)?;
     spikes::without_spikes(tail(&values[..end], SAMPLED)).pop()
 }
 
@@ -142,7 +142,7 @@ impl Growth {
     /// Takes the level from the latest samples, and adds how far the peaks of a cycle usually stand
     /// above this point of it.
     fn placed(self, values: &[f64], cycle: Option<usize>) -> Option<Self> {
-        let end = values.iter().rposition(|value| value.is_finite())? + 1;
+        let end = end_of_data(values)?;
         let cycle = cycle.filter(|cycle| 2 * cycle <= self.samples);
         let length = cycle.map_or(LATEST, |cycle| (FEWEST_BLOCKS * cycle).min(self.samples));
         // Without the growth, and with a decline turned over.

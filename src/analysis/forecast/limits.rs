@@ -1,7 +1,7 @@
 //! When a series reaches a threshold, and which series are heading for a natural one.
 
 use super::growth::{Growth, SHORTEST_SEEN, current};
-use super::models::level_of;
+use super::models::{end_of_data, level_of};
 use crate::finding::{Finding, Kind, Subject, words};
 use crate::stats::{ranking::descending, spikes};
 use crate::table::{Grid, Series, Timestamp, Unit};
@@ -188,7 +188,7 @@ fn arrived(grid: &Grid, position: usize) -> Option<Finding> {
     let (values, (least, most)) = (&series.values[..], spikes::extent(&series.values));
     let (limit, scale) = if fills_up(series) { (100.0, 100.0) } else { (0.0, -most) };
     let room = |value: f64| (limit - value) / scale;
-    let end = values.iter().rposition(|value| value.is_finite())? + 1;
+    let end = end_of_data(values)?;
     let near = values.iter().rposition(|&value| room(value) > AT_LIMIT)? + 1;
     let reaches = |level: f64| values[near..].iter().position(|&value| room(value) <= room(level));
     // Some stop just short, as a disk does whose last blocks are reserved.

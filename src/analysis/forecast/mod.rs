@@ -101,7 +101,7 @@ fn attempt(grid: &Grid, position: usize, options: &ForecastOptions) -> Option<Fo
     let (series, steps) = (&grid.series[position], options.steps.clamp(1, MOST_STEPS));
     // A series may begin late or end early. Its forecast runs on through the gap at its end.
     let first = series.values.iter().position(|value| value.is_finite())?;
-    let end = series.values.iter().rposition(|value| value.is_finite())? + 1;
+    let end = models::end_of_data(&series.values)?;
     let (values, silent) = (&series.values[first..end], series.values.len() - end);
     if values.iter().filter(|value| value.is_finite()).nth(FEWEST_SAMPLES - 1).is_none()
         || silent > values.len()

@@ -82,6 +82,11 @@ pub fn forecasts(
     Some([level, ar, last_cycle, seasonal, growth, combined])
 }
 
+/// The place after the last sample that has a value.
+pub fn end_of_data(values: &[f64]) -> Option<usize> {
+    values.iter().rposition(|value| value.is_finite()).map(|last| last + 1)
+}
+
 /// The median of a block of samples; NaN if it is all gap.
 pub fn level_of(block: &[f64]) -> f64 {
     spikes::rough_median(block, SAMPLED).unwrap_or(f64::NAN)
