@@ -242,8 +242,7 @@ impl Engine {
             parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
         };
         let panels = self.selection.panels().iter().filter(|panel| panel.metrics > 0).map(panel);
-        let counters: Vec<&str> =
-            self.receipts.iter().flat_map(|receipt| self.counters(receipt)).collect();
+        let counters = self.counters(&self.receipts);
         let counters = (!counters.is_empty()).then(|| {
             format!("Taken for counters, and turned into rates: {}. A column with the unit \"count\" is kept as it is.", words::list(&counters, 6))
         });

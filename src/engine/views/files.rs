@@ -31,7 +31,7 @@ impl Engine {
     }
 
     /// The series that have become rates in their grid, and so have another unit there.
-    pub(in crate::engine) fn counters<'a>(&self, receipt: &'a Receipt) -> Vec<&'a str> {
+    pub(in crate::engine) fn counters<'a>(&self, receipts: &'a [Receipt]) -> Vec<&'a str> {
         let units = self
             .loaded
             .grids
@@ -42,7 +42,12 @@ impl Engine {
         let is_counter = |series: &&SeriesReceipt| {
             units.get(&series.name).is_some_and(|&unit| *unit != series.unit)
         };
-        receipt.series.iter().filter(is_counter).map(|series| series.name.as_str()).collect()
+        receipts
+            .iter()
+            .flat_map(|receipt| &receipt.series)
+            .filter(is_counter)
+            .map(|series| series.name.as_str())
+            .collect()
     }
 
     /// The query that reduces a table shaped like the first one here to a summary.
@@ -57,8 +62,11 @@ impl Engine {
             .receipts
             .get(log.map_or(0, |log| log.receipt))
             .ok_or_else(|| Unanswerable("no file is open".into()))?;
-        let sample =
-            Sample { receipt, rows: log.map(|log| &*log.table), counters: self.counters(receipt) };
+        let sample = Sample {
+            receipt,
+            rows: log.map(|log| &*log.table),
+            counters: self.counters(std::slice::from_ref(receipt)),
+        };
         summary_query(dialect, table_name, &sample, most_rows).map_err(Unanswerable)
     }
 
