@@ -7,6 +7,7 @@ use super::{ReadError, workbook};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use zip::result::ZipError;
 
 const CHUNK: usize = 256 << 10;
 /// Enough to see a tar header.
@@ -16,6 +17,8 @@ const DEEPEST: usize = 5;
 const MOST_UNPACKED: u64 = 256 << 30;
 /// A zip archive cannot be read as a stream, so one inside another is held whole.
 const LARGEST_HELD: u64 = 512 << 20;
+const ZIP_METHODS: [(u16, &str); 6] =
+    [(9, "Deflate64"), (12, "bzip2"), (14, "LZMA"), (93, "zstd"), (95, "xz"), (98, "PPMd")];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Packing {
@@ -66,12 +69,26 @@ fn damaged(name: &str, error: impl std::fmt::Display) -> ReadError {
     ReadError::in_file(name, format!("it is damaged or cut off ({error})"))
 }
 
+/// Why not even the start of a file could be unpacked.
+fn unopened(name: &str, error: io::Error) -> ReadError {
+    let cause = match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => {
+            "it is locked with a password".into()
+        }
+        Some(&ZipError::CompressionMethodNotSupported(method)) => {
+            let known = ZIP_METHODS.iter().find(|(number, _)| *number == method);
+            let method = known.map_or("a rare method", |(_, name)| name);
+            format!("it is packed with {method}, and in a zip archive only Deflate is read")
+        }
+        _ if error.kind() == io::ErrorKind::Unsupported => error.to_string(),
+        _ => return damaged(name, error),
+    };
+    ReadError::in_file(name, cause + "; unpack it first")
+}
+
 fn signature(name: &str, source: &mut dyn Read) -> Result<Vec<u8>, ReadError> {
     let mut head = Vec::new();
-    source.take(SIGNATURE).read_to_end(&mut head).map_err(|error| match error.kind() {
-        io::ErrorKind::Unsupported => ReadError::in_file(name, format!("{error}; unpack it first")),
-        _ => damaged(name, error),
-    })?;
+    source.take(SIGNATURE).read_to_end(&mut head).map_err(|error| unopened(name, error))?;
     Ok(head)
 }
 
@@ -191,14 +208,15 @@ impl Unpacker<'_> {
         }
         let mut results = Vec::new();
         for index in 0..archive.len() {
+            let path = archive.name_for_index(index).and_then(Result::ok).unwrap_or_default();
+            let member = format!("{name}/{path}");
             match archive.by_index(index) {
                 Ok(mut entry) if entry.is_file() => {
                     let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
                     results.extend(self.member(name, &path, &mut entry, depth));
                 }
                 Ok(_) => {}
-                Err(error) => results
-                    .push(Err(ReadError::in_file(name, format!("member {}: {error}", index + 1)))),
+                Err(error) => results.push(Err(unopened(&member, error.into()))),
             }
         }
         self.store.gather(name, results)

@@ -2,6 +2,7 @@
 //! are found in the same way.
 
 use super::ReadError;
+use super::cells::number;
 use super::draft::Store;
 use super::stream::Stream;
 use crate::table::Timestamp;
@@ -60,8 +61,16 @@ pub fn read(name: &str, source: impl Read + Seek, store: &mut Store) -> Result<(
 /// Cell by cell, since one stray cell far away would make a dense range huge.
 fn cells_of(book: &mut Xlsx<impl Read + Seek>, sheet: &str) -> Result<SheetCells, XlsxError> {
     let (mut reader, mut cells) = (book.worksheet_cells_reader(sheet)?, SheetCells::new());
-    while let Some(cell) = reader.next_cell()? {
-        let text = text(&cell.get_value().clone().into());
+    let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
+    let percents: Vec<_> = formats.map(|format| percent_shift(&format?.format_code)).collect();
+    while let Some((cell, style)) = reader.next_cell_with_style_id()? {
+        let text = match (cell.get_value().clone().into(), percents.get(style)) {
+            // Moving the point keeps 0.417 at 41.7, which a product would not.
+            (Data::Float(share), Some(Some(shift))) => {
+                format!("{}%", number(format!("{share}e{shift}").as_bytes()).unwrap_or(f64::NAN))
+            }
+            (value, _) => text(&value),
+        };
         cells.extend((!text.is_empty()).then(|| (cell.get_position(), text)));
     }
     if cells.iter().is_sorted_by_key(|((row, _), _)| row) {
@@ -69,6 +78,15 @@ fn cells_of(book: &mut Xlsx<impl Read + Seek>, sheet: &str) -> Result<SheetCells
     } else {
         Err(XlsxError::Unexpected("rows out of order"))
     }
+}
+
+/// For a format with a percent sign, the places by which it moves the point: none where the sign is
+/// quoted or escaped, and so mere text.
+fn percent_shift(format: &str) -> Option<u8> {
+    let before = &format[..format.find('%')?];
+    let is_text = before.ends_with('\\') || before.split('"').count().is_multiple_of(2);
+    // After these, a character stands only for its width or as a filler.
+    (!before.ends_with(['_', '*'])).then_some(if is_text { 0 } else { 2 })
 }
 
 fn read_cells(name: &str, cells: SheetCells, store: &mut Store) -> Result<(), ReadError> {

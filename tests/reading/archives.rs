@@ -83,6 +83,29 @@ fn a_refused_file_leaves_no_rows_behind() {
     assert_eq!(intake.finish().unwrap()[0].receipt.duration, read(log(10)).receipt.duration);
 }
 
+/// Style 1 is a time, 2 a percentage, and 3 a number with a percent sign after it.
+fn workbook(sheet: &str) -> Vec<u8> {
+    let link = |kind: &str, target: &str| {
+        format!(
+            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    zip(&[
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").as_bytes()),
+        (
+            "xl/workbook.xml",
+            br#"<workbook><sheets><sheet name="One" sheetId="1" r:id="r1"/></sheets></workbook>"#,
+        ),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml").as_bytes()),
+        (
+            "xl/styles.xml",
+            br#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0\%"/></numFmts>
+                <cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="10"/><xf numFmtId="164"/></cellXfs></styleSheet>"#,
+        ),
+        ("xl/worksheets/sheet1.xml", sheet.as_bytes()),
+    ])
+}
+
 #[test]
 fn a_workbook_is_read_below_its_title() {
     let word = |place: &str, text: &str| {
@@ -101,24 +124,7 @@ fn a_workbook_is_read_below_its_title() {
         sample(4, 46099.375),
         sample(5, 46099.5)
     );
-    let link = |kind: &str, target: &str| {
-        format!(
-            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
-        )
-    };
-    let dataset = read(zip(&[
-        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").as_bytes()),
-        (
-            "xl/workbook.xml",
-            br#"<workbook><sheets><sheet name="One" sheetId="1" r:id="r1"/></sheets></workbook>"#,
-        ),
-        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml").as_bytes()),
-        (
-            "xl/styles.xml",
-            br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>"#,
-        ),
-        ("xl/worksheets/sheet1.xml", sheet.as_bytes()),
-    ]));
+    let dataset = read(workbook(&sheet));
     assert_eq!(first_time(&dataset), "2026-03-18T09:00:00Z");
     assert_eq!(
         (dataset.series[0].name.as_str(), &dataset.series[0].values[..]),
@@ -133,4 +139,27 @@ fn a_zip_archive_that_breaks_off_gives_the_rows_before_the_break() {
     assert!((50_000..150_000).contains(&receipt.rows) && receipt.files.len() == 2, "{receipt:?}");
     assert!(receipt.notes.iter().any(|note| note.contains("cut off")));
     assert!(refusal(&packed[..20]).contains("cut off"));
+}
+
+#[test]
+fn a_workbooks_percentages_are_read_as_they_are_shown() {
+    let row =
+        r#"<row><c s="2"><v>0.417</v></c><c s="3"><v>41.7</v></c><c s="2"><v>1</v></c></row>"#;
+    let sheet = format!("<worksheet><sheetData>{}</sheetData></worksheet>", row.repeat(3));
+    let series = read(workbook(&sheet)).series;
+    assert!(series.iter().all(|series| series.unit == undertone::table::Unit::Percent));
+    assert!(series.iter().map(|series| series.values[0]).eq([41.7, 41.7, 100.0]));
+}
+
+#[test]
+fn a_zip_member_that_cannot_be_unpacked_says_why() {
+    // The flags and the method lie at these places in a member's header, and two later in the index.
+    for (place, value, cause) in [(6, 1, "password"), (8, 12, "bzip2"), (8, 9, "Deflate64")] {
+        let mut packed = zip(&[("a.csv", &log(10))]);
+        let index = packed.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+        (packed[place], packed[index + place + 2]) = (value, value);
+        let message = refusal(packed);
+        assert!(message.contains(cause) && message.ends_with("unpack it first"), "{message}");
+        assert!(message.contains("file/a.csv"), "{message}");
+    }
 }
