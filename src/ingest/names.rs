@@ -7,6 +7,14 @@ use crate::table::Meaning;
 /// The column of a summary that says how many requests each row stands for.
 pub const WEIGHT_COLUMN: &str = "undertone_weight";
 
+/// Numbers that are a part of the row's time, each with the columns beside which it is one.
+pub const PARTS_OF_TIME: [(&str, &str); 2] = [
+    // Python's log records.
+    ("msecs relativecreated", "asctime levelname relativecreated"),
+    // Zabbix's history.
+    ("ns", "clock"),
+];
+
 /// A name as lower-case words: `upstreamResponseTime (ms)` is upstream, response, time, ms.
 pub struct Name {
     words: Vec<String>,
@@ -81,7 +89,17 @@ impl Name {
     }
 
     pub fn is_end(&self) -> bool {
-        self.has("end endtime ended finish finished completed")
+        self.has("end endtime ended finish finished completed stagetimestamp")
+    }
+
+    /// Whether the `min` in `Duration (min)` can be minutes. Of a latency it is the minimum.
+    pub fn may_end_in_minutes(&self) -> bool {
+        self.ends_with("min") && self.names_timer() && !self.has("latency lat rtt")
+    }
+
+    /// Beside such a column, `min` is the minimum.
+    pub fn is_statistic(&self) -> bool {
+        self.has("max avg average mean median p50 p90 p95 p99")
     }
 
     pub fn duration_unit(&self) -> Option<DurationUnit> {

@@ -1,6 +1,6 @@
 //! Tables that look ordinary, and would give wrong numbers if they were read in the ordinary way.
 
-use crate::{first_time, lines, read, read_all, texts};
+use crate::{first_time, lines, numbers, read, read_all, texts};
 use undertone::ingest::{Dataset, ReadOptions};
 
 #[test]
@@ -97,4 +97,76 @@ fn rotated_logs_without_a_year_roll_over_the_new_year() {
     let options = ReadOptions { start_date: Some("2026-12-31".into()), ..ReadOptions::default() };
     let (first, last, _) = span(&files, &options);
     assert_eq!((&*first, &*last), ("2026-12-31T23:00:00Z", "2027-01-01T00:08:00Z"));
+}
+
+#[test]
+fn a_bound_counts_as_its_value_and_the_receipt_says_so() {
+    for (cells, sum) in [
+        (["<1", "4", ">1000", "5"], 1010.0),
+        (["< 1 ms", "<1ms", "≤ 1 ms", "2 s"], 2003.0),
+        (["7", "8", "9", ">=30"], 54.0),
+    ] {
+        let text = lines("route,duration_ms", 40, |row| format!("/a,{}", cells[row % 4]));
+        let receipt = read(text).receipt;
+        assert_eq!((receipt.rows, receipt.duration.unwrap().sum_ms), (40, 10.0 * sum));
+        assert!(receipt.notes.iter().any(|note| note.contains("only a bound")), "{cells:?}");
+    }
+}
+
+#[test]
+fn bounds_that_name_ranges_stay_names() {
+    let sizes = ["<1MB", "<10MB", ">=10MB"];
+    let text = lines("size,duration_ms", 30, |row| format!("{},{}", sizes[row % 3], row * 7 % 11));
+    assert_eq!(texts(&read(text).rows.unwrap(), "size")[..3], sizes);
+    let histogram = read(lines("route,<10ms,<50ms", 9, |row| format!("/r{row},{},7", row % 2)));
+    assert_eq!(histogram.receipt.columns[1].name, "<10ms");
+}
+
+#[test]
+fn min_is_minutes_unless_it_is_a_minimum() {
+    let unit = |header: &str| {
+        let receipt = read(lines(header, 9, |row| format!("/a,{}.5,7", row * 7 % 5))).receipt;
+        receipt.columns[1].unit.clone().unwrap_or_default()
+    };
+    assert_eq!(unit("route,Duration (min),rows"), "min");
+    assert_eq!(unit("route,duration_min,rows"), "min?");
+    assert!(!unit("route,Duration (min),Duration (max)").contains("min"));
+    assert!(!unit("route,Latency (min),rows").contains("min"));
+}
+
+#[test]
+fn a_number_whose_unit_changes_with_its_size_has_no_thousands() {
+    for (cells, larger) in [
+        (["963", "1.188K"], 1188.0),
+        (["963 ms", "1,188 s"], 1188.0),
+        (["963 K", "1.188 K"], 1_188_000.0),
+    ] {
+        let text = lines("route;duration_ms", 9, |row| format!("/a;{}", cells[row % 2]));
+        assert_eq!(numbers(&read(text).rows.unwrap(), "duration_ms")[1], larger, "{cells:?}");
+    }
+}
+
+#[test]
+fn microsofts_json_dates_are_times() {
+    for cell in ["/Date(1773824400123)/", "/Date(1773824400123-0500)/", r"\/Date(1773824400123)\/"]
+    {
+        let table = format!("time,route,duration_ms\n{cell},/a,5\n{cell},/b,6\n");
+        let record = format!("{{\"at\":\"{cell}\",\"path\":\"/a\",\"duration_ms\":5}}\n");
+        for text in [table, record.repeat(2)] {
+            assert_eq!(first_time(&read(&text)), "2026-03-18T09:00:00.123Z", "{text}");
+        }
+    }
+}
+
+#[test]
+fn kubernetes_cores_come_in_one_unit() {
+    let cells = ["1478000000n", "250m", "1500u", "0"];
+    let dataset = read(lines("time,cpu", 4, |row| format!("2026-03-18 09:0{row},{}", cells[row])));
+    assert_eq!(dataset.series[0].values[..], [1478.0, 250.0, 1.5, 0.0]);
+}
+
+#[test]
+fn the_nanoseconds_beside_zabbixs_clock_are_no_series() {
+    let row = |row| format!("{},{}.5,{}", 1_773_824_400 + 60 * row, row % 3, row * 7919);
+    assert_eq!(read(lines("clock,value,ns", 9, row)).series.len(), 1);
 }

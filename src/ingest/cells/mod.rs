@@ -6,9 +6,9 @@ mod time;
 mod unit;
 
 pub(super) use number::{
-    LARGEST, mark_shown, pack_number, plain_figure, short_decimal, unpack_number,
+    LARGEST, mark_shown, pack_number, plain_figure, short_decimal, suffix_scale, unpack_number,
 };
-pub use number::{Quantity, flag, is_missing, number, quantity, whole};
+pub use number::{Quantity, bound, flag, is_missing, number, quantity, whole};
 pub use spelling::{Spelled, spelled};
 pub use time::{Moment, TimeReader};
 pub use unit::{CellUnit, DurationUnit};

@@ -69,6 +69,13 @@ pub fn flag(cell: &[u8]) -> Option<f64> {
     (is_set || is(["false", "no", "off", "down"])).then_some(is_set.into())
 }
 
+/// The amount in a cell that gives only a bound: `<1`, `< 1 ms`, `>=1000`.
+pub fn bound(cell: &[u8]) -> Option<&[u8]> {
+    let signs = ["<=", ">=", "<", ">", "≤", "≥"];
+    let amount = signs.iter().find_map(|sign| cell.trim_ascii().strip_prefix(sign.as_bytes()))?;
+    quantity(amount, DecimalMark::Point).map(|_| amount.trim_ascii())
+}
+
 /// The digits of a whole number, which pandas writes as `200.0` where a column has gaps.
 pub fn whole(cell: &[u8]) -> Option<&[u8]> {
     Some(cell.strip_suffix(b".0").unwrap_or(cell))
@@ -150,6 +157,12 @@ pub(in crate::ingest) fn mark_shown(cell: &[u8]) -> Option<Option<DecimalMark>> 
     quantity(cell, DecimalMark::Point)?;
     let figure = split_figure(unsigned(std::str::from_utf8(cell).ok()?).1).0;
     figure.contains(['.', ',']).then(|| certain_mark(figure))
+}
+
+/// What the text after a cell's figure multiplies it by: 1000 for `K` and for `s`, 1 for `ms`.
+pub(in crate::ingest) fn suffix_scale(cell: &[u8]) -> Option<f64> {
+    let suffix = split_figure(unsigned(std::str::from_utf8(cell).ok()?).1).1;
+    Some(quantity(format!("1{suffix}").as_bytes(), DecimalMark::Point)?.value)
 }
 
 /// The sign, and the text without it, a currency or a spreadsheet's leading apostrophe.

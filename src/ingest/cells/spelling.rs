@@ -1,6 +1,6 @@
 //! The parts of a date or a time, in any of the usual spellings.
 
-use crate::table::{DOUBTFUL_ZONES, DoubtfulZone, abbreviation_offset};
+use crate::table::{DOUBTFUL_ZONES, DoubtfulZone, Timestamp, abbreviation_offset};
 use jiff::tz::TimeZone;
 
 /// What a cell says, before the order of day and month, the year and the zone are settled.
@@ -102,6 +102,11 @@ struct Scan {
 
 /// Reads a cell that holds a date, a clock or both, and nothing else.
 pub fn spelled(cell: &[u8]) -> Option<Spelled> {
+    if let [b'/' | b'\\', ..] = cell
+        && let Some(parts) = microsoft_json(cell)
+    {
+        return Some(parts);
+    }
     let (mut scan, mut at) = (Scan::default(), 0);
     while let Some(&byte) = cell.get(at).filter(|_| cell.len() < 80) {
         let rest = &cell[at..];
@@ -290,6 +295,22 @@ impl Scan {
         let is_date = (1..=12).contains(&smaller) && month.max(day) <= 31 && day > 0;
         (is_date && found.year.is_none_or(|year| (1900..2200).contains(&year))).then_some(found)
     }
+}
+
+/// `/Date(1773748200000)/`, as .NET and PowerShell write it. An offset after the count says only
+/// where it was written.
+#[cold]
+fn microsoft_json(cell: &[u8]) -> Option<Spelled> {
+    let count = cell.strip_prefix(b"\\").unwrap_or(cell).strip_prefix(b"/Date(")?;
+    let millis = super::number(&count[..count.iter().position(|byte| b")+-".contains(byte))?])?;
+    let time = TimeZone::UTC.to_datetime(jiff::Timestamp::from_millisecond(millis as i64).ok()?);
+    Some(Spelled {
+        year: Some(time.year()),
+        date: Some((time.month(), time.day())),
+        clock: Some(millis as i64 % Timestamp::DAY),
+        offset: Some(0),
+        ..Spelled::default()
+    })
 }
 
 /// A zone such as `Europe/Berlin`.

@@ -238,8 +238,10 @@ impl TimeReader {
             .doubtful_zone
             .filter(|_| parts.offset.is_none() && self.zone.iana_name() == Some("UTC"));
         self.doubtful_zone = self.doubtful_zone.or(doubtful);
+        // A clock alone goes on in the zone of the date before it.
+        let earlier = self.offset.filter(|_| parts.date.is_none());
         (self.last_wall, self.offset) =
-            (Some(wall), parts.offset.or(doubtful.map(|zone| zone.offset)));
+            (Some(wall), parts.offset.or(doubtful.map(|zone| zone.offset)).or(earlier));
         let instant = match self.offset {
             Some(seconds) => wall - i64::from(seconds) * 1000,
             None => self.in_zone(wall),

@@ -22,11 +22,10 @@ impl DurationUnit {
             "us" | "µs" | "μs" | "usec" | "usecs" | "micro" | "micros" | "microsec"
             | "microsecs" | "microseconds" => Self::Us,
             "ms" | "msec" | "msecs" | "milli" | "millis" | "millisec" | "millisecs"
-            | "millisecond" | "milliseconds" | "millisekunden" | "milisegundos" | "мс" | "毫秒" => {
-                Self::Ms
-            }
+            | "millisecond" | "milliseconds" | "millisekunden" | "milisegundos" | "мс" | "毫秒"
+            | "ミリ秒" => Self::Ms,
             "s" | "sec" | "secs" | "second" | "seconds" | "sek" | "sekunden" | "seg"
-            | "segundos" | "secondes" | "сек" => Self::S,
+            | "segundos" | "secondes" | "сек" | "秒" => Self::S,
             "min" | "mins" | "minute" | "minutes" => Self::Min,
             "h" | "hr" | "hour" | "hours" => Self::H,
             _ => return None,
@@ -112,6 +111,10 @@ pub(in crate::ingest) fn scale_and_unit(suffix: &str) -> Option<(f64, CellUnit<'
             }
             _ => {}
         }
+    }
+    // Kubernetes writes a container's cores in thousandths, millionths or billionths by turns.
+    if let "u" | "n" = suffix {
+        return Some((if suffix == "u" { 1e-3 } else { 1e-6 }, CellUnit::Named("m")));
     }
     let is_word = suffix.chars().all(|c| c.is_alphabetic() || "%°/€£$²³".contains(c));
     (is_word && suffix.len() <= 12 && !suffix.starts_with('/'))

@@ -90,7 +90,8 @@ fn split(head: &Head) -> Option<(u8, Vec<Row>)> {
         )
     });
     let column = rows(head, 0);
-    let amounts = column.iter().filter(|row| is_amount(row.record.get(0))).count();
+    let amounts = column.iter().map(|row| row.record.get(0));
+    let amounts = amounts.filter(|cell| is_amount(cells::bound(cell).unwrap_or(cell))).count();
     let first = column.first()?.record.get(0);
     let has_one_name = chosen
         .as_ref()
@@ -130,7 +131,7 @@ fn holds(cell: &[u8]) -> Holds {
         _ if cells::is_missing(cell) => Holds::Nothing,
         _ if cells::number(cell).is_some() => Holds::Number,
         _ if cells::spelled(cell).is_some() => Holds::Time,
-        _ if is_amount(cell) => Holds::Number,
+        _ if is_amount(cells::bound(cell).unwrap_or(cell)) => Holds::Number,
         _ => Holds::Text,
     }
 }
@@ -166,7 +167,16 @@ fn is_data(record: &Record, types: &[Holds]) -> bool {
     // Names can be numbers, such as percentiles, but then the first of them is none.
     let leads_with_name =
         typed().next().is_some_and(|(column, _)| holds(record.get(column)) == Holds::Text);
-    agree > 0 && agree >= differ && !leads_with_name && record.width() * 2 > types.len()
+    // So can a histogram's ranges, such as `<10ms` and `<50ms`.
+    let mut bounds =
+        typed().map(|(column, _)| record.get(column)).filter(|cell| cells::bound(cell).is_some());
+    let names_ranges =
+        bounds.clone().count() == agree && agree > 1 && bounds.next() != bounds.next();
+    agree > 0
+        && agree >= differ
+        && !leads_with_name
+        && !names_ranges
+        && record.width() * 2 > types.len()
 }
 
 fn is_unit(cell: &[u8]) -> bool {

@@ -42,6 +42,16 @@ impl Marks {
     }
 }
 
+/// Whether the cells like `1.188K` have a larger unit than others, such as `963`. What changes the
+/// unit with the size has no thousands to set off.
+fn is_rescaled(sample: &[&[u8]]) -> bool {
+    let least_scale = |mark| {
+        let cells = sample.iter().filter(|cell| cells::mark_shown(cell) == mark);
+        cells.filter_map(|cell| cells::suffix_scale(cell)).reduce(f64::min)
+    };
+    least_scale(Some(None)).zip(least_scale(None)).is_some_and(|(open, bare)| open > bare)
+}
+
 impl Draft {
     /// The decimal mark of each of `fields`: as its own cells show it, or else its neighbours'.
     pub(super) fn marks(
@@ -74,7 +84,8 @@ impl Draft {
                 return DecimalMark::Point;
             }
             // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
-            let is_decimal = sheet.may_have_decimal_commas && marks.bare == 0;
+            let is_decimal =
+                (sheet.may_have_decimal_commas && marks.bare == 0) || is_rescaled(sample);
             let mark = if is_comma == is_decimal { DecimalMark::Comma } else { DecimalMark::Point };
             let example = sample.iter().find(|cell| cell.contains(&marks.open_symbol));
             self.open_mark = example.map(|cell| (String::from_utf8_lossy(cell).into(), mark));

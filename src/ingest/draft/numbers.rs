@@ -29,6 +29,8 @@ pub struct NumberCells {
     pub strays: Vec<(u32, u32)>,
     pub stray_texts: Option<Box<Interner>>,
     pub first_stray_line: u64,
+    /// How many cells gave only a bound, and the first of them.
+    pub bounds: Option<(usize, String)>,
     /// The units met in cells, which need not be worked out again.
     pub suffixes: Vec<(Vec<u8>, Suffix)>,
 }
@@ -140,6 +142,11 @@ impl NumberCells {
             }
             _ if cells::is_missing(cell) => f64::NAN,
             _ if cell.starts_with(&FULL_WIDTH) => self.read(&narrowed(cell), row, line),
+            _ if let Some(amount) = cells::bound(cell) => {
+                let example = || (0, String::from_utf8_lossy(cell.trim_ascii()).into());
+                self.bounds.get_or_insert_with(example).0 += 1;
+                self.read(amount, row, line)
+            }
             _ => {
                 if self.strays.is_empty() {
                     self.first_stray_line = line;

@@ -63,8 +63,9 @@ impl DraftColumn {
                 .map(|(_, count)| count)
                 .sum()
         };
-        let (words, amounts) =
-            (count(|cell| !is_amount(cell) && !cells::is_missing(cell)), count(is_amount));
+        // Bounds count only here, beside amounts. Without any, they are the labels of ranges.
+        let amounts = count(|cell| is_amount(cells::bound(cell).unwrap_or(cell)));
+        let words = count(|cell| !cells::is_missing(cell)).saturating_sub(amounts);
         let may_be_codes =
             cells.len() <= MOST_CODES && !cells.iter().any(|cell| cell.contains(&b'.'));
         if words > amounts || (may_be_codes && words >= FEWEST_WORDS) {

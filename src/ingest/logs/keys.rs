@@ -5,7 +5,7 @@ use super::dialects;
 use super::timers::has_unit;
 use super::vocabulary::bare;
 use crate::ingest::DurationUnit::S;
-use crate::ingest::cells::{number, spelled};
+use crate::ingest::cells::{bound, number, spelled};
 use crate::ingest::names::Name;
 use crate::ingest::sink::{Hint, Sheet};
 use bstr::ByteSlice;
@@ -170,6 +170,7 @@ impl Key {
         let is_epoch = number(value).is_some_and(|count| count > 1e9);
         let time =
             is_time(value) || (is_epoch && (name == "ts" || is_one_of("time timestamp msec")));
+        let value = bound(value).unwrap_or(value);
         let is_amount =
             !time && matches!(value, [] | [b'0'..=b'9' | b'-', ..] | [b'P', b'T', b'0'..=b'9', ..]);
         Signs {

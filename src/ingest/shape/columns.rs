@@ -70,6 +70,7 @@ pub struct Typed {
 impl Typed {
     pub fn new(mut draft: Draft, context: &Context, receipt: &mut Receipt) -> Self {
         draft.pad();
+        read_beside_others(&mut draft.columns);
         let file = file_column(&draft, context);
         let Draft { kind, rows, records, times, columns, weights, starts_since_boot, .. } = draft;
         let mut typed = Self {
@@ -149,7 +150,8 @@ impl Typed {
                 );
             }
             Cells::Numbers(numbers) => {
-                let stray_note = stray_note(&column.name, &numbers);
+                receipt.notes.extend(stray_note(&column.name, &numbers));
+                receipt.notes.extend(bound_note(&column.name, &numbers));
                 let by_user =
                     names::assigned(&context.options.unit, &column.name).map(String::from);
                 let unit =
@@ -161,7 +163,6 @@ impl Typed {
                     unit,
                     ..kept(Values::Numbers(numbers.values))
                 });
-                receipt.notes.extend(stray_note);
             }
             Cells::Text(text) => {
                 line.role = Role::Dimension;
@@ -170,6 +171,35 @@ impl Typed {
         }
         receipt.columns.push(line);
     }
+}
+
+/// Settles the names whose meaning depends on the other columns.
+fn read_beside_others(columns: &mut [DraftColumn]) {
+    let all: Vec<Name> = columns.iter().map(|column| Name::new(&column.name)).collect();
+    let has_statistics = all.iter().any(Name::is_statistic);
+    let parts_of_time = names::PARTS_OF_TIME
+        .map(|(parts, signs)| all.iter().any(|name| name.is(signs)).then_some(parts));
+    for (column, name) in columns.iter_mut().zip(&all) {
+        let Cells::Numbers(numbers) = &mut column.cells else { continue };
+        let has_unit = numbers.time_unit.is_some() || numbers.unit.is_some();
+        if !column.type_is_fixed && parts_of_time.iter().flatten().any(|parts| name.is(parts)) {
+            column.cells = Cells::Dropped("a part of the time");
+        } else if !has_unit && !has_statistics && name.may_end_in_minutes() {
+            if column.name.ends_with([')', ']']) {
+                numbers.time_unit = Some(DurationUnit::Min);
+            } else if column.hint == Hint::Guess && name.duration_score() > 3 {
+                column.hint = Hint::LikelyTotal(DurationUnit::Min);
+            }
+        }
+    }
+}
+
+fn bound_note(name: &str, numbers: &NumberCells) -> Option<String> {
+    let (count, example) = numbers.bounds.as_ref()?;
+    Some(format!(
+        "Column {name} has {} with only a bound, such as \"{example}\", which is taken as the value.",
+        words::counted(*count as f64, "cell"),
+    ))
 }
 
 fn stray_note(name: &str, numbers: &NumberCells) -> Option<String> {

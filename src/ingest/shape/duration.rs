@@ -143,14 +143,6 @@ pub fn apply_unit_column(typed: &mut Typed, receipt: &mut Receipt) {
 
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
-    // In Python's log records, `msecs` is a part of the time.
-    let is_pythons = |name: &str| Name::new(name).is("asctime levelname relativecreated");
-    if receipt.columns.iter().any(|column| is_pythons(&column.name))
-        && let Some(at) = typed.columns.iter().position(|column| column.name == "msecs")
-        && scores[at] < 9
-    {
-        scores[at] = 0;
-    }
     demote_sparse(&mut scores, &typed.columns);
     if scores.iter().all(|&score| score < 2)
         && let Some(lengths) = typed.lengths.take()

@@ -5,7 +5,7 @@ use super::groups::groups;
 use super::series::{holds_flags, holds_numbers, is_row_count};
 use crate::ingest::names::Name;
 use crate::ingest::sink::Hint;
-use crate::ingest::{ReadOptions, TableKind};
+use crate::ingest::{DurationUnit, ReadOptions, TableKind};
 use crate::table::{Chunked, Meaning, Text, Timestamp};
 
 /// The rows looked at. Enough for several samples of thousands of series.
@@ -176,8 +176,11 @@ pub fn series_keys(typed: &Typed, options: &ReadOptions) -> Option<Vec<usize>> {
     }
     let is_timer = |column: &&&Kept| {
         let name = Name::new(&column.name);
+        let is_in_minutes = column.time_unit == Some(DurationUnit::Min)
+            || column.hint == Hint::LikelyTotal(DurationUnit::Min);
         (name.duration_score() > 1 || column.time_unit.is_some())
-            && !name.has("avg average mean median max min p50 p90 p95 p99")
+            && !name.is_statistic()
+            && (!name.has("min") || is_in_minutes)
     };
     let has_timer = numbers.iter().filter(is_timer).any(|column| !is_row_count(column))
         || typed.lengths.is_some();

@@ -83,9 +83,11 @@ pub fn about_unit(
         (unit, format!("{} (median {})", unit.in_words(), words::duration(unit.to_millis(median))))
     });
     let text = format!("What is the unit of {column}? Read as {}.", guess.in_words());
-    question(text, "--duration-unit s|ms|us|ns", (choices, guess), options, |options| {
-        &mut options.duration_unit
-    })
+    let flag = match guess {
+        DurationUnit::Min => "--duration-unit min|s|ms|us|ns",
+        _ => "--duration-unit s|ms|us|ns",
+    };
+    question(text, flag, (choices, guess), options, |options| &mut options.duration_unit)
 }
 
 pub fn about_total(names: Vec<String>, chosen: String, options: &ReadOptions) -> Question {

@@ -148,6 +148,7 @@ pub fn marks_failure(column: &str, value: &str) -> bool {
     } else {
         let is_5xx = value.len() == 3 && value.starts_with('5');
         is_5xx
+            || value == "ko"
             || ["error", "fail", "timeout", "unavailable", "internal", "deadline"]
                 .iter()
                 .any(|word| value.contains(word))
