@@ -41,6 +41,8 @@ pub const SAMPLES: &[(&str, &str, u64, f64)] = &[
     ("records.json", "JSON", 6, 711.0),
     ("browser.har", "HAR", 6, 711.0),
     ("jmeter.xml", "JMeter XML", 6, 711.0),
+    ("gatling.log", "Gatling", 6, 711.0),
+    ("kubernetes-audit.jsonl", "Kubernetes audit log", 6, 711.0),
     ("jaeger.json", "Jaeger JSON", 6, 711.0),
     ("zipkin.json", "Zipkin JSON", 6, 711.0),
     ("opentelemetry.json", "OpenTelemetry JSON", 6, 711.0),
@@ -135,4 +137,22 @@ fn a_log_in_one_column_of_an_export_is_read_as_the_log() {
         }
         assert_eq!(totals(&read(&export).receipt), totals(&read(&log).receipt), "{file}");
     }
+}
+
+#[test]
+fn gatlings_older_layouts_give_the_same_requests_and_failures() {
+    let users = "USER\tBrowse\t1\tSTART\t1772442000000\t1772442000000\n".repeat(9000);
+    for start in ["REQUEST\t", "REQUEST\t17\t", "REQUEST\tBrowse\t17\t"] {
+        let dataset = read(&(users.clone() + &sample("gatling.log").replace("REQUEST\t", start)));
+        assert_eq!(totals(&dataset.receipt), (6, 711.0));
+        let failure = dataset.rows.unwrap().failure.unwrap();
+        assert_eq!(failure.test, undertone::table::Test::Is("KO".into()));
+    }
+}
+
+#[test]
+fn the_objects_in_an_audit_log_are_not_kept() {
+    let dataset = read(&sample("kubernetes-audit.jsonl"));
+    assert_eq!(texts(&dataset, "user.username"), ["deployer"; 6]);
+    assert!(dataset.receipt.columns.iter().all(|column| !column.name.contains("Object")));
 }

@@ -1,5 +1,6 @@
 use crate::{first_time, lines, read};
 use std::sync::Arc;
+use undertone::ingest::Dataset;
 use undertone::table::{Samples, Timestamp, Unit, align};
 
 /// File, format, first time, and one series with its values.
@@ -115,6 +116,20 @@ const SAMPLES: &[(&str, &str, &str, &str, &[f64])] = &[
         &[0.0, 1.0],
     ),
     ("grafana.json", "Grafana JSON", "2026-03-18T09:00:00Z", "pod=a", &[1.5, 2.5]),
+    (
+        "azure.json",
+        "Azure Monitor JSON",
+        "2026-03-18T09:00:00Z",
+        "SuccessE2ELatency maximum api=GetBlob",
+        &[21.0, 60.0],
+    ),
+    ("rrdtool.txt", "rrdtool fetch", "2026-03-18T09:00:00Z", "load", &[1.5, 0.25]),
+    ("uptime.txt", "uptime", "2000-01-01T09:00:00Z", "load 1m", &[0.52, 12.25]),
+    ("top.txt", "top", "2026-03-18T09:00:00Z", "cpu id", &[100.0, 74.5]),
+    ("top.txt", "top", "2026-03-18T09:00:00Z", "mem used", &[1_073_741_824.0, 2_147_483_648.0]),
+    ("top-old.txt", "top", "2000-01-01T09:00:00Z", "cpu us", &[1.5, 2.5]),
+    ("top-old.txt", "top", "2000-01-01T09:00:00Z", "mem used", &[1.024e9, 2.048e9]),
+    ("free.txt", "free", "2026-03-18T09:00:00Z", "mem used", &[536_870_912.0, 1_610_612_736.0]),
 ];
 
 fn sample(file: &str) -> Vec<u8> {
@@ -421,4 +436,28 @@ fn what_leaks_is_no_counter() {
     });
     let grid = &align(read(rising).series)[0];
     assert_eq!([grid.series[0].values[29], grid.series[1].values[29]], [67.0, 1.0]);
+}
+
+#[test]
+fn a_loop_may_write_its_date_in_any_usual_way() {
+    const UPTIME: &str = "09:00:00 up 3 days,  2:01,  1 user,  load average: 1.50, 0.40, 0.30";
+    for text in [
+        format!("2026-03-18 09:00:00 - {UPTIME}\n"),
+        format!("=== Wed Mar 18 09:00:00 UTC 2026 ===\n {UPTIME}\n"),
+        "Processes: 4 total, 9 threads\n2026/03/18 09:00:00\nLoad Avg: 1.50, 0.40, 0.30\n".into(),
+        "2026-03-18 09:00:00 total used free\n2026-03-18 09:00:00 Mem: 1.5 1 0.5\n".into(),
+    ] {
+        let dataset = read(&text);
+        assert_eq!(first_time(&dataset), "2026-03-18T09:00:00Z", "{text}");
+        assert_eq!(dataset.series[0].values[..], [1.5], "{text}");
+    }
+}
+
+#[test]
+fn a_figure_that_top_has_cut_short_is_missing() {
+    let text = "top - 09:00:00 up 1 min,  1 user,  load average: 1.50, 0.40, 0.30\n\
+                KiB Mem : 26385937+total,  1000 free\n";
+    let Dataset { series, receipt, .. } = read(text);
+    assert!(receipt.notes.iter().any(|note| note.contains("26385937+")), "{receipt:?}");
+    assert_eq!(series.last().unwrap().values[..], [1_024_000.0]);
 }

@@ -180,6 +180,25 @@ pub const DIALECTS: &[Dialect] = &[
         ..PLAIN
     },
     Dialect {
+        name: "Kubernetes audit log",
+        marks: ["requestReceivedTimestamp", "stageTimestamp"],
+        // A request has a record for each stage, and its objects may be secrets.
+        only: &[("stage", "ResponseComplete")],
+        fields: &[
+            ("requestReceivedTimestamp", Kind::TIME),
+            ("stageTimestamp", Kind::GUESS),
+            ("requestURI", Kind::URL),
+            ("verb", Kind::METHOD),
+            ("responseStatus.code", Kind::OUTCOME),
+            ("user.username", Kind::PERSON),
+            ("sourceIPs", Kind::Client),
+            ("userAgent", Kind::AGENT),
+            ("objectRef.resource objectRef.subresource", Kind::OPERATION),
+            ("objectRef.namespace objectRef.apiGroup", Kind::TEXT),
+        ],
+        others: None,
+    },
+    Dialect {
         name: "Kong",
         marks: ["latencies.request", "latencies.kong"],
         fields: &[

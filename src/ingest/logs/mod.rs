@@ -18,6 +18,7 @@ mod envelope;
 mod exported;
 mod fixed;
 mod free_text;
+mod gatling;
 mod held;
 mod jmeter;
 mod json;
@@ -111,6 +112,9 @@ pub fn recognize(head: &Head) -> Result<Recognized, ReadError> {
     }
     if let Some(document) = document::Document::recognize(head) {
         return Ok(Some(Box::new(document)));
+    }
+    if gatling::starts(head) {
+        return Ok(Some(Box::new(Lines::new(vec![Box::<gatling::Simulation>::default()], false))));
     }
     if has_table_header(head) {
         return Ok(None);

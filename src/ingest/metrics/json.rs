@@ -14,7 +14,7 @@ use foldhash::HashMap;
 /// Points that are handed over at a time: about as many cells as a block of lines has.
 const PART: usize = 16_000;
 
-const SIGNS: [Signs; 13] = [
+const SIGNS: [Signs; 14] = [
     (sysstat_json::FORMAT, ["\"sysstat\":{", "\"statistics\":["]),
     ("VictoriaMetrics JSON", ["\"metric\":{", "\"timestamps\":["]),
     ("Prometheus JSON", ["\"metric\":{", "\"values\":["]),
@@ -22,6 +22,7 @@ const SIGNS: [Signs; 13] = [
     ("CloudWatch JSON", ["\"Datapoints\":[", ""]),
     ("CloudWatch JSON", ["\"MetricDataResults\":[", ""]),
     ("CloudWatch JSON", ["\"Timestamps\":[", "\"Label\":"]),
+    ("Azure Monitor JSON", ["\"timeseries\":[", "\"timeStamp\":"]),
     ("Datadog JSON", ["\"pointlist\":[", ""]),
     ("Datadog JSON", ["\"query_index\":", "\"times\":["]),
     ("Graphite JSON", ["\"datapoints\":[[", ""]),
@@ -117,7 +118,8 @@ impl Visitor for Search {
     }
 
     fn object(&mut self, object: Json, Place { first, keys, .. }: Place, _: &mut Sink) -> bool {
-        let own = series_in(object).into_iter().flatten();
+        let own =
+            series_in(object).or_else(|| super::azure::series_in(object)).into_iter().flatten();
         let filed = |series| {
             let own_keys = keys
                 .iter()

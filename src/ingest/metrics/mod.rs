@@ -1,6 +1,7 @@
 //! Formats that only ever hold metrics.
 
 mod across;
+mod azure;
 mod dstat;
 mod influx;
 mod iostat;
@@ -9,6 +10,8 @@ mod json_names;
 mod json_series;
 mod line_protocol;
 mod nmon;
+mod procps;
+mod rrd;
 mod sadf;
 mod sar;
 mod section;
@@ -33,6 +36,8 @@ pub fn recognize(head: &Head) -> Recognized {
         sar::recognize,
         vmstat::recognize,
         dstat::recognize,
+        procps::recognize,
+        rrd::recognize,
         line_protocol::recognize,
         stamped::recognize,
         across::recognize,

@@ -30,6 +30,7 @@ pub fn sysstat_hint(name: &str, is_of_processes: bool) -> Hint {
 /// The time that a line of its own gives: that of `date`, or of a collecting script.
 pub fn lone_time(line: &str) -> Option<&str> {
     let time = line.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+    let time = time.trim_matches([' ', '=', '-', '*', '#', '|']);
     spelled(time.as_bytes())?.clock.map(|_| time)
 }
 
