@@ -177,7 +177,7 @@ impl Engine {
         // The rows are filtered already; the scope is kept only to be told.
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), scope, clock.zone.clone());
-        Some(Self { receipts, loaded, selection, scrubbed: true })
+        Some(Self { receipts, loaded, selection, unfiltered: None, scrubbed: true })
     }
 }
 

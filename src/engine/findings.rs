@@ -139,12 +139,9 @@ impl Engine {
     }
 
     pub(super) fn told_of_requests(&self, logs: &[Arc<Log>]) -> Vec<Told> {
-        let (options, mut all) = (WorkloadOptions::default(), Vec::<Told>::new());
-
+        let mut all = Vec::<Told>::new();
         for log in logs {
-            let (Ok(subsets), Ok(modes)) =
-                (log.subsets(&options, self.clock()), log.modes(&options, self.clock()))
-            else {
+            let Ok((subsets, modes)) = log.subsets_and_modes(self.clock()) else {
                 continue;
             };
             let reasons: Vec<&String> = subsets

@@ -41,6 +41,8 @@ pub struct Engine {
     receipts: Vec<Receipt>,
     loaded: Loaded,
     selection: Selection,
+    /// The last selection with no filter, while one is on, so that going back to it costs nothing.
+    unfiltered: Option<Selection>,
     /// Whether it was made by [`Self::disclosed`], so that aliases never get aliases.
     scrubbed: bool,
 }
@@ -74,7 +76,7 @@ impl Engine {
         descending(&mut loaded.grids, |grid| (grid.samples() * grid.series.len()) as f64);
         let selection =
             Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);
-        Self { receipts, loaded, selection, scrubbed: false }
+        Self { receipts, loaded, selection, unfiltered: None, scrubbed: false }
     }
 
     /// How each file was read.
@@ -92,9 +94,15 @@ impl Engine {
                 ))
             };
             let zone = zone_named(name).ok_or_else(unknown)?;
+            if scope.is_filtered() && !self.selection.scope.is_filtered() {
+                self.selection.listing = Default::default();
+                self.unfiltered = Some(std::mem::take(&mut self.selection));
+            }
             // Letting go of the last selection first lowers the peak of memory.
             self.selection = Selection::default();
-            self.selection = Selection::new(self.loaded.narrowed(&scope), scope, zone);
+            let known = self.unfiltered.take_if(|unfiltered| unfiltered.scope == scope);
+            self.selection =
+                known.unwrap_or_else(|| Selection::new(self.loaded.narrowed(&scope), scope, zone));
         }
         Ok(())
     }
@@ -102,7 +110,7 @@ impl Engine {
     /// Whether the filters leave no row and no sample.
     pub fn keeps_nothing(&self) -> bool {
         let Selection { data, scope, .. } = &self.selection;
-        scope.filter != Default::default()
+        scope.is_filtered()
             && data.grids.is_empty()
             && data.logs.iter().all(|log| log.table.rows == 0)
     }
@@ -117,7 +125,7 @@ impl Engine {
             let data = || Loaded { logs: vec![only.clone()], grids: Vec::new() };
             let selection =
                 Selection::new(data(), self.selection.scope.clone(), self.clock().zone.clone());
-            Self { receipts, loaded: data(), selection, scrubbed: self.scrubbed }
+            Self { receipts, loaded: data(), selection, unfiltered: None, scrubbed: self.scrubbed }
         };
         let logs: Vec<_> = self.selection.data.request_logs().filter(holds).collect();
         logs.iter().copied().filter(|_| logs.len() > 1).map(alone).collect()

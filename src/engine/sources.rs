@@ -5,11 +5,12 @@ use super::memo::Memo;
 use crate::analysis::correlation::Overview;
 use crate::analysis::forecast;
 use crate::analysis::incidents::{IncidentOptions, Incidents, incidents};
-use crate::analysis::modes::{Modes, modes};
-use crate::analysis::subsets::{Subsets, subsets};
-use crate::analysis::workload::{WorkloadOptions, spread_rows};
+use crate::analysis::modes::{Modes, modes, modes_in};
+use crate::analysis::subsets::{Subsets, subsets, subsets_in};
+use crate::analysis::workload::{Study, WorkloadOptions, spread_rows};
 use crate::finding::Finding;
 use crate::table::{Clock, Column, Grid, Role, Series, Table};
+use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 /// Enough for a first look at a large log, and for a small chart.
@@ -99,6 +100,15 @@ impl Log {
 
     pub fn subsets(&self, options: &WorkloadOptions, clock: &Clock) -> Answer<Arc<Subsets>> {
         Ok(self.subsets.get(options, || subsets(&self.table, options, clock))?)
+    }
+
+    /// Both analyses with their default options, for less than the two cost apart.
+    pub fn subsets_and_modes(&self, clock: &Clock) -> Answer<(Arc<Subsets>, Arc<Modes>)> {
+        let options = WorkloadOptions::default();
+        let study = LazyCell::new(|| Study::new(&self.table, &options, clock));
+        let study = || study.as_ref().map_err(Clone::clone);
+        let subsets = self.subsets.get(&options, || study().map(subsets_in))?;
+        Ok((subsets, self.modes.get(&options, || study().map(modes_in))?))
     }
 }
 

@@ -7,12 +7,35 @@ pub fn present(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 
 /// The quantile, interpolated between ranks as numpy does. Reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    quantile_from(values, share, &mut 0)
+}
+
+/// Several quantiles, for `shares` that rise. `weights` is empty, or holds one for each value.
+pub fn quantiles<const N: usize>(
+    values: &mut [f64],
+    weights: &[f64],
+    shares: [f64; N],
+) -> [Option<f64>; N] {
+    debug_assert!(shares.is_sorted());
+    let mut pairs: Vec<(f64, f64)> = values.iter().copied().zip(weights.iter().copied()).collect();
+    let mut settled = 0;
+    shares.map(|share| {
+        weighted_quantile(&mut pairs, share).or_else(|| quantile_from(values, share, &mut settled))
+    })
+}
+
+/// The first `settled` values are known to be the lowest, before the call and after it.
+fn quantile_from(values: &mut [f64], share: f64, settled: &mut usize) -> Option<f64> {
     let position = share.clamp(0.0, 1.0) * values.len().checked_sub(1)? as f64;
-    let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    let first = std::mem::replace(settled, position as usize);
+    let (_, &mut below, above) =
+        values[first..].select_nth_unstable_by(*settled - first, f64::total_cmp);
     if position.fract() == 0.0 {
         return Some(below);
     }
-    let next = above.iter().copied().fold(f64::INFINITY, f64::min);
+    // In wasm, `f64::min` is a call.
+    let next =
+        above.iter().fold(f64::INFINITY, |low, &value| if value < low { value } else { low });
     Some(below + position.fract() * (next - below))
 }
 
@@ -41,6 +64,11 @@ mod tests {
         assert_eq!(quantile(&mut [4.0, 1.0, 3.0, 2.0], 0.25), Some(1.75));
         assert_eq!(median(&mut [9.0, 1.0, 5.0]), Some(5.0));
         assert_eq!(median(&mut []), None);
+        let mut shuffled: Vec<f64> = (0..101).map(|at| f64::from(at * 37 % 101)).collect();
+        assert_eq!(
+            quantiles(&mut shuffled, &[], [0.125, 0.125, 1.0]),
+            [12.5, 12.5, 100.0].map(Some)
+        );
     }
 
     #[test]

@@ -125,6 +125,31 @@ impl Codes {
         }
     }
 
+    /// The number of rows with each of `size` codes.
+    pub fn counts(&self, size: usize) -> Vec<u32> {
+        let mut counts = vec![0; size];
+        for packed in &self.full {
+            match packed {
+                Packed::Bytes(codes) => count_bytes(codes, &mut counts),
+                Packed::Pairs(codes) => count(codes, &mut counts),
+                Packed::Words(codes) => count(codes, &mut counts),
+            }
+        }
+        count(&self.open, &mut counts);
+        counts
+    }
+
+    /// For each row, its code's entry in `entries`.
+    pub fn looked_up<T: Copy + Default>(&self, entries: &[T]) -> Vec<T> {
+        let mut found = vec![T::default(); self.len()];
+        let (full, open) = found.split_at_mut(self.full.len() * CHUNK);
+        for (packed, found) in self.full.iter().zip(full.chunks_mut(CHUNK)) {
+            with_codes!(packed, codes => look_up(codes, entries, found));
+        }
+        look_up(&self.open, entries, open);
+        found
+    }
+
     /// Every code replaced by its entry in `new_codes`.
     pub fn mapped(&self, new_codes: &[u32]) -> Self {
         let (mut mapped, mut buffer) = (Self::default(), Vec::new());
@@ -153,6 +178,28 @@ impl Codes {
     }
 }
 
+fn look_up<T: Copy>(codes: &[impl Copy + Into<u32>], entries: &[T], found: &mut [T]) {
+    convert(codes, found, move |code| entries[widen(code) as usize]);
+}
+
+#[inline(never)]
+fn count(codes: &[impl Copy + Into<u32>], counts: &mut [u32]) {
+    codes.iter().for_each(|&code| counts[widen(code) as usize] += 1);
+}
+
+/// Counts a full chunk. Neighbours use different counters, as they often have the same code and
+/// would wait for each other.
+#[inline(never)]
+fn count_bytes(codes: &[u8], counts: &mut [u32]) {
+    let mut counters = [[0; 256]; 8];
+    for eight in codes.as_chunks::<8>().0 {
+        (0..8).for_each(|lane| counters[lane][eight[lane] as usize] += 1);
+    }
+    for counters in &counters {
+        counts.iter_mut().zip(counters).for_each(|(count, part)| *count += part);
+    }
+}
+
 impl FromIterator<u32> for Codes {
     fn from_iter<I: IntoIterator<Item = u32>>(codes: I) -> Self {
         let mut column = Self::default();
@@ -176,6 +223,15 @@ mod tests {
         codes.copy_to(3, &mut copy);
         assert_eq!(copy, plain[3..]);
         assert!((0..plain.len()).all(|row| codes.get(row) == plain[row]));
+        let mut counts = vec![0; 70_000];
+        plain.iter().for_each(|&code| counts[code as usize] += 1);
+        assert_eq!(codes.counts(70_000), counts);
+        assert!(
+            codes
+                .looked_up(&counts)
+                .into_iter()
+                .eq(plain.iter().map(|&code| counts[code as usize]))
+        );
         let rows: Vec<u32> = (0..plain.len() as u32).step_by(3).chain([9, 70_000, 2]).collect();
         let taken = codes.take(&rows);
         assert!((0..).zip(&rows).all(|(at, &row)| taken.get(at) == plain[row as usize]));

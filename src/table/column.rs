@@ -72,10 +72,7 @@ impl Text {
 
     /// The number of rows with each code.
     pub fn counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.dictionary.size()];
-        self.codes
-            .for_each_block(|_, codes| codes.iter().for_each(|&code| counts[code as usize] += 1));
-        counts
+        self.codes.counts(self.dictionary.size())
     }
 }
 

@@ -14,6 +14,12 @@ pub struct Scope {
     pub shift_hours: i32,
 }
 
+impl Scope {
+    pub fn is_filtered(&self) -> bool {
+        self.filter != Filter::default()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Filter {
@@ -63,10 +69,7 @@ impl Filter {
         let mut rows = RowSet(vec![true; table.rows]);
         for term in terms {
             let matching = term.matching(table);
-            rows.0
-                .iter_mut()
-                .zip(matching.0)
-                .for_each(|(kept, matches)| *kept &= matches != term.exclude);
+            if term.exclude { rows.remove(&matching) } else { rows.keep(&matching) }
         }
         rows.keep_only(range);
         Some(rows)

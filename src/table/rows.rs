@@ -1,8 +1,9 @@
 //! A table of rows, and sets of them.
 
+use super::scan::{count_true, rows_where};
 use super::{Chunked, Column, Condition, Test, Timestamp, Values};
 use std::ops::Range;
-use wide::{bytemuck::cast_slice, u8x16};
+use wide::bytemuck::cast_slice;
 
 /// Rows in time order, or in the file's order where it has no times.
 #[derive(Clone, Debug, Default)]
@@ -66,39 +67,36 @@ impl Table {
 
     /// The rows that meet every condition. No row meets one on a column that is not here.
     pub fn matching(&self, conditions: &[Condition]) -> RowSet {
-        let mut rows = RowSet(vec![true; self.rows]);
-        for Condition { column, test } in conditions {
-            match self.column(column).map(|column| &column.values) {
-                Some(Values::Text(text)) => {
-                    let mut passes = vec![false; text.dictionary.size()];
-                    if let Test::Range { .. } = test {
-                        let numbers =
-                            text.dictionary.iter().map(|value| value.parse().unwrap_or(f64::NAN));
-                        passes = numbers.map(number_test(test)).collect();
-                    }
-                    test.texts()
-                        .iter()
-                        .filter_map(|value| text.dictionary.find(value))
-                        .for_each(|code| passes[code as usize] = true);
-                    text.codes.for_each_block(|first, codes| {
-                        rows.0[first..]
-                            .iter_mut()
-                            .zip(codes)
-                            .for_each(|(kept, &code)| *kept &= passes[code as usize]);
-                    });
-                }
-                Some(Values::Numbers(numbers)) => {
-                    let passes = number_test(test);
-                    for (kept, values) in rows.0.chunks_mut(super::CHUNK).zip(numbers.chunks()) {
-                        kept.iter_mut()
-                            .zip(values)
-                            .for_each(|(kept, &value)| *kept &= passes(value));
-                    }
-                }
-                None => rows.0.fill(false),
-            }
-        }
+        let mut sets = conditions.iter().map(|condition| self.meeting(condition));
+        let mut rows = sets.next().unwrap_or_else(|| RowSet(vec![true; self.rows]));
+        sets.for_each(|others| rows.keep(&others));
         rows
+    }
+
+    fn meeting(&self, Condition { column, test }: &Condition) -> RowSet {
+        RowSet(match self.column(column).map(|column| &column.values) {
+            Some(Values::Text(text)) => {
+                let mut passes = vec![false; text.dictionary.size()];
+                if let Test::Range { .. } = test {
+                    let numbers =
+                        text.dictionary.iter().map(|value| value.parse().unwrap_or(f64::NAN));
+                    passes = numbers.map(number_test(test)).collect();
+                }
+                test.texts()
+                    .iter()
+                    .filter_map(|value| text.dictionary.find(value))
+                    .for_each(|code| passes[code as usize] = true);
+                text.codes.looked_up(&passes)
+            }
+            Some(Values::Numbers(numbers)) => {
+                let (passes, mut kept) = (number_test(test), Vec::with_capacity(self.rows));
+                numbers
+                    .chunks()
+                    .for_each(|values| kept.extend(values.iter().map(|&value| passes(value))));
+                kept
+            }
+            None => vec![false; self.rows],
+        })
     }
 
     /// The rows that failed, where the table can tell.
@@ -134,7 +132,11 @@ pub struct RowSet(pub Vec<bool>);
 
 impl RowSet {
     pub fn count(&self) -> usize {
-        self.0.iter().filter(|&&kept| kept).count()
+        count_true(&self.0)
+    }
+
+    pub fn keep(&mut self, others: &Self) {
+        self.0.iter_mut().zip(&others.0).for_each(|(kept, other)| *kept &= other);
     }
 
     pub fn keep_only(&mut self, range: Range<usize>) {
@@ -147,40 +149,6 @@ impl RowSet {
     }
 
     pub fn list(&self) -> Vec<u32> {
-        rows_where(cast_slice(&self.0), 1)
-    }
-}
-
-/// The positions of the bytes that are `wanted`. Many times faster than `memchr` where they are common.
-pub fn rows_where(bytes: &[u8], wanted: u8) -> Vec<u32> {
-    const BLOCK: usize = 4096;
-    #[inline(never)]
-    fn find(bytes: &[u8], first: u32, wanted: u8, rows: &mut Vec<u32>) {
-        let (sixteens, rest) = bytes.as_chunks::<16>();
-        for (first, &sixteen) in (first..).step_by(16).zip(sixteens) {
-            let mut hits = u8x16::from(sixteen).simd_eq(u8x16::splat(wanted)).to_bitmask();
-            rows.extend((0..hits.count_ones()).map(|_| {
-                let lowest = hits.trailing_zeros();
-                hits &= hits - 1;
-                first + lowest
-            }));
-        }
-        let last = (first + 16 * sixteens.len() as u32..).zip(rest);
-        rows.extend(last.filter(|(_, byte)| **byte == wanted).map(|(row, _)| row));
-    }
-    let mut rows = Vec::new();
-    (0..)
-        .step_by(BLOCK)
-        .zip(bytes.chunks(BLOCK))
-        .for_each(|(first, bytes)| find(bytes, first, wanted, &mut rows));
-    rows
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn rows_are_found_in_every_block_and_in_the_rest() {
-        let bytes: Vec<u8> = (0..9001).map(|row| (row % 3) as u8).collect();
-        assert!(super::rows_where(&bytes, 0).into_iter().eq((0..9001).step_by(3)));
+        rows_where(&[(cast_slice(&self.0), 1)])
     }
 }

@@ -1,8 +1,9 @@
 //! A log as series: how many requests came, how many failed and how long they took.
 
+use super::scan::count_true;
 use super::{Chunked, Grid, RowSet, Series, Table, Timestamp, Unit, round_step};
 use crate::parallel;
-use crate::stats::order::{quantile, weighted_quantile};
+use crate::stats::order::quantiles;
 use std::ops::Range;
 
 pub const REQUEST_RATE: &str = "request rate";
@@ -83,7 +84,7 @@ impl Buckets {
     pub fn totals(&self, table: &Table, only: Option<&RowSet>) -> Vec<f64> {
         let total = |rows: &Range<usize>| match (only, &table.weights) {
             (None, None) => rows.len() as f64,
-            (Some(only), None) => only.0[rows.clone()].iter().filter(|&&kept| kept).count() as f64,
+            (Some(only), None) => count_true(&only.0[rows.clone()]) as f64,
             (_, Some(weights)) => rows
                 .clone()
                 .filter(|&row| only.is_none_or(|only| only.0[row]))
@@ -105,7 +106,7 @@ impl Buckets {
             .collect()
     }
 
-    /// For each of `shares`, that quantile of every bucket's values.
+    /// For each of the rising `shares`, that quantile of every bucket's values.
     pub fn quantiles<const N: usize>(
         &self,
         table: &Table,
@@ -178,21 +179,18 @@ fn bucket_quantiles<const N: usize>(
     only: Option<&RowSet>,
     shares: [f64; N],
 ) -> [f64; N] {
-    let (mut plain, mut weighted) = (Vec::with_capacity(rows.len()), Vec::new());
+    let (mut kept, mut weights) = (Vec::with_capacity(rows.len()), Vec::new());
     for (first, values) in values.runs(rows) {
         for (row, &value) in (first..).zip(values) {
-            match &table.weights {
-                _ if value.is_nan() || only.is_some_and(|only| !only.0[row]) => {}
-                Some(weights) => weighted.push((value, weights.get(row))),
-                None => plain.push(value),
+            if !value.is_nan() && only.is_none_or(|only| only.0[row]) {
+                kept.push(value);
+                if let Some(all) = &table.weights {
+                    weights.push(all.get(row));
+                }
             }
         }
     }
-    shares.map(|share| {
-        quantile(&mut plain, share)
-            .or_else(|| weighted_quantile(&mut weighted, share))
-            .unwrap_or(f64::NAN)
-    })
+    quantiles(&mut kept, &weights, shares).map(|quantile| quantile.unwrap_or(f64::NAN))
 }
 
 #[cfg(test)]

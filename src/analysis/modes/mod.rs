@@ -6,12 +6,11 @@ mod sentences;
 mod timing;
 mod valleys;
 
-use super::workload::kinds::kind_columns;
 use super::workload::measure::Measure;
 use super::workload::ranges::cut_into_ranges;
-use super::workload::voice::Voice;
 use super::workload::{
-    Figures, Measured, WorkloadError, WorkloadMethod, WorkloadOptions, blocks, measured_table,
+    Figures, Measured, Study, WorkloadError, WorkloadMethod, WorkloadOptions, blocks,
+    measured_table,
 };
 use crate::finding::{Finding, Kind, Subject};
 use crate::stats::ranking::ascending;
@@ -125,34 +124,33 @@ pub fn modes(
     options: &WorkloadOptions,
     clock: &Clock,
 ) -> Result<Modes, WorkloadError> {
-    let table = &*measured_table(table, options, clock)?;
-    let (method, paper) = (options.method, options.paper.checked()?);
-    let Some(measure) =
-        Measure::choose(table, options.measure.as_deref().filter(|_| options.per.is_none()))?
-    else {
+    Ok(modes_in(&Study::new(&*measured_table(table, options, clock)?, options, clock)?))
+}
+
+pub(crate) fn modes_in(study: &Study) -> Modes {
+    let (method, voice) = (study.method, study.voice());
+    let Some(measure) = &study.measure else {
         let summary = "The rows have no duration. Choose a numeric column, or requests per period, to see its modes.";
-        return Ok(Modes { method, summary: summary.into(), ..Modes::default() });
+        return Modes { method, summary: summary.into(), ..Modes::default() };
     };
-    let kinds = &kind_columns(table, Some(&measure), &options.kind_columns)?;
-    let voice = Voice { table, measure: Some(measure.column), kinds, clock, other_side: None };
     let mut result = Modes { measure: Some(measure.describe()), method, ..Modes::default() };
     if measure.seen == 0 {
         result.summary = format!("No row has a value for {}.", voice.name());
-        return Ok(result);
+        return result;
     }
-    let bins = Bins::of(&measure);
+    let bins = Bins::of(measure);
     let partition = match method {
         _ if measure.seen < FEWEST_ROWS => {
             Partition { cuts: Vec::new(), mode_of_range: vec![0], spikes: vec![false] }
         }
-        WorkloadMethod::Default => bins.partition(&measure),
-        WorkloadMethod::Paper => gaussians::partition(&measure, &bins),
+        WorkloadMethod::Default => bins.partition(measure),
+        WorkloadMethod::Paper => gaussians::partition(measure, &bins),
     };
-    let (mode_of_row, count) = (partition.mode_of_rows(&measure), partition.spikes.len());
-    let figures = Figures::by_group(&measure, &mode_of_row, count);
-    let paper = (method == WorkloadMethod::Paper).then_some(paper);
-    let mut descriptors = descriptors::describe(&measure, &mode_of_row, count, paper, &voice);
-    let growths = timing::growths(&measure, &mode_of_row, count);
+    let (mode_of_row, count) = (partition.mode_of_rows(measure), partition.spikes.len());
+    let figures = Figures::by_group(measure, &mode_of_row, count);
+    let paper = (method == WorkloadMethod::Paper).then_some(study.paper);
+    let mut descriptors = descriptors::describe(measure, &mode_of_row, count, paper, &voice);
+    let growths = timing::growths(measure, &mode_of_row, count);
 
     let mut order: Vec<usize> = (0..count).filter(|&mode| figures[mode].rows > 0.0).collect();
     ascending(&mut order, |&mode| figures[mode].median);
@@ -173,12 +171,12 @@ pub fn modes(
         mode.text = sentences::of_mode(&mode, order.len(), &voice);
         result.modes.push(mode);
     }
-    result.histogram = bins.shown(&measure, |value| {
+    result.histogram = bins.shown(measure, |value| {
         order.iter().position(|&mode| mode == partition.mode_of(value) as usize)
     });
     result.summary = sentences::summary(&result.modes, measure.seen >= FEWEST_ROWS, &voice);
-    result.why = sentences::method(&measure, method, &voice);
-    Ok(result)
+    result.why = sentences::method(measure, method, &voice);
+    result
 }
 
 impl Modes {

@@ -1,7 +1,6 @@
 //! Which requests fail more than their like, and since when.
 
 use super::{FailingSubset, SAME_FIGURE, Selection, SubsetClass, causes};
-use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::{Dimension, OTHER};
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
 use crate::analysis::workload::search::rates::{Count, Lift, Rates};
@@ -81,7 +80,7 @@ pub fn find(
             && voice.kinds.first().is_some_and(|kind| kind.name == column.name)
     };
     for kind in Dimension::all(table, FEWEST_ROWS as usize, is_main_kind) {
-        let mut inherent = failing_kinds(&kind, failed, &explained, all, voice);
+        let mut inherent = failing_kinds(&kind, &failures, &explained, all, voice);
         by_cost(&mut inherent, MOST_KINDS);
         found.append(&mut inherent);
     }
@@ -137,18 +136,20 @@ fn restates(dimension: &Dimension, failures: &[u32], table: &Table) -> bool {
 
 fn failing_kinds(
     kind: &Dimension,
-    failed: &RowSet,
+    failures: &[u32],
     explained: &RowSet,
     all: f64,
     voice: &Voice,
 ) -> Vec<FailingSubset> {
-    let (mut tallies, mut indices) = (vec![Tally::default(); kind.indices()], Vec::new());
-    for block in blocks(voice.table.rows) {
-        kind.indices_of(block.clone(), &mut indices);
-        for (row, &index) in block.zip(&indices).filter(|(row, _)| !explained.0[*row]) {
-            tallies[index as usize] +=
-                Tally::of_event(failed.0[row], 1.0).weighted(voice.table.weight(row));
-        }
+    let weight = |row: u32| voice.table.weight(row as usize);
+    let quiet = |weight: f64| Tally::of_event(false, 1.0).weighted(weight);
+    let mut tallies: Vec<Tally> = kind.weights(voice.table).into_iter().map(quiet).collect();
+    for row in explained.list() {
+        tallies[kind.index(row as usize)] += quiet(-weight(row));
+    }
+    for &row in failures.iter().filter(|&&row| !explained.0[row as usize]) {
+        tallies[kind.index(row as usize)] +=
+            Tally::of_event(true, 1.0).weighted(weight(row)) - quiet(weight(row));
     }
     let (total, effort) = (
         tallies.iter().fold(Tally::default(), |sum, &tally| sum + tally),

@@ -12,7 +12,7 @@ use crate::analysis::workload::search::Effort;
 use crate::analysis::workload::voice::Voice;
 use crate::stats::histogram::Histogram;
 use crate::stats::ranking::descending;
-use crate::table::{Condition, Dictionary, Meaning, RowSet, Table, Where};
+use crate::table::{Condition, Dictionary, Meaning, RowSet, Table, Where, rows_where};
 
 const MOST_SLOW: usize = 5;
 const MOST_FAST: usize = 2;
@@ -147,17 +147,14 @@ impl Judge<'_> {
         {
             place_of_code[code as usize] = place;
         }
-        text.codes.for_each_block(|first, codes| {
-            for (row, &code) in (first..).zip(codes) {
-                let place = place_of_code[code as usize] as usize;
-                if let Some(rows) = rows.get_mut(place)
-                    && (!self.slowed.0[row] || kinds[place].impact >= DOMINANT_IMPACT)
-                    && self.measure.takes_part(row)
-                {
-                    rows.push(row as u32);
-                }
-            }
-        });
+        let place_of_row = text.codes.looked_up(&place_of_code);
+        for ((place, rows), kind) in (0..).zip(&mut rows).zip(kinds) {
+            *rows = rows_where(&[(&place_of_row, place)]);
+            rows.retain(|&row| {
+                (!self.slowed.0[row as usize] || kind.impact >= DOMINANT_IMPACT)
+                    && self.measure.takes_part(row as usize)
+            });
+        }
         rows
     }
 

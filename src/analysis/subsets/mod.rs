@@ -15,12 +15,12 @@ pub use result::{
 };
 
 use super::workload::dimensions::Dimension;
-use super::workload::kinds::{Kinds, kind_columns};
+use super::workload::kinds::Kinds;
 use super::workload::measure::Measure;
 use super::workload::search::levels::Levels;
 use super::workload::search::{Effort, FEWEST_ROWS, Space, Timing, search};
 use super::workload::voice::Voice;
-use super::workload::{WorkloadError, WorkloadMethod, WorkloadOptions, measured_table};
+use super::workload::{Study, WorkloadError, WorkloadMethod, WorkloadOptions, measured_table};
 use crate::stats::ranking::descending;
 use crate::table::{Clock, Meaning, RowSet, Table};
 
@@ -36,42 +36,35 @@ pub fn subsets(
     options: &WorkloadOptions,
     clock: &Clock,
 ) -> Result<Subsets, WorkloadError> {
-    let table = &*measured_table(table, options, clock)?;
-    let paper = options.paper.checked()?;
-    let measure =
-        Measure::choose(table, options.measure.as_deref().filter(|_| options.per.is_none()))?;
-    let columns = kind_columns(table, measure.as_ref(), &options.kind_columns)?;
-    let voice = Voice {
-        table,
-        measure: measure.as_ref().map(|measure| measure.column),
-        kinds: &columns,
-        clock,
-        other_side: None,
-    };
+    Ok(subsets_in(&Study::new(&*measured_table(table, options, clock)?, options, clock)?))
+}
+
+pub(crate) fn subsets_in(study: &Study) -> Subsets {
+    let (table, columns, voice) = (study.table, &study.kinds, study.voice());
     let mut result = Subsets {
-        measure: measure.as_ref().map(Measure::describe),
-        method: options.method,
+        measure: study.measure.as_ref().map(Measure::describe),
+        method: study.method,
         kind_columns: columns.iter().map(|column| column.name.clone()).collect(),
         ..Subsets::default()
     };
-    let measure = measure.filter(|measure| measure.seen > 0);
+    let measure = study.measure.as_ref().filter(|measure| measure.seen > 0);
     let mut kinds = Kinds::of(table, &columns[..columns.len().min(1)]);
     if measure.is_some() || result.measure.is_none() {
-        result.kinds = inherent::kind_table(table, measure.as_ref(), &kinds);
+        result.kinds = inherent::kind_table(table, measure, &kinds);
     }
-    if options.method == WorkloadMethod::Paper {
-        (result.subsets, result.searched) = paper::subsets(measure.as_ref(), paper, &voice);
-        return Ok(result);
+    if study.method == WorkloadMethod::Paper {
+        (result.subsets, result.searched) = paper::subsets(measure, study.paper, &voice);
+        return result;
     }
 
     kinds.divide_by(columns.get(1..).unwrap_or_default());
     let timing = Timing::of(table);
     let dimensions = Space::dimensions(table, voice.measure, timing);
-    let space = Space::new(table, &dimensions, &columns, timing);
+    let space = Space::new(table, &dimensions, columns, timing);
     let mut effort = Effort::default();
-    let seen = measure.as_ref().map(|measure| measure.seen);
+    let seen = measure.map(|measure| measure.seen);
     if let Some(measure) = measure.filter(|measure| measure.seen >= 2 * FEWEST_ROWS) {
-        (result.subsets, effort) = of_measure(&measure, &kinds, &result.kinds, &space, &voice);
+        (result.subsets, effort) = of_measure(measure, &kinds, &result.kinds, &space, &voice);
     }
     if let Some(failed) = failures::failed_rows(table) {
         // That failures come back quickly is no good news.
@@ -94,7 +87,7 @@ pub fn subsets(
     }
     result.searched = sentences::searched(&result, seen, &space.columns(), effort, &voice);
     result.kind_of_row = kinds.of_row;
-    Ok(result)
+    result
 }
 
 /// Causes by the time that they cost, then kinds that are always slow, then what is fast.

@@ -7,7 +7,7 @@ use crate::stats::ranking::{ascending, descending};
 use crate::table::{
     Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values, rows_where,
 };
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::ops::Range;
 
 /// The index of every value that is too rare to name.
@@ -80,8 +80,7 @@ impl<'a> Dimension<'a> {
             .iter()
             .map(|&index| if (index as usize) < width { index as u8 } else { OTHER as u8 })
             .collect();
-        let mut narrow = Vec::with_capacity(rows);
-        text.codes.for_each_block(|_, codes| recode(codes, &narrow_of_code, &mut narrow));
+        let narrow = text.codes.looked_up(&narrow_of_code);
         Some(Self {
             column: Some(column),
             source: Source::Text { text, codes, index_of_code },
@@ -111,7 +110,7 @@ impl<'a> Dimension<'a> {
 
     /// Consecutive stretches of rows, each ending at one of `ends`.
     pub fn periods(ends: &[usize]) -> Self {
-        let mut narrow = Vec::new();
+        let mut narrow = Vec::with_capacity(ends.last().copied().unwrap_or(0));
         ends.iter().zip(1..).for_each(|(&end, index)| narrow.resize(end, index));
         Self {
             column: None,
@@ -164,6 +163,16 @@ impl<'a> Dimension<'a> {
         }
     }
 
+    /// The weight of the rows with each index, in a column of text.
+    pub fn weights(&self, table: &Table) -> Vec<f64> {
+        let Some(of_row) = &table.weights else {
+            return self.sizes.iter().map(|&size| size.into()).collect();
+        };
+        let mut weights = vec![0.0; self.indices()];
+        of_row.iter().enumerate().for_each(|(row, weight)| weights[self.index(row)] += weight);
+        weights
+    }
+
     /// The index of each row of a block.
     pub fn indices_of(&self, block: Range<usize>, out: &mut Vec<u32>) {
         out.resize(block.len(), 0);
@@ -187,24 +196,18 @@ impl<'a> Dimension<'a> {
         }
     }
 
-    /// The rows with any of the indices.
-    pub fn rows_with(&self, indices: &[usize]) -> Vec<u32> {
-        if let [index] = *indices
-            && index < self.width
-        {
-            return rows_where(&self.narrow, index as u8);
-        }
-        let (passes, mut rows, mut buffer) = (self.passing(indices), Vec::new(), Vec::new());
-        for block in blocks(self.narrow.len()) {
-            self.indices_of(block.clone(), &mut buffer);
-            rows.extend(
-                block
-                    .zip(&buffer)
-                    .filter(|(_, index)| passes[**index as usize])
-                    .map(|(row, _)| row as u32),
-            );
-        }
-        rows
+    /// A byte for each row, and the byte of those that have any of the indices.
+    fn test_for(&self, indices: &[usize]) -> (Cow<'_, [u8]>, u8) {
+        let passes = self.passing(indices);
+        let passes = |index: u32| u8::from(passes[index as usize]);
+        let passing = match (indices, &self.source) {
+            (&[index], _) if index < self.width => return (Cow::from(&self.narrow), index as u8),
+            (_, Source::Text { text, index_of_code, .. }) => {
+                text.codes.looked_up(&index_of_code.iter().copied().map(passes).collect::<Vec<_>>())
+            }
+            _ => self.narrow.iter().map(|&index| passes(index.into())).collect(),
+        };
+        (passing.into(), 1)
     }
 
     /// Whether every value that the column holds has one of the indices.
@@ -257,11 +260,6 @@ impl<'a> Dimension<'a> {
     }
 }
 
-#[inline(never)]
-fn recode(codes: &[u32], new_codes: &[u8], out: &mut Vec<u8>) {
-    out.extend(codes.iter().map(|&code| new_codes[code as usize]));
-}
-
 /// One dimension's part in a subset: the row has any of these indices.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Clause {
@@ -281,22 +279,12 @@ pub fn rows_of<'a>(
     clauses: &[Clause],
     all: usize,
 ) -> Vec<u32> {
-    let size = |clause: &&Clause| -> u64 {
-        let sizes = &dimensions[clause.dimension].borrow().sizes;
-        clause
-            .indices
-            .iter()
-            .map(|&index| sizes.get(index).map_or(all as u64 / 4, |&size| size.into()))
-            .sum()
-    };
-    let Some(smallest) = clauses.iter().min_by_key(size) else { return (0..all as u32).collect() };
-    let mut rows = dimensions[smallest.dimension].borrow().rows_with(&smallest.indices);
-    for clause in clauses.iter().filter(|clause| *clause != smallest) {
-        let dimension = dimensions[clause.dimension].borrow();
-        let passes = dimension.passing(&clause.indices);
-        rows.retain(|&row| passes[dimension.index(row as usize)]);
+    if clauses.is_empty() {
+        return (0..all as u32).collect();
     }
-    rows
+    let test = |clause: &Clause| dimensions[clause.dimension].borrow().test_for(&clause.indices);
+    let tests: Vec<_> = clauses.iter().map(test).collect();
+    rows_where(&tests.iter().map(|(bytes, wanted)| (&**bytes, *wanted)).collect::<Vec<_>>())
 }
 
 pub fn conditions_of<'a>(

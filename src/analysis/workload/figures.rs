@@ -4,7 +4,7 @@ use super::blocks;
 use super::measure::{LEFT_OUT, Measure};
 use crate::parallel;
 use crate::stats::moments::Moments;
-use crate::stats::order::{quantile, weighted_quantile};
+use crate::stats::order::quantiles;
 use crate::table::Chunked;
 use serde::Serialize;
 
@@ -34,13 +34,8 @@ impl Figures {
             min = if value < min { value } else { min };
             max = if value > max { value } else { max };
         }
-        let mut pairs: Vec<(f64, f64)> =
-            values.iter().copied().zip(weights.iter().copied()).collect();
-        let [median, p95, p99] = [0.5, 0.95, 0.99].map(|share| {
-            weighted_quantile(&mut pairs, share)
-                .or_else(|| quantile(values, share))
-                .unwrap_or(first)
-        });
+        let [median, p95, p99] =
+            quantiles(values, weights, [0.5, 0.95, 0.99]).map(|quantile| quantile.unwrap_or(first));
         let (rows, mean) = (moments.count, first + moments.mean().unwrap_or(0.0));
         let deviation = moments.variance().unwrap_or(0.0).sqrt();
         Self { rows, mean, deviation, min, median, p95, p99, max, total: mean * rows }

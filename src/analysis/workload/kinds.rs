@@ -22,22 +22,19 @@ const PLAIN_BONUS: f64 = 0.01;
 /// in log units. One slow host among equals does not do that.
 const TYPICAL_DIFFERENCE: f64 = 0.25;
 
-/// Takes a block's first row, its pairs of a kind and a value, and its kinds.
-type Visitor<'a> = dyn FnMut(usize, &[u32], &mut [u16]) + 'a;
-
 /// The kind of every row.
 pub struct Kinds<'a> {
     pub columns: Vec<&'a Column>,
     /// From 1, the commonest first; or [`RARE`].
     pub of_row: Vec<u16>,
-    /// A row of each kind; the entry for [`RARE`] means nothing.
-    examples: Vec<usize>,
+    /// Each kind's code in each of the columns; the entry for [`RARE`] means nothing.
+    codes: Vec<Vec<u32>>,
 }
 
 impl<'a> Kinds<'a> {
     pub fn of(table: &Table, columns: &[&'a Column]) -> Self {
         let mut kinds =
-            Self { columns: Vec::new(), of_row: vec![1; table.rows], examples: vec![0, 0] };
+            Self { columns: Vec::new(), of_row: vec![1; table.rows], codes: vec![Vec::new(); 2] };
         kinds.divide_by(columns);
         kinds
     }
@@ -53,64 +50,72 @@ impl<'a> Kinds<'a> {
 
     /// The number of kinds, [`RARE`] included.
     pub fn count(&self) -> usize {
-        self.examples.len()
+        self.codes.len()
     }
 
     /// What names a kind other than [`RARE`].
     pub fn conditions(&self, kind: usize) -> Vec<Condition> {
-        let named = self.columns.iter().filter_map(|column| {
-            Some(Condition::is(&column.name, column.text()?.get(self.examples[kind])))
+        let named = self.columns.iter().zip(&self.codes[kind]).filter_map(|(column, &code)| {
+            Some(Condition::is(&column.name, column.text()?.dictionary.get(code)))
         });
         named.collect()
     }
 
     fn divide(&mut self, text: &Text) {
-        let (value_of_code, values) = commonest(&text.counts());
-        let mut sizes = vec![0; self.count() * values];
-        let each_block = |kinds: &mut [u16], visit: &mut Visitor| {
-            let mut pairs = Vec::new();
-            for block in blocks(kinds.len()) {
-                pairs.resize(block.len(), 0);
-                text.codes.copy_to(block.start, &mut pairs);
-                pair_up(&kinds[block.clone()], &value_of_code, values as u32, &mut pairs);
-                visit(block.start, &pairs, &mut kinds[block]);
+        let (value_of_code, codes) = commonest(&text.counts());
+        let (value_of_row, values) = (text.codes.looked_up(&value_of_code), codes.len() + 1);
+        // A pair of a kind and a value has the number `kind * values + value`.
+        let pairs = if self.columns.is_empty() {
+            self.of_row = value_of_row;
+            (values + 1..2 * values).collect()
+        } else {
+            let mut sizes = vec![0; self.count() * values];
+            for block in blocks(value_of_row.len()) {
+                count_pairs(&self.of_row[block.clone()], &value_of_row[block], values, &mut sizes);
             }
+            sizes[..values].fill(0);
+            sizes.iter_mut().step_by(values).for_each(|size| *size = 0);
+            let (kind_of_pair, pairs) = commonest(&sizes);
+            for block in blocks(value_of_row.len()) {
+                pair_up(
+                    &mut self.of_row[block.clone()],
+                    &value_of_row[block],
+                    values,
+                    &kind_of_pair,
+                );
+            }
+            pairs
         };
-        each_block(&mut self.of_row, &mut |_, pairs, _| {
-            pairs.iter().for_each(|&pair| sizes[pair as usize] += 1)
-        });
-        sizes[0] = 0;
-        let (kind_of_pair, count) = commonest(&sizes);
-        let mut examples = vec![0; count];
-        each_block(&mut self.of_row, &mut |first, pairs, kinds| {
-            for (at, (kind, &pair)) in kinds.iter_mut().zip(pairs).enumerate() {
-                *kind = kind_of_pair[pair as usize];
-                examples[*kind as usize] = first + at;
-            }
-        });
-        self.examples = examples;
+        let named = |pair: usize| {
+            [&self.codes[pair / values][..], &[codes[pair % values - 1] as u32]].concat()
+        };
+        self.codes = [Vec::new()].into_iter().chain(pairs.into_iter().map(named)).collect();
     }
 }
 
-/// Turns each code into the number of its pair with the row's kind; 0 where either is rare.
 #[inline(never)]
-fn pair_up(kinds: &[u16], value_of_code: &[u16], values: u32, codes: &mut [u32]) {
-    for (code, &kind) in codes.iter_mut().zip(kinds) {
-        let value = value_of_code[*code as usize];
-        *code = (u32::from(kind) * values + u32::from(value))
-            * u32::from(kind != RARE && value != RARE);
+fn count_pairs(kinds: &[u16], value_of_row: &[u16], values: usize, sizes: &mut [u32]) {
+    for (&kind, &value) in kinds.iter().zip(value_of_row) {
+        sizes[kind as usize * values + value as usize] += 1;
     }
 }
 
-/// Numbers from 1 for the entries with enough rows, and how many numbers there are.
-fn commonest(sizes: &[u32]) -> (Vec<u16>, usize) {
+#[inline(never)]
+fn pair_up(kinds: &mut [u16], value_of_row: &[u16], values: usize, kind_of_pair: &[u16]) {
+    for (kind, &value) in kinds.iter_mut().zip(value_of_row) {
+        *kind = kind_of_pair[*kind as usize * values + value as usize];
+    }
+}
+
+/// Numbers from 1 for the entries with enough rows, and those entries in that order.
+fn commonest(sizes: &[u32]) -> (Vec<u16>, Vec<usize>) {
     let mut common: Vec<usize> =
         (0..sizes.len()).filter(|&entry| sizes[entry] >= FEWEST_ROWS).collect();
     descending(&mut common, |&entry| sizes[entry].into());
     common.truncate(MOST_KINDS);
     let mut numbers = vec![RARE; sizes.len()];
     common.iter().zip(1..).for_each(|(&entry, number)| numbers[entry] = number);
-    (numbers, common.len() + 1)
+    (numbers, common)
 }
 
 /// The `named` columns, or else the one that best tells requests apart, and the method.

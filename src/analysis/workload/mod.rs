@@ -10,6 +10,7 @@ mod per_period;
 pub(super) mod ranges;
 pub(super) mod scale;
 pub(super) mod search;
+mod study;
 pub(super) mod tally;
 pub(super) mod voice;
 
@@ -19,6 +20,7 @@ pub use options::{
     DescriptorMethod, PaperOptions, Period, WorkloadError, WorkloadMethod, WorkloadOptions,
 };
 pub use per_period::measured_table;
+pub(crate) use study::Study;
 
 use std::ops::Range;
 

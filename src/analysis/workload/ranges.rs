@@ -2,6 +2,7 @@
 
 use crate::stats::order::quantile;
 use crate::stats::ranking::ascending;
+use wide::{bytemuck::cast, f64x8, i64x8};
 
 /// Ranges of a numeric column are cut near these quantiles: trouble sits at the high end.
 const RANGE_CUTS: [f64; 6] = [0.1, 0.4, 0.7, 0.9, 0.97, 0.995];
@@ -38,9 +39,31 @@ fn rounded(value: f64, spread: f64) -> f64 {
 /// Each value's range, counted from 1; 0 where it is missing.
 #[inline(never)]
 pub fn cut_into_ranges(values: &[f64], cuts: &[f64], out: &mut [u8]) {
-    for (out, value) in out.iter_mut().zip(values) {
-        *out = cuts
-            .iter()
-            .fold(u8::from(!value.is_nan()), |range, cut| range + u8::from(value >= cut));
+    let ((eights, rest), (targets, last_targets)) =
+        (values.as_chunks::<8>(), out.as_chunks_mut::<8>());
+    for (target, &values) in targets.iter_mut().zip(eights) {
+        *target = ranges_of(values, cuts);
+    }
+    let mut padded = [0.0; 8];
+    padded[..rest.len()].copy_from_slice(rest);
+    last_targets.copy_from_slice(&ranges_of(padded, cuts)[..rest.len()]);
+}
+
+#[inline(always)]
+fn ranges_of(values: [f64; 8], cuts: &[f64]) -> [u8; 8] {
+    // A comparison that holds gives -1.
+    let values = f64x8::from(values);
+    let reached = |cut: f64| cast::<_, i64x8>(values.simd_ge(f64x8::splat(cut)));
+    let ranges = cuts.iter().fold(-reached(f64::NEG_INFINITY), |sum, &cut| sum - reached(cut));
+    ranges.to_array().map(|range| range as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_cut_belongs_to_the_range_above_it() {
+        let (values, mut ranges) = ([f64::NAN, -1.0, 1.0, 1.5, 2.0].repeat(2), [9; 10]);
+        super::cut_into_ranges(&values, &[1.0, 2.0], &mut ranges);
+        assert_eq!(ranges[..], [0, 1, 2, 2, 3].repeat(2));
     }
 }

@@ -4,8 +4,9 @@ use super::scatter;
 use crate::stats::{moments::Moments, order::quantile};
 use crate::table::Unit;
 use std::collections::BTreeMap;
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 use std::f64::consts::TAU;
-use wide::f32x8;
+use wide::{bytemuck::cast, f32x8, i16x8, i32x8};
 
 /// Levels in one natural-log unit, so that neighbours are 0.4% apart.
 pub const LEVELS_PER_UNIT: f64 = 256.0;
@@ -67,16 +68,16 @@ impl Scale {
         let spread = f32x8::from(eight(|lane| scatter(first_row + lane)));
         let (origin, per_unit) =
             self.linear.map_or((0.0, 1.0 / self.step), |(median, unit)| (median, 1.0 / unit));
-        let units = f32x8::from(eight(|lane| ((values[lane] - origin) * per_unit) as f32));
+        // Adding zero times the value makes an infinite one NaN too.
+        let units = f32x8::from(eight(|lane| {
+            ((values[lane] - origin) * per_unit + values[lane] * 0.0) as f32
+        }));
         let exact = match self.linear {
             None => {
-                let steps = units.round().fast_min(f32x8::splat(1e30));
-                // The step's width, ln((steps + 1.5) / (steps + 0.5)), is twice the atanh of this.
-                let x = 0.5 / (steps + 1.0);
-                let square = x * x;
-                let width =
-                    x * (square * (square * (square * (2.0 / 7.0) + 0.4) + 2.0 / 3.0) + 2.0);
-                ((steps + 0.5).ln() + spread * width) * LEVELS_PER_UNIT as f32 + LOG_ORIGIN as f32
+                let steps = units.round_ties_even().fast_min(f32x8::splat(1e30));
+                let width = log_of_ratio(0.5 / (steps + 1.0));
+                (logarithm(steps + 0.5) + spread * width) * LEVELS_PER_UNIT as f32
+                    + LOG_ORIGIN as f32
             }
             Some(_) => {
                 let units = units + (spread - 0.5) * (self.step * per_unit) as f32;
@@ -84,8 +85,7 @@ impl Scale {
                 exact.fast_max(f32x8::ONE).fast_min(f32x8::splat(2.0 * LINEAR_ORIGIN as f32))
             }
         };
-        let whole = exact.fast_trunc_int().to_array();
-        eight(|lane| whole[lane] as u16 * u16::from(values[lane].is_finite()))
+        cast(i16x8::from_i32x8_saturate((exact & units.simd_eq(units)).fast_trunc_int()))
     }
 
     /// The value in the middle of those that a level stands for. Just below zero for the lowest levels.
@@ -101,6 +101,23 @@ impl Scale {
         let steps = (self.value(level) / self.step).round();
         (if self.is_logarithmic() { steps.max(0.0) } else { steps }) * self.step + 0.0
     }
+}
+
+/// ln((1 + x) / (1 - x)), from its series, for an `x` of at most a half.
+#[inline(always)]
+fn log_of_ratio(x: f32x8) -> f32x8 {
+    let square = x * x;
+    x * (square * (square * (square * (2.0 / 7.0) + 0.4) + 2.0 / 3.0) + 2.0)
+}
+
+/// Of positive numbers. `f32x8::ln` handles all others too, and takes longer than the rest of a level.
+#[inline(always)]
+fn logarithm(x: f32x8) -> f32x8 {
+    const MANTISSA: u32 = f32::MANTISSA_DIGITS - 1;
+    let bits: i32x8 = cast(x);
+    let doublings = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> MANTISSA;
+    let near_one: f32x8 = cast(bits - (doublings << MANTISSA));
+    doublings.round_float() * LN_2 + log_of_ratio((near_one - 1.0) / (near_one + 1.0))
 }
 
 /// Spelled out, so that it is unrolled whatever the build.
@@ -170,6 +187,13 @@ mod tests {
         assert_eq!(scale_of(numbers().map(|n| n * 1000.0).collect()).step, 1000.0);
         assert_eq!(scale_of(numbers().map(|n| n * 0.013).collect()).step, 0.001);
         assert_eq!(scale_of(numbers().map(|n| (n * 15.625).round()).collect()).step, 15.625);
+    }
+
+    #[test]
+    fn the_logarithm_is_close_at_every_size() {
+        for x in std::iter::successors(Some(0.5f32), |x| Some(x * 1.07)).take(1000) {
+            assert!((logarithm(f32x8::splat(x)).to_array()[0] - x.ln()).abs() < 2e-5, "{x}");
+        }
     }
 
     #[test]

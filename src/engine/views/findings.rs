@@ -20,8 +20,6 @@ const LONGEST_NOTICE: usize = 320;
 const TIMELINE_WIDTH: u8 = 38;
 /// More rows than this take long enough for a first look at a sample to be worth its own time.
 const QUICK_ROWS: usize = 4_000_000;
-/// An operator who has asked a question is less patient than one who has dropped a file.
-const QUICK_FILTERED_ROWS: usize = 500_000;
 
 /// How much of the findings to show before the rest is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -40,16 +38,11 @@ fn panel(figures: Vec<Figure>) -> Block {
 impl Engine {
     pub fn preview(&self, stage: Stage) -> Page {
         let logs = || self.selection.data.request_logs();
-        let quick = if self.selection.scope.filter == Default::default() {
-            QUICK_ROWS
-        } else {
-            QUICK_FILTERED_ROWS
-        };
-        let sampled = logs().any(|log| log.table.rows > quick);
+        let sampled = logs().any(|log| log.table.rows > QUICK_ROWS);
         // A small log's findings come with the rest, unless there are metrics to wait for.
         let early = stage == Stage::Requests && (sampled || !self.selection.data.grids.is_empty());
         let first_look = |log: &Arc<Log>| {
-            if log.table.rows > quick { log.sample().clone() } else { log.clone() }
+            if log.table.rows > QUICK_ROWS { log.sample().clone() } else { log.clone() }
         };
         let logs: Vec<_> = logs().filter(|_| early).map(first_look).collect();
         let waiting = if early && sampled {

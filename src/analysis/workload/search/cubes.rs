@@ -3,6 +3,7 @@
 //! One pass fills a cube: a cell for each combination of several columns' values. Every set of those
 //! columns is then summed from the cube, so a handful of cubes covers all sets.
 
+use super::counted::Counted;
 use super::plan::{Pass, Set, cells, members};
 use super::space::{Space, Timing};
 use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
@@ -25,8 +26,10 @@ pub fn nominate(
     effects: &[Effect],
 ) -> (Vec<(Nominee, f64)>, usize) {
     let judge = Judge { space, effects };
+    let counted = Counted::all(space, marks);
+    let counted = if effects == [Effect::Rate] { counted.thinned() } else { counted };
     let from_cubes = parallel::map(plan, |pass| {
-        let cube = Cube::count(space, pass.dimensions, marks);
+        let cube = Cube::count(space, pass.dimensions, &counted);
         pass.sets.iter().map(|&set| judge.cube(&cube.summed_to(set))).collect::<Vec<_>>()
     });
     // The values that are too many to combine, and the columns that are, are still tried alone.
@@ -65,32 +68,28 @@ fn unpacked(cell: f32x4) -> Tally {
 }
 
 impl Cube {
-    fn count(space: &Space, dimensions: Set, marks: &Marks) -> Self {
+    fn count(space: &Space, dimensions: Set, rows: &Counted) -> Self {
         let axes: Vec<(usize, usize)> =
             members(dimensions).map(|member| (member, space.dimensions[member].width)).collect();
         let mut cells = vec![f32x4::ZERO; cells(space, dimensions)];
-        let (tallies, mut keys) = (marks.tallies.map(packed), Vec::new());
+        let (tallies, mut keys) = (rows.tallies.map(packed), Vec::new());
         // All axes but the last fit sixteen bits, in which their keys are several times as quick to make.
         let Some((&(last, last_width), inner)) = axes.split_last() else {
             return Self { axes, cells };
         };
         let stride = cells.len() / last_width;
-        for block in blocks(space.table.rows) {
+        for block in blocks(rows.marks.len()) {
             keys.clear();
             keys.resize(block.len(), 0);
             for &(dimension, width) in inner.iter().rev() {
-                extend_keys(
-                    &mut keys,
-                    width as u16,
-                    &space.dimensions[dimension].narrow[block.clone()],
-                );
+                extend_keys(&mut keys, width as u16, &rows.indices[dimension][block.clone()]);
             }
-            let weights = marks.weights.map(|weights| weights.block(&block));
+            let weights = rows.weights.map(|weights| weights.block(&block));
             let places = keys
                 .iter()
-                .zip(&space.dimensions[last].narrow[block.clone()])
+                .zip(&rows.indices[last][block.clone()])
                 .map(|(&key, &index)| key as usize + stride * index as usize);
-            add_rows(&mut cells, places, &marks.of_row[block], &tallies, weights);
+            add_rows(&mut cells, places, &rows.marks[block], &tallies, weights);
         }
         Self { axes, cells }
     }

@@ -27,7 +27,7 @@ impl<'a> Marks<'a> {
         self.of_row[row] != UNMARKED
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(&self, row: usize) -> Tally {
         let tally = self.tallies[self.of_row[row] as usize];
         self.weights.map_or(tally, |weights| tally.weighted(weights.get(row)))
@@ -35,7 +35,11 @@ impl<'a> Marks<'a> {
 
     #[inline(never)]
     pub(super) fn tally(&self, rows: &[u32]) -> Tally {
-        rows.iter().fold(Tally::default(), |sum, &row| sum + self.of(row as usize))
+        let (rows, none) = (rows.iter().map(|&row| row as usize), Tally::default());
+        match self.weights {
+            None => rows.fold(none, |sum, row| sum + self.tallies[self.of_row[row] as usize]),
+            Some(_) => rows.fold(none, |sum, row| sum + self.of(row)),
+        }
     }
 
     /// The tally of each of the dimension's values among `rows`.

@@ -6,6 +6,7 @@
 
 pub mod bursts;
 mod check;
+mod counted;
 mod cubes;
 mod drift;
 mod groups;
