@@ -7,7 +7,12 @@ pub fn present(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 
 /// The quantile, interpolated between ranks as numpy does. Reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    quantile_from(values, share, &mut 0)
+    Some(ranked_at(values, position(share, values.len())?, &mut 0))
+}
+
+/// Where a quantile lies among `count` values in order, counted from zero.
+pub fn position(share: f64, count: usize) -> Option<f64> {
+    Some(share.clamp(0.0, 1.0) * count.checked_sub(1)? as f64)
 }
 
 /// Several quantiles, for `shares` that rise. `weights` is empty, or holds one for each value.
@@ -20,23 +25,24 @@ pub fn quantiles<const N: usize>(
     let mut pairs: Vec<(f64, f64)> = values.iter().copied().zip(weights.iter().copied()).collect();
     let mut settled = 0;
     shares.map(|share| {
-        weighted_quantile(&mut pairs, share).or_else(|| quantile_from(values, share, &mut settled))
+        weighted_quantile(&mut pairs, share)
+            .or_else(|| Some(ranked_at(values, position(share, values.len())?, &mut settled)))
     })
 }
 
-/// The first `settled` values are known to be the lowest, before the call and after it.
-fn quantile_from(values: &mut [f64], share: f64, settled: &mut usize) -> Option<f64> {
-    let position = share.clamp(0.0, 1.0) * values.len().checked_sub(1)? as f64;
+/// The value at a position in order, or between two. The first `settled` values are the lowest, before
+/// the call and after it, so that a higher position is found sooner.
+pub fn ranked_at(values: &mut [f64], position: f64, settled: &mut usize) -> f64 {
     let first = std::mem::replace(settled, position as usize);
     let (_, &mut below, above) =
         values[first..].select_nth_unstable_by(*settled - first, f64::total_cmp);
     if position.fract() == 0.0 {
-        return Some(below);
+        return below;
     }
     // In wasm, `f64::min` is a call.
     let next =
         above.iter().fold(f64::INFINITY, |low, &value| if value < low { value } else { low });
-    Some(below + position.fract() * (next - below))
+    below + position.fract() * (next - below)
 }
 
 /// The median. Reorders `values`.

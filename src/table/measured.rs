@@ -2,6 +2,7 @@
 
 use super::{CHUNK, Chunked, Column, Condition, Meaning, Role, Table};
 use std::borrow::Cow;
+use wide::f64x8;
 
 impl Table {
     /// Whether the rows are requests, and not the samples of a metrics file.
@@ -52,7 +53,14 @@ impl Chunked<f64> {
     pub fn has_negatives(&self) -> bool {
         #[inline(never)]
         fn any(values: &[f64]) -> bool {
-            values.iter().fold(false, |any, value| any | (*value < 0.0))
+            // Sign bits are quick to gather, but a gap or a zero can have one too.
+            let bits = values
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .fold(f64x8::ZERO, |bits, &eight| bits | f64x8::from(eight));
+            let unsure = if bits.to_bitmask() == 0 { values.as_chunks::<8>().1 } else { values };
+            unsure.iter().any(|value| *value < 0.0)
         }
         self.chunks().any(any)
     }

@@ -105,8 +105,8 @@ impl LoadedData {
         Ok(self.0.refine(typed)?.into_ts()?)
     }
 
-    pub fn preview(&self, stage: Ts<Stage>) -> Reply<Ts<Page>> {
-        Ok(self.0.preview(stage.to_rust()?).into_ts()?)
+    pub fn preview(&self, stage: Ts<Stage>) -> Reply<Option<Ts<Page>>> {
+        Ok(self.0.preview(stage.to_rust()?).map(|page| page.into_ts()).transpose()?)
     }
 
     pub fn page(&self, place: Ts<Place>) -> Reply<Ts<Page>> {

@@ -68,32 +68,36 @@ function fail(...reasons: string[]): void {
 /** Shows the position's page, the findings in stages as they come. False if it was overtaken. */
 async function compute({ session }: Loaded, { place, scope }: Position, staged: boolean): Promise<boolean> {
   const request = ++latest;
-  status.value = "analyzing";
-  const selected = await session.ask((api) => api.select(scope));
   const stages =
     staged && place.view === "findings" && !place.brush ? (["timeline", "requests"] as const) : [];
-  for (const stage of [...stages, undefined]) {
-    if (request !== latest) return false;
-    const answer = await session.ask((api) => (stage ? api.preview(stage) : api.page(place)));
-    if (request !== latest) return false;
+  // All is asked at once, so that the worker goes on while the page is drawn. Answers come in this order.
+  const selecting = session.ask((api) => api.select(scope));
+  const shown = [...stages, undefined].map(async (stage) => {
+    const [selected, answer] = await Promise.all([
+      selecting,
+      session.ask((api) => (stage ? api.preview(stage) : api.page(place))),
+    ]);
+    if (request !== latest || !answer) return;
     batch(() => {
       if (staged || page.value?.place.view !== place.view) zoom.value = undefined;
       chips.value = selected;
       page.value = answer;
     });
-  }
-  return true;
+  });
+  status.value = "analyzing";
+  await Promise.all(shown);
+  return request === latest;
 }
 
 export async function show(next: Position): Promise<void> {
   const data = loaded.value;
   if (!data || status.value === "reading") return;
-  const rescoped = next.scope !== position.value.scope;
+  const computing = compute(data, next, next.scope !== position.value.scope);
   position.value = next;
   messages.value = [];
   unread.value = [];
   try {
-    if (await compute(data, next, rescoped)) settle();
+    if (await computing) settle();
   } catch (error) {
     // A trap leaves the module in no state to go on, but the files can be read again.
     if (error instanceof Error && error.name === "RuntimeError") await reopen(data);

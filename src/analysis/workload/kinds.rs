@@ -6,7 +6,6 @@ use super::{WorkloadError, blocks, spread_rows};
 use crate::stats::ranking::descending;
 use crate::stats::{moments::Moments, order::median};
 use crate::table::{Column, Condition, Meaning, Role, Table, Text};
-use std::collections::BTreeMap;
 
 /// Enough rows to judge a column.
 const SAMPLE: usize = 20_000;
@@ -171,16 +170,21 @@ impl Fit {
     /// `None` for a column with one value, or with no common one.
     fn of(column: &Column, measure: Option<&Measure>) -> Option<Self> {
         let text = column.text()?;
-        let mut by_code = BTreeMap::<u32, Moments>::new();
+        let (mut place_of_code, mut by_code) = (vec![0u16; text.dictionary.size()], Vec::new());
         for row in spread_rows(text.codes.len(), SAMPLE)
             .filter(|&row| measure.is_none_or(|measure| measure.takes_part(row)))
         {
             let level =
                 measure.map_or(0.0, |measure| f64::from(measure.levels[row]) / LEVELS_PER_UNIT);
-            by_code.entry(text.codes.get(row)).or_default().add(level, 1.0);
+            let place = &mut place_of_code[text.codes.get(row) as usize];
+            if *place == 0 {
+                by_code.push(Moments::default());
+                *place = by_code.len() as u16;
+            }
+            by_code[*place as usize - 1].add(level, 1.0);
         }
         let (common, rare): (Vec<Moments>, Vec<Moments>) =
-            by_code.values().partition(|value| value.count >= f64::from(FEWEST_ROWS));
+            by_code.iter().partition(|value| value.count >= f64::from(FEWEST_ROWS));
         if by_code.len() < 2 || common.is_empty() {
             return None;
         }

@@ -36,11 +36,17 @@ fn panel(figures: Vec<Figure>) -> Block {
 }
 
 impl Engine {
-    pub fn preview(&self, stage: Stage) -> Page {
+    /// `None` where the stage would add nothing, or the findings are ready.
+    pub fn preview(&self, stage: Stage) -> Option<Page> {
         let logs = || self.selection.data.request_logs();
         let sampled = logs().any(|log| log.table.rows > QUICK_ROWS);
         // A small log's findings come with the rest, unless there are metrics to wait for.
-        let early = stage == Stage::Requests && (sampled || !self.selection.data.grids.is_empty());
+        let early = stage == Stage::Requests;
+        if self.selection.findings.get().is_some()
+            || (early && !sampled && self.selection.data.grids.is_empty())
+        {
+            return None;
+        }
         let first_look = |log: &Arc<Log>| {
             if log.table.rows > QUICK_ROWS { log.sample().clone() } else { log.clone() }
         };
@@ -58,7 +64,7 @@ impl Engine {
         } else {
             vec![Block::Columns(TIMELINE_WIDTH, vec![panel(timeline)], found)]
         };
-        Page { place: Place::default(), blocks }
+        Some(Page { place: Place::default(), blocks })
     }
 
     pub(super) fn findings_view(&self, place: &FindingsPlace) -> Vec<Block> {

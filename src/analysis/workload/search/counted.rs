@@ -5,10 +5,13 @@
 //! every check and figure comes from all rows.
 
 use super::{Marks, Space};
+use crate::analysis::workload::dimensions::Dimension;
 use crate::analysis::workload::tally::Tally;
-use crate::analysis::workload::{blocks, scatter};
+use crate::analysis::workload::{BLOCK, blocks, scatter};
+use crate::stats::ranking::ascending;
 use crate::table::{Chunked, rows_where};
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Fewer rows are counted too quickly for thinning to pay.
 const FEWEST_THINNED: usize = 400_000;
@@ -23,6 +26,8 @@ pub struct Counted<'a> {
     pub marks: Cow<'a, [u8]>,
     pub tallies: [Tally; 256],
     pub weights: Option<&'a Chunked<f64>>,
+    /// Which of the table's rows these are, unless they are all of them.
+    rows: Option<Vec<u32>>,
 }
 
 impl<'a> Counted<'a> {
@@ -32,6 +37,7 @@ impl<'a> Counted<'a> {
             marks: Cow::from(&marks.of_row),
             tallies: marks.tallies,
             weights: marks.weights,
+            rows: None,
         }
     }
 
@@ -40,29 +46,60 @@ impl<'a> Counted<'a> {
         if self.weights.is_some() || self.marks.len() < FEWEST_THINNED {
             return self;
         }
-        let stands_for = self.tallies.map(|tally| match tally.sum > 0.0 {
-            true => 1.0,
-            false => (1.0 + ADDED_VARIANCE / tally.extra).min(MOST_STOOD_FOR),
+        // A row is kept if it draws a byte up to its mark's.
+        let highest = self.tallies.map(|tally| match tally.sum > 0.0 {
+            true => u8::MAX,
+            false => (255.0 / (1.0 + ADDED_VARIANCE / tally.extra).min(MOST_STOOD_FOR)) as u8,
         });
-        let (chances, mut drawn) =
-            (stands_for.map(|rows| 1.0 / rows as f32), vec![0; self.marks.len()]);
+        let mut shuffled: Vec<usize> = (0..BLOCK).collect();
+        ascending(&mut shuffled, |&at| scatter(at).into());
+        let lots: Vec<u8> = shuffled.repeat(2).into_iter().map(|at| at as u8).collect();
+        let mut drawn = vec![0; self.marks.len()];
         for block in blocks(drawn.len()) {
-            draw(block.start, &self.marks[block.clone()], &chances, &mut drawn[block]);
+            let lots = &lots[(scatter(block.start) * BLOCK as f32) as usize..];
+            draw(lots, &self.marks[block.clone()], &highest, &mut drawn[block]);
         }
         let rows = rows_where(&[(&drawn, 1)]);
+        let stands_for = |mark: usize| 256.0 / (f64::from(highest[mark]) + 1.0);
         Self {
             indices: self.indices.iter().map(|indices| taken(indices, &rows)).collect(),
             marks: taken(&self.marks, &rows),
-            tallies: std::array::from_fn(|mark| self.tallies[mark].weighted(stands_for[mark])),
+            tallies: std::array::from_fn(|mark| self.tallies[mark].weighted(stands_for(mark))),
             weights: None,
+            rows: Some(rows),
+        }
+    }
+
+    /// The tally of each of the dimension's values, however many they are.
+    pub fn by_index(&self, dimension: &Dimension) -> Vec<Tally> {
+        let (mut tallies, mut indices) = (vec![Tally::default(); dimension.indices()], Vec::new());
+        for block in blocks(self.marks.len()) {
+            match &self.rows {
+                None => dimension.indices_of(block.clone(), &mut indices),
+                Some(rows) => {
+                    let rows = rows[block.clone()].iter();
+                    indices = rows.map(|&row| dimension.index(row as usize) as u32).collect();
+                }
+            }
+            self.add_block(&indices, block, &mut tallies);
+        }
+        tallies
+    }
+
+    #[inline(never)]
+    fn add_block(&self, indices: &[u32], block: Range<usize>, tallies: &mut [Tally]) {
+        let weights = self.weights.map(|weights| weights.block(&block));
+        for (at, (&index, &mark)) in indices.iter().zip(&self.marks[block]).enumerate() {
+            let tally = self.tallies[mark as usize];
+            tallies[index as usize] += weights.map_or(tally, |weights| tally.weighted(weights[at]));
         }
     }
 }
 
 #[inline(never)]
-fn draw(first: usize, marks: &[u8], chances: &[f32; 256], drawn: &mut [u8]) {
-    for ((row, &mark), drawn) in (first..).zip(marks).zip(drawn) {
-        *drawn = u8::from(scatter(row) < chances[mark as usize]);
+fn draw(lots: &[u8], marks: &[u8], highest: &[u8; 256], drawn: &mut [u8]) {
+    for ((&lot, &mark), drawn) in lots.iter().zip(marks).zip(drawn) {
+        *drawn = u8::from(lot <= highest[mark as usize]);
     }
 }
 

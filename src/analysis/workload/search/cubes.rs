@@ -12,6 +12,7 @@ use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::parallel;
 use crate::stats::ranking::descending;
+use std::ops::Range;
 use wide::{bytemuck::cast, f32x4, u8x16, u16x8};
 
 /// No search's limit is lower than this.
@@ -39,7 +40,7 @@ pub fn nominate(
             && !space.is_kind(values)
     });
     let from_columns = parallel::map(alone, |dimension| {
-        judge.column(dimension, &marks.by_index_of_all(space.dimensions[dimension]))
+        judge.column(dimension, &counted.by_index(space.dimensions[dimension]))
     });
     let (mut nominees, mut tried) = (Vec::new(), 0);
     for (mut found, subsets) in from_cubes.into_iter().flatten().chain(from_columns) {
@@ -72,24 +73,20 @@ impl Cube {
         let axes: Vec<(usize, usize)> =
             members(dimensions).map(|member| (member, space.dimensions[member].width)).collect();
         let mut cells = vec![f32x4::ZERO; cells(space, dimensions)];
-        let (tallies, mut keys) = (rows.tallies.map(packed), Vec::new());
-        // All axes but the last fit sixteen bits, in which their keys are several times as quick to make.
-        let Some((&(last, last_width), inner)) = axes.split_last() else {
-            return Self { axes, cells };
-        };
-        let stride = cells.len() / last_width;
-        for block in blocks(rows.marks.len()) {
-            keys.clear();
-            keys.resize(block.len(), 0);
-            for &(dimension, width) in inner.iter().rev() {
-                extend_keys(&mut keys, width as u16, &rows.indices[dimension][block.clone()]);
-            }
-            let weights = rows.weights.map(|weights| weights.block(&block));
-            let places = keys
+        let columns: Vec<(&[u8], usize)> =
+            axes.iter().map(|&(dimension, width)| (&*rows.indices[dimension], width)).collect();
+        let tallies = rows.tallies.map(packed);
+        let in_sixteens = if rows.weights.is_none() { rows.marks.len() / 16 * 16 } else { 0 };
+        for block in blocks(in_sixteens) {
+            add_sixteens(&mut cells, &columns, &rows.marks, &tallies, block);
+        }
+        for row in in_sixteens..rows.marks.len() {
+            let place = columns
                 .iter()
-                .zip(&rows.indices[last][block.clone()])
-                .map(|(&key, &index)| key as usize + stride * index as usize);
-            add_rows(&mut cells, places, &rows.marks[block], &tallies, weights);
+                .rfold(0, |place, (indices, width)| place * width + indices[row] as usize);
+            let weight = rows.weights.map_or(1.0, |weights| weights.get(row) as f32);
+            cells[place] += tallies[rows.marks[row] as usize]
+                * f32x4::from([weight, weight * weight, weight, weight]);
         }
         Self { axes, cells }
     }
@@ -120,39 +117,32 @@ impl Cube {
     }
 }
 
+/// Adds rows of weight one. `columns` hold each axis's indices and its width.
 #[inline(never)]
-fn extend_keys(keys: &mut [u16], width: u16, indices: &[u8]) {
-    // Spelled out, so that it is vectorised whatever the build.
-    let (eights, last_indices) = indices[..keys.len()].as_chunks::<8>();
-    let (keys, last_keys) = keys.as_chunks_mut::<8>();
-    let widths = u16x8::splat(width);
-    for (keys, &eight) in keys.iter_mut().zip(eights) {
-        let bytes: u8x16 = cast([u64::from_le_bytes(eight), 0]);
-        let indices: u16x8 = cast(bytes.interleave_low(u8x16::ZERO));
-        *keys = cast(cast::<_, u16x8>(*keys) * widths + indices);
-    }
-    last_keys
-        .iter_mut()
-        .zip(last_indices)
-        .for_each(|(key, &index)| *key = *key * width + u16::from(index));
-}
-
-#[inline(never)]
-fn add_rows(
+fn add_sixteens(
     cells: &mut [f32x4],
-    places: impl Iterator<Item = usize>,
+    columns: &[(&[u8], usize)],
     marks: &[u8],
     tallies: &[f32x4; 256],
-    weights: Option<&[f64]>,
+    rows: Range<usize>,
 ) {
-    let rows = places.zip(marks);
-    match weights {
-        None => rows.for_each(|(place, &mark)| cells[place] += tallies[mark as usize]),
-        Some(weights) => rows.zip(weights).for_each(|((place, &mark), &weight)| {
-            let weight = weight as f32;
-            cells[place] +=
-                tallies[mark as usize] * f32x4::from([weight, weight * weight, weight, weight]);
-        }),
+    // All axes but the last fit sixteen bits, in which their keys are several times as quick to make.
+    let Some((&(last, last_width), inner)) = columns.split_last() else { return };
+    let stride = cells.len() / last_width;
+    for at in rows.start / 16..rows.end / 16 {
+        let (mut low, mut high) = (u16x8::ZERO, u16x8::ZERO);
+        for &(indices, width) in inner.iter().rev() {
+            let (indices, width) =
+                (u8x16::from(indices.as_chunks::<16>().0[at]), u16x8::splat(width as u16));
+            low = low * width + u16x8::from_u8x16_low(indices);
+            high = high * width + u16x8::from_u8x16_high(indices);
+        }
+        let keys: [u16; 16] = cast([low, high]);
+        let (last, marks) = (&last.as_chunks::<16>().0[at], &marks.as_chunks::<16>().0[at]);
+        for lane in 0..16 {
+            cells[keys[lane] as usize + stride * last[lane] as usize] +=
+                tallies[marks[lane] as usize];
+        }
     }
 }
 

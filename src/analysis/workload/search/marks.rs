@@ -1,6 +1,5 @@
 //! Each row's tally, in one byte.
 
-use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::Dimension;
 use crate::analysis::workload::tally::Tally;
 use crate::table::{Chunked, Table};
@@ -49,30 +48,5 @@ impl<'a> Marks<'a> {
         rows.iter()
             .for_each(|&row| tallies[dimension.index(row as usize)] += self.of(row as usize));
         tallies
-    }
-
-    /// The same among all rows.
-    pub(super) fn by_index_of_all(&self, dimension: &Dimension) -> Vec<Tally> {
-        let (mut tallies, mut indices) = (vec![Tally::default(); dimension.indices()], Vec::new());
-        for block in blocks(self.of_row.len()) {
-            dimension.indices_of(block.clone(), &mut indices);
-            let weights = self.weights.map(|weights| weights.block(&block));
-            self.add_block(&indices, &self.of_row[block], weights, &mut tallies);
-        }
-        tallies
-    }
-
-    #[inline(never)]
-    fn add_block(
-        &self,
-        indices: &[u32],
-        marks: &[u8],
-        weights: Option<&[f64]>,
-        tallies: &mut [Tally],
-    ) {
-        for (at, (&index, &mark)) in indices.iter().zip(marks).enumerate() {
-            let tally = self.tallies[mark as usize];
-            tallies[index as usize] += weights.map_or(tally, |weights| tally.weighted(weights[at]));
-        }
     }
 }
