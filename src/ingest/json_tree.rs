@@ -240,7 +240,9 @@ impl Walk<'_> {
                 Node::Text(start, self.json.current_index() as u32 - 1)
             }
             _ => {
-                let number = self.json.known_float(peek)?;
+                // Whole numbers are quicker read as such, unless they are too large for that.
+                let whole = self.json.known_number(peek).map(f64::from);
+                let number = whole.or_else(|_| self.json.known_float(peek))?;
                 // Where the document ends in a number, that may have lost digits.
                 let index = self.json.current_index();
                 if index + 1 >= self.document.len() {

@@ -74,7 +74,7 @@ pub struct SheetId(usize);
 pub struct FieldId(pub(super) usize);
 
 /// Where a cell lies in its sheet's text.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Span {
     pub start: u32,
     pub end: u32,

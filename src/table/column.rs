@@ -91,6 +91,19 @@ pub enum Values {
     Numbers(Chunked<f64>),
 }
 
+impl Values {
+    /// Only those of `rows`, in that order.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(Text {
+                codes: text.codes.take(rows),
+                dictionary: text.dictionary.clone(),
+            }),
+            Self::Numbers(numbers) => Self::Numbers(numbers.take(rows)),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
@@ -143,13 +156,7 @@ impl Column {
 
     /// The column with only `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
-        let values = match &self.values {
-            Values::Text(text) => Values::Text(Text {
-                codes: text.codes.take(rows),
-                dictionary: text.dictionary.clone(),
-            }),
-            Values::Numbers(numbers) => Values::Numbers(numbers.take(rows)),
-        };
+        let values = self.values.take(rows);
         Self {
             name: self.name.clone(),
             unit: self.unit.clone(),

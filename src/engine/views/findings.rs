@@ -20,6 +20,8 @@ const LONGEST_NOTICE: usize = 320;
 const TIMELINE_WIDTH: u8 = 38;
 /// More rows than this take long enough for a first look at a sample to be worth its own time.
 const QUICK_ROWS: usize = 4_000_000;
+/// An operator who has asked a question is less patient than one who has dropped a file.
+const QUICK_FILTERED_ROWS: usize = 1_200_000;
 
 /// How much of the findings to show before the rest is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -39,7 +41,9 @@ impl Engine {
     /// `None` where the stage would add nothing, or the findings are ready.
     pub fn preview(&self, stage: Stage) -> Option<Page> {
         let logs = || self.selection.data.request_logs();
-        let sampled = logs().any(|log| log.table.rows > QUICK_ROWS);
+        let quick =
+            if self.selection.scope.is_filtered() { QUICK_FILTERED_ROWS } else { QUICK_ROWS };
+        let sampled = logs().any(|log| log.table.rows > quick);
         // A small log's findings come with the rest, unless there are metrics to wait for.
         let early = stage == Stage::Requests;
         if self.selection.findings.get().is_some()
@@ -48,7 +52,7 @@ impl Engine {
             return None;
         }
         let first_look = |log: &Arc<Log>| {
-            if log.table.rows > QUICK_ROWS { log.sample().clone() } else { log.clone() }
+            if log.table.rows > quick { log.sample().clone() } else { log.clone() }
         };
         let logs: Vec<_> = logs().filter(|_| early).map(first_look).collect();
         let waiting = if early && sampled {

@@ -139,6 +139,13 @@ impl TimeReader {
         self.within_minute(cell).or_else(|| self.read_in_full(cell)).map(Timestamp)
     }
 
+    /// An instant that a parser has computed, which needs no reader.
+    #[inline]
+    pub(in crate::ingest) fn computed(cell: &[u8]) -> Option<Timestamp> {
+        let Moment::Utc(millis) = Moment::unpack(cell)? else { return None };
+        PLAUSIBLE.contains(&millis).then_some(Timestamp(millis))
+    }
+
     /// The parts of a cell that differs from the one before only in its `HH:MM:SS`.
     fn within_day(&self, cell: &[u8]) -> Option<Spelled> {
         let minutes = |text: &[u8; 6]| match *text {

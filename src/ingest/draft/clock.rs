@@ -198,7 +198,13 @@ impl ClockFields {
         let (clock, date) =
             (Batch::of(sheet, self.time), self.date.map(|date| Batch::of(sheet, date)));
         let (mut timeless, mut joined) = (Vec::new(), Vec::new());
-        for row in 0..sheet.lines.len() {
+        let before = times.len();
+        if date.is_none() && self.parts[0].is_none() {
+            times.extend(
+                clock.spans.iter().map_while(|&span| TimeReader::computed(clock.cell(span))),
+            );
+        }
+        for row in times.len() - before..sheet.lines.len() {
             let mut cell = clock.row(row);
             if let Some(date) = date {
                 joined.clear();

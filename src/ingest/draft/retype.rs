@@ -61,7 +61,7 @@ impl DraftColumn {
                 .zip(text.counts())
                 .filter(|(cell, _)| test(cell))
                 .map(|(_, count)| count)
-                .sum()
+                .sum::<u32>() as usize
         };
         // Bounds count only here, beside amounts. Without any, they are the labels of ranges.
         let amounts = count(|cell| is_amount(cells::bound(cell).unwrap_or(cell)));

@@ -58,6 +58,10 @@ impl TextCells {
                 cells.for_each(|(code, &span)| {
                     *code = self.interner.code(folded(hint, batch.cell(span), &mut text))
                 });
+            } else if spans.iter().all(|span| *span == spans[0]) {
+                // A series' name is stored once for all its rows.
+                let cell = batch.cell(spans[0]);
+                buffer.fill(self.interner.code(&cell[..kept_length(cell, hint)]));
             } else {
                 let kept = |cell: &[u8]| kept_length(cell, hint);
                 for (code, &Span { start, end }) in cells {
@@ -95,11 +99,8 @@ impl TextCells {
         self.codes = self.codes.mapped(&new_codes);
     }
 
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.interner.size()];
-        self.codes
-            .for_each_block(|_, codes| codes.iter().for_each(|&code| counts[code as usize] += 1));
-        counts
+    pub fn counts(&self) -> Vec<u32> {
+        self.codes.counts(self.interner.size())
     }
 
     /// The column with its texts trimmed and without query strings.

@@ -4,15 +4,23 @@ use super::columns::Typed;
 use super::order::time_order;
 use crate::table::{Chunked, Timestamp, Values};
 use foldhash::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 /// Up to this many pairs of a group and a code are looked up by their place, with no hashing.
 const MOST_PLACES: usize = 1 << 20;
+/// Rows are dealt a run at a time where those with the same keys come in runs of this length on average.
+const SHORTEST_RUNS: usize = 32;
 
 /// The group of each of the first `rows` rows, numbered in order of first sight, and their number.
 pub fn groups(typed: &Typed, keys: &[usize], rows: usize) -> (Vec<u32>, usize) {
+    groups_by(&mut keys.iter().map(|&key| &typed.columns[key].values), rows)
+}
+
+fn groups_by(keys: &mut dyn Iterator<Item = &Values>, rows: usize) -> (Vec<u32>, usize) {
     let (mut groups, mut count) = (vec![0; rows], 1);
-    for &key in keys {
-        count = match &typed.columns[key].values {
+    for key in keys {
+        count = match key {
             Values::Text(text) if count <= MOST_PLACES / text.dictionary.size() => {
                 let size = text.dictionary.size();
                 let (mut known, mut next, mut codes) = (vec![u32::MAX; count * size], 0, [0; 4096]);
@@ -57,20 +65,60 @@ fn split_by_hash(groups: &mut [u32], value: &dyn Fn(usize) -> u64) -> usize {
     known.len()
 }
 
+/// The first row of each run in which no key changes; `None` where the runs are short.
+fn run_starts(typed: &Typed, keys: &[usize]) -> Option<Vec<u32>> {
+    let (mut starts, most) = (vec![0], 1 + typed.rows / SHORTEST_RUNS);
+    for &key in keys {
+        let codes = &typed.columns[key].text()?.codes;
+        let mut last = 0;
+        codes.for_each_block(|first, codes| {
+            if starts.len() <= most {
+                let rows = (first as u32..).zip(codes);
+                let changes = rows.filter(|&(_, &code)| std::mem::replace(&mut last, code) != code);
+                starts.extend(changes.map(|(row, _)| row));
+            }
+        });
+        if starts.len() > most {
+            return None;
+        }
+    }
+    starts.sort_unstable();
+    starts.dedup();
+    (typed.rows > 0).then_some(starts)
+}
+
+enum Shares {
+    /// Each group's stretches of rows.
+    Runs(Vec<Vec<Range<usize>>>),
+    /// Each row's group, and each group's size.
+    Rows(Vec<u32>, Vec<usize>),
+}
+
 /// Deals a column's values out to the groups.
 pub struct Dealer {
-    /// Empty where all rows are one group.
-    groups: Vec<u32>,
-    sizes: Vec<usize>,
+    shares: Shares,
     pub first_rows: Vec<usize>,
 }
 
 impl Dealer {
     pub fn new(typed: &Typed, keys: &[usize]) -> Self {
-        let (groups, count) = groups(typed, keys, if keys.is_empty() { 0 } else { typed.rows });
-        if count == 1 {
-            return Self { groups: Vec::new(), sizes: vec![typed.rows], first_rows: vec![0] };
+        let Some(starts) = run_starts(typed, keys) else { return Self::by_row(typed, keys) };
+        let keys: Vec<Values> =
+            keys.iter().map(|&key| typed.columns[key].values.take(&starts)).collect();
+        let (groups, count) = groups_by(&mut keys.iter(), starts.len());
+        let mut runs = vec![Vec::new(); count];
+        for (at, group) in groups.into_iter().enumerate() {
+            let end = starts.get(at + 1).map_or(typed.rows, |&next| next as usize);
+            runs[group as usize].push(starts[at] as usize..end);
         }
+        Self {
+            first_rows: runs.iter().map(|runs| runs[0].start).collect(),
+            shares: Shares::Runs(runs),
+        }
+    }
+
+    fn by_row(typed: &Typed, keys: &[usize]) -> Self {
+        let (groups, count) = groups(typed, keys, typed.rows);
         let (mut sizes, mut first_rows) = (vec![0; count], Vec::new());
         for (row, &group) in groups.iter().enumerate() {
             sizes[group as usize] += 1;
@@ -78,11 +126,11 @@ impl Dealer {
                 first_rows.push(row);
             }
         }
-        Self { groups, sizes, first_rows }
+        Self { shares: Shares::Rows(groups, sizes), first_rows }
     }
 
-    /// In one pass, so that the column is read in its order.
-    pub fn deal<T: Copy>(&self, column: &Chunked<T>) -> Vec<Vec<T>> {
+    /// Gives `take` the values of one group after another.
+    pub fn deal<T: Copy>(&self, column: &Chunked<T>, take: impl FnMut(Vec<T>)) {
         #[inline(never)]
         fn deal_chunk<T: Copy>(values: &[T], groups: &[u32], hands: &mut [Vec<T>]) {
             values
@@ -90,15 +138,21 @@ impl Dealer {
                 .zip(groups)
                 .for_each(|(&value, &group)| hands[group as usize].push(value));
         }
-        let mut hands: Vec<Vec<T>> =
-            self.sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
-        for (first, values) in column.runs(0..column.len()) {
-            match &mut hands[..] {
-                [only] => only.extend_from_slice(values),
-                hands => deal_chunk(values, &self.groups[first..], hands),
+        let joined = |runs: &Vec<Range<usize>>| {
+            let parts = runs.iter().flat_map(|run| column.runs(run.clone()));
+            parts.map(|(_, values)| values).collect::<Vec<_>>().concat()
+        };
+        match &self.shares {
+            Shares::Runs(runs) => runs.iter().map(joined).for_each(take),
+            Shares::Rows(groups, sizes) => {
+                let mut hands: Vec<Vec<T>> =
+                    sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
+                for (first, values) in column.runs(0..column.len()) {
+                    deal_chunk(values, &groups[first..], &mut hands);
+                }
+                hands.into_iter().for_each(take);
             }
         }
-        hands
     }
 }
 
@@ -106,8 +160,8 @@ impl Dealer {
 #[derive(Default)]
 pub struct Group {
     pub labels: Vec<String>,
-    /// Empty in a table without times.
-    pub times: Vec<Timestamp>,
+    /// Empty in a table without times. Groups with the same times share them.
+    pub times: Arc<Vec<Timestamp>>,
     /// For each measure.
     pub values: Vec<Vec<f64>>,
 }
@@ -120,7 +174,7 @@ impl Group {
         if self.times.is_sorted_by(|one, next| one < next) {
             return 0;
         } else if self.times.is_sorted_by(|one, next| one > next) {
-            self.times.reverse();
+            Arc::make_mut(&mut self.times).reverse();
             self.values.iter_mut().for_each(|values| values.reverse());
             return 0;
         }
@@ -135,7 +189,7 @@ impl Group {
             rows.dedup_by_key(|row| time(*row));
         }
         let repeats = self.times.len() - rows.len();
-        self.times = rows.iter().map(|&row| time(row)).collect();
+        self.times = Arc::new(rows.iter().map(|&row| time(row)).collect());
         for values in &mut self.values {
             *values = rows.iter().map(|&row| values[row as usize]).collect();
         }

@@ -52,9 +52,9 @@ fn continued(one: &Samples, other: &Samples) -> Option<Samples> {
     let is_apart = more.iter().all(|time| times.binary_search(time).is_err());
     (is_apart && one.unit == other.unit && !other.starts_since_boot).then(|| {
         let values = vec![[&one.values[..], &other.values].concat()];
-        let mut both = Group { times: [times, more].concat(), values, ..Group::default() };
+        let mut both = Group { times: [times, more].concat().into(), values, ..Group::default() };
         both.tidy();
-        let (name, unit, times) = (one.name.clone(), one.unit.clone(), Some(both.times.into()));
+        let (name, unit, times) = (one.name.clone(), one.unit.clone(), Some(both.times[..].into()));
         Samples { name, unit, times, values: both.values.concat(), ..*one }
     })
 }

@@ -152,19 +152,30 @@ fn grouped(typed: &mut Typed, keys: &[usize], measures: &[usize], keeps_rows: bo
         Group { labels: labels.filter(|label| !label.is_empty()).collect(), ..Group::default() }
     };
     let mut groups: Vec<Group> = dealer.first_rows.iter().map(named).collect();
-    let times = typed.times.iter().flat_map(|times| dealer.deal(times));
-    groups.iter_mut().zip(times).for_each(|(group, times)| group.times = times);
+    if let Some(times) = &typed.times {
+        let (mut groups, mut last) = (groups.iter_mut(), Arc::default());
+        dealer.deal(times, |times| {
+            if times != *last {
+                last = Arc::new(times);
+            }
+            groups.next().into_iter().for_each(|group| group.times = Arc::clone(&last));
+        });
+    }
     typed.times.take_if(|_| !keeps_rows);
     let columns =
         typed.columns.iter_mut().enumerate().filter(|(at, _)| measures.binary_search(at).is_ok());
     let dealt = crate::parallel::map(columns, |(_, column)| {
-        let hands = column.numbers().map(|numbers| dealer.deal(numbers));
+        let mut hands = Vec::new();
+        column
+            .numbers()
+            .into_iter()
+            .for_each(|numbers| dealer.deal(numbers, |hand| hands.push(hand)));
         if !keeps_rows {
             column.values = Values::Numbers(Chunked::default());
         }
         hands
     });
-    for hands in dealt.into_iter().flatten() {
+    for hands in dealt {
         groups.iter_mut().zip(hands).for_each(|(group, values)| group.values.push(values));
     }
     groups
@@ -185,8 +196,8 @@ pub fn pivot(
     for mut group in groups {
         repeats += group.tidy();
         // Series with the same times share them.
-        if times.as_deref().unwrap_or_default() != group.times {
-            times = Some(group.times.into());
+        if times.as_deref().unwrap_or_default() != *group.times {
+            times = Some(group.times[..].into());
         }
         for ((name, unit), values) in columns.iter().zip(group.values) {
             let own = Some(name.as_str()).filter(|_| group.labels.is_empty() || !is_unnamed);

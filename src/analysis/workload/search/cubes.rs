@@ -7,13 +7,13 @@ use super::counted::Counted;
 use super::plan::{Pass, Set, cells, members};
 use super::space::{Space, Timing};
 use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
-use crate::analysis::workload::blocks;
 use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
+use crate::analysis::workload::{BLOCK, blocks};
 use crate::parallel;
 use crate::stats::ranking::descending;
 use std::ops::Range;
-use wide::{bytemuck::cast, f32x4, u8x16, u16x8};
+use wide::{bytemuck::cast_slice, f32x4, u16x8};
 
 /// No search's limit is lower than this.
 const LEAST_Z: f64 = 4.0;
@@ -126,23 +126,35 @@ fn add_sixteens(
     tallies: &[f32x4; 256],
     rows: Range<usize>,
 ) {
-    // All axes but the last fit sixteen bits, in which their keys are several times as quick to make.
-    let Some((&(last, last_width), inner)) = columns.split_last() else { return };
-    let stride = cells.len() / last_width;
-    for at in rows.start / 16..rows.end / 16 {
-        let (mut low, mut high) = (u16x8::ZERO, u16x8::ZERO);
-        for &(indices, width) in inner.iter().rev() {
-            let (indices, width) =
-                (u8x16::from(indices.as_chunks::<16>().0[at]), u16x8::splat(width as u16));
-            low = low * width + u16x8::from_u8x16_low(indices);
-            high = high * width + u16x8::from_u8x16_high(indices);
+    // Keys are far quicker to make in sixteen bits, which all axes fit, or at least all but the last.
+    let (inner, outer) =
+        columns.split_at(columns.len() - usize::from(cells.len() > 1 << u16::BITS));
+    let (mut keys, all) = ([[u16x8::ZERO; 2]; BLOCK / 16], cells.len());
+    for &(indices, width) in inner.iter().rev() {
+        extend_keys(&mut keys, width as u16, &indices[rows.clone()]);
+    }
+    let sixteens =
+        cast_slice::<_, [u16; 16]>(&keys).iter().zip(marks[rows.clone()].as_chunks::<16>().0);
+    let mut add = |place: usize, mark: u8| cells[place] += tallies[mark as usize];
+    match outer.first() {
+        None => sixteens
+            .for_each(|(keys, marks)| (0..16).for_each(|at| add(keys[at].into(), marks[at]))),
+        Some(&(last, width)) => {
+            for ((keys, marks), last) in sixteens.zip(last[rows].as_chunks::<16>().0) {
+                (0..16).for_each(|at| {
+                    add(keys[at] as usize + all / width * last[at] as usize, marks[at])
+                });
+            }
         }
-        let keys: [u16; 16] = cast([low, high]);
-        let (last, marks) = (&last.as_chunks::<16>().0[at], &marks.as_chunks::<16>().0[at]);
-        for lane in 0..16 {
-            cells[keys[lane] as usize + stride * last[lane] as usize] +=
-                tallies[marks[lane] as usize];
-        }
+    }
+}
+
+#[inline(never)]
+fn extend_keys(keys: &mut [[u16x8; 2]], width: u16, indices: &[u8]) {
+    let width = u16x8::splat(width);
+    for ([low, high], &indices) in keys.iter_mut().zip(indices.as_chunks::<16>().0) {
+        *low = *low * width + u16x8::from_u8x16_low(indices.into());
+        *high = *high * width + u16x8::from_u8x16_high(indices.into());
     }
 }
 
