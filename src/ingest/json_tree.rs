@@ -240,9 +240,7 @@ impl Walk<'_> {
                 Node::Text(start, self.json.current_index() as u32 - 1)
             }
             _ => {
-                // Whole numbers are quicker read as such, unless they are too large for that.
-                let whole = self.json.known_number(peek).map(f64::from);
-                let number = whole.or_else(|_| self.json.known_float(peek))?;
+                let number = self.json.known_float(peek)?;
                 // Where the document ends in a number, that may have lost digits.
                 let index = self.json.current_index();
                 if index + 1 >= self.document.len() {

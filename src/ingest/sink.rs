@@ -8,6 +8,7 @@ use super::cells::{self, DurationUnit, Moment};
 use super::{SkippedLines, TableKind};
 use crate::{finding::words, parallel::Baton, table::Meaning};
 use foldhash::HashMap;
+use std::borrow::Cow;
 
 /// Fields past this many in one sheet are left out, and the receipt says so.
 pub const MAX_FIELDS: usize = 20_000;
@@ -78,6 +79,27 @@ pub struct FieldId(pub(super) usize);
 pub(super) struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+/// Several cells: a text, and where each starts and ends in it.
+#[derive(Default)]
+pub(super) struct CellList<'a> {
+    pub text: Cow<'a, [u8]>,
+    pub spans: Cow<'a, [[u32; 2]]>,
+}
+
+impl CellList<'_> {
+    /// Of numbers or times that a parser has computed.
+    pub fn packed(cells: Vec<[u8; 9]>) -> Self {
+        let spans = (0..cells.len() as u32).map(|at| [9 * at, 9 * at + 9]).collect();
+        Self { text: cells.into_flattened().into(), spans }
+    }
+
+    pub fn push(&mut self, cell: &[u8]) {
+        let start = self.text.len() as u32;
+        self.text.to_mut().extend_from_slice(cell);
+        self.spans.to_mut().push([start, self.text.len() as u32]);
+    }
 }
 
 #[derive(Debug)]
@@ -188,6 +210,28 @@ impl Sheet {
     #[inline]
     pub fn commit(&mut self, line: u64) {
         self.lines.push(line);
+    }
+
+    /// Adds a record for each time that has a value, to a sheet that holds nothing but whole series.
+    pub(super) fn add_series(
+        &mut self,
+        line: u64,
+        name: &str,
+        times: &CellList,
+        values: &CellList,
+    ) {
+        let (first, count) = (self.lines.len(), times.spans.len().min(values.spans.len()));
+        let [time, series, value] =
+            [("time", Hint::Time), ("series", Hint::Key), ("value", Hint::Number)]
+                .map(|(name, hint)| self.field(name, hint).0);
+        for (field, cells) in [(time, times), (value, values)] {
+            let base = self.store(&cells.text).start;
+            let moved = |&[start, end]: &[u32; 2]| Span { start: base + start, end: base + end };
+            self.fields[field].spans.extend(cells.spans[..count].iter().map(moved));
+        }
+        let name = self.store(name.as_bytes());
+        self.fields[series].spans.resize(first + count, name);
+        self.lines.resize(first + count, line);
     }
 
     /// Forgets every record, and keeps the fields.

@@ -7,7 +7,7 @@ use crate::ingest::cells::{Moment, TimeReader, is_missing, spelled};
 use crate::ingest::delimited::Record;
 use crate::ingest::draft::is_amount;
 use crate::ingest::format::{Head, Recognized};
-use crate::ingest::sink::{Hint, SheetId, Sink, Span};
+use crate::ingest::sink::{CellList, SheetId, Sink};
 
 const FEWEST_TIMES: usize = 3;
 
@@ -23,25 +23,21 @@ pub fn recognize(head: &Head) -> Recognized {
         };
         let has_values = (labels..width).all(is_value) && row.used_width() > labels;
         (labels + FEWEST_TIMES <= width && has_values).then(|| {
-            let times = (labels..width).map(|at| time_cell(header.get(at))).collect();
+            let mut times = CellList::default();
+            (labels..width).for_each(|at| times.push(&time_cell(header.get(at))));
             by_line(Across { sheet: None, separator, header: first.into(), labels, times })
         })
     })
 }
 
 /// A time is read once here, and not for each series, unless the order of its date is open.
-enum Time {
-    Read(Moment),
-    Written(Vec<u8>),
-}
-
-fn time_cell(written: &[u8]) -> Time {
+fn time_cell(written: &[u8]) -> Vec<u8> {
     let moment = || {
         let parts = spelled(written).filter(|parts| !parts.order_is_open)?;
         let millis = TimeReader::default().read(written)?.0;
         Some(if parts.offset.is_some() { Moment::Utc(millis) } else { Moment::Local(millis) })
     };
-    moment().map_or_else(|| Time::Written(written.into()), Time::Read)
+    moment().map_or_else(|| written.into(), |moment| moment.pack().into())
 }
 
 struct Across {
@@ -50,7 +46,7 @@ struct Across {
     header: String,
     /// The columns before the first time, which name the series.
     labels: usize,
-    times: Vec<Time>,
+    times: CellList<'static>,
 }
 
 impl LineFormat for Across {
@@ -66,28 +62,16 @@ impl LineFormat for Across {
         }
         let cells = cutter.cells(text, self.separator);
         let values = cells.skip(self.labels);
-        if values.skip(self.times.len()).iter().any(|cell| !cell.trim().is_empty()) {
+        if values.skip(self.times.spans.len()).iter().any(|cell| !cell.trim().is_empty()) {
             return Err(Unread::Faulty("too many cells"));
         }
         let open = || sink.open("CSV with times across", Some(TableKind::Metrics));
         let id = *self.sheet.get_or_insert_with(open);
         let sheet = sink.sheet(id);
         sheet.may_have_decimal_commas = self.separator == b';';
-        let [time, name, value] =
-            [("time", Hint::Time), ("name", Hint::Key), ("value", Hint::Number)]
-                .map(|(name, hint)| sheet.field(name, hint));
         let labels: Vec<&str> = cells.take(self.labels).iter().map(str::trim).collect();
-        let stored_name = sheet.store(labels.join(" ").as_bytes());
-        let base = sheet.store(cells.text.as_bytes()).start;
-        for (when, [start, end]) in self.times.iter().zip(values.spans) {
-            match when {
-                Time::Read(moment) => sheet.set_time(time, *moment),
-                Time::Written(text) => sheet.set(time, text),
-            }
-            sheet.set_stored(name, stored_name);
-            sheet.set_stored(value, Span { start: base + start, end: base + end });
-            sheet.commit(number);
-        }
+        let values = CellList { text: cells.text.as_bytes().into(), spans: values.spans.into() };
+        sheet.add_series(number, &labels.join(" "), &self.times, &values);
         Ok(())
     }
 }

@@ -4,10 +4,11 @@
 use super::json_names::names;
 use super::json_series::{Found, series_in};
 use super::sysstat_json::{self, Report};
+use crate::ingest::cells::{Moment, pack_number};
 use crate::ingest::format::{Block, Head, Parser, Recognized};
 use crate::ingest::json_tree::{Documents, Json, Place, Signs, Visitor};
-use crate::ingest::sink::{Hint, SheetId, Sink};
-use crate::ingest::{ReadError, TableKind, cells::Moment};
+use crate::ingest::sink::{CellList, SheetId, Sink};
+use crate::ingest::{ReadError, TableKind};
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
@@ -89,18 +90,15 @@ impl Parser for Document {
             let id = *self.sheets.entry(unit.clone()).or_insert_with(open);
             let sheet = sink.sheet(id);
             sheet.unit.clone_from(unit);
-            let [time, series, value] =
-                [("time", Hint::Time), ("series", Hint::Key), ("value", Hint::Number)]
-                    .map(|(name, hint)| sheet.field(name, hint));
-            let (stored, end) = (sheet.store(name.as_bytes()), points.len().min(self.done + room));
-            for &(at, number) in &points[self.done..end] {
-                sheet.set_time(time, Moment::Utc(at.0));
-                sheet.set_stored(series, stored);
-                if number.is_finite() {
-                    sheet.set_number(value, number);
-                }
-                sheet.commit(1);
-            }
+            let end = points.len().min(self.done + room);
+            let part = &points[self.done..end];
+            let times =
+                CellList::packed(part.iter().map(|(at, _)| Moment::Utc(at.0).pack()).collect());
+            let mut values =
+                CellList::packed(part.iter().map(|&(_, number)| pack_number(number)).collect());
+            let cells = values.spans.to_mut().iter_mut().zip(part);
+            cells.filter(|(_, point)| !point.1.is_finite()).for_each(|(span, _)| *span = [0, 0]);
+            sheet.add_series(1, name, &times, &values);
             room -= end - self.done;
             self.done = end % points.len();
             self.waiting.pop_if(|series| end == series.points.len());
