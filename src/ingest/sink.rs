@@ -225,7 +225,8 @@ impl Sheet {
             [("time", Hint::Time), ("series", Hint::Key), ("value", Hint::Number)]
                 .map(|(name, hint)| self.field(name, hint).0);
         for (field, cells) in [(time, times), (value, values)] {
-            let base = self.store(&cells.text).start;
+            let used = cells.spans[..count].iter().map(|&[_, end]| end as usize).max();
+            let base = self.store(&cells.text[..used.unwrap_or(0)]).start;
             let moved = |&[start, end]: &[u32; 2]| Span { start: base + start, end: base + end };
             self.fields[field].spans.extend(cells.spans[..count].iter().map(moved));
         }

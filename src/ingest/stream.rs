@@ -137,8 +137,15 @@ impl Stream {
                 is_whole_file: is_last,
                 options: &self.options,
             };
-            if !self.parser.insert(recognize(&head)?).wants_many_lines() {
+            if !self.parser.insert(recognize(&head)?).wants_many_lines() && self.block_size > BLOCK
+            {
+                // The head was held back only to tell the format.
+                let head = std::mem::take(&mut self.text);
                 self.block_size = BLOCK;
+                self.feed_text(&head, hand)?;
+                if !is_last {
+                    return Ok(());
+                }
             }
         }
         let Some(parser) = &mut self.parser else { return Ok(()) };
