@@ -12,6 +12,7 @@ use std::borrow::Cow;
 const LARGEST_DOCUMENT: usize = 512 << 20;
 /// Deeper values are passed over.
 const DEEPEST: usize = 32;
+const DAMAGED_LINE: &str = "damaged or cut-off JSON";
 
 #[derive(Clone, Copy)]
 enum Node {
@@ -149,9 +150,14 @@ pub trait Visitor {
 /// A format's name, and what its documents hold once blanks are taken out.
 pub type Signs = (&'static str, [&'static str; 2]);
 
-/// A file of one or more documents, held whole.
+/// A file of one or more documents, held until they are visited.
 #[derive(Default)]
-pub struct Documents(Vec<u8>);
+pub struct Documents {
+    text: Vec<u8>,
+    /// The first line held has no end before this place.
+    searched: usize,
+    lines_visited: u64,
+}
 
 impl Documents {
     /// The first format whose signs a file shows.
@@ -165,34 +171,57 @@ impl Documents {
     }
 
     pub fn add(&mut self, block: Block, sink: &Sink) -> Result<(), ReadError> {
-        self.0.extend_from_slice(block.text);
-        if self.0.len() > LARGEST_DOCUMENT {
+        self.text.extend_from_slice(block.text);
+        if self.text.len() > LARGEST_DOCUMENT {
             let cause = "the JSON is larger than 512 MB; export a shorter time or fewer series";
             return Err(ReadError::in_file(sink.file(), cause));
         }
         Ok(())
     }
 
-    /// Shows `visitor` every object. Where the text is damaged or breaks off, the open objects end
+    /// Visits the first lines and lets them go, as long as each is plainly a document of its own.
+    pub fn visit_ended_lines(&mut self, visitor: &mut dyn Visitor, sink: &mut Sink) {
+        let mut start = 0;
+        loop {
+            let rest = &self.text[self.searched..];
+            self.searched += rest.find_byte(b'\n').unwrap_or(rest.len());
+            let Some((line, [b'{', ..])) = self.text.split_at_checked(self.searched + 1) else {
+                break;
+            };
+            if !line.trim_ascii_end().ends_with(b"}") {
+                break;
+            }
+            self.lines_visited += 1;
+            if walk(&line[start..], visitor, sink).is_err() {
+                sink.pass_over(self.lines_visited, DAMAGED_LINE, b"");
+            }
+            (start, self.searched) = (line.len(), line.len());
+        }
+        self.text.drain(..start);
+        self.searched -= start;
+    }
+
+    /// Shows `visitor` every object that is left. Where the text is damaged or breaks off, the open objects end
     /// there. That costs the rest of the line if each document has one, and else of the file.
     pub fn visit(self, visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), ReadError> {
         let is_whole = |line: &[u8]| Jiter::new(line).next_skip().is_ok();
-        let lines = self.0.trim_ascii().lines();
+        let lines = self.text.trim_ascii().lines();
         // A file may go on with documents of several lines.
-        let is_one_a_line = lines.clone().nth(1).is_some()
-            && lines.clone().next().is_some_and(is_whole)
+        let starts_so = self.lines_visited > 0
+            || (lines.clone().nth(1).is_some() && lines.clone().next().is_some_and(is_whole));
+        let is_one_a_line = starts_so
             && !lines.clone().any(|line| line.starts_with(b" ") || line.starts_with(b"\t"));
         let parts = if is_one_a_line {
-            self.0.lines_with_terminator().collect()
+            self.text.lines_with_terminator().collect()
         } else {
-            vec![&self.0[..]]
+            vec![&self.text[..]]
         };
-        for (number, document) in (1..).zip(parts) {
+        for (number, document) in (self.lines_visited + 1..).zip(parts) {
             let Err(error) = walk(document, visitor, sink) else { continue };
             let before = &document[..error.index.min(document.trim_ascii_end().len())];
             let line = number + line_count(before) as u64;
             if is_one_a_line {
-                sink.pass_over(line, "damaged or cut-off JSON", b"");
+                sink.pass_over(line, DAMAGED_LINE, b"");
             } else if visitor.count() > 0 {
                 sink.pass_over(line, "damaged or cut-off JSON, from here to the end", b"");
             } else {

@@ -199,6 +199,32 @@ fn a_damaged_line_among_documents_costs_only_itself() {
 }
 
 #[test]
+fn long_lines_give_whole_series_across_blocks() {
+    fn joined(cell: impl Fn(usize) -> String) -> String {
+        (0..4000).map(cell).collect::<Vec<_>>().join(",")
+    }
+    let millis = |at: usize| 1_773_824_400_000 + 1000 * at as i64;
+    let values = |line: usize| joined(|at| (line * 10_000 + at).to_string());
+    let document = |line: usize| {
+        let (values, times) = (values(line), joined(|at| millis(at).to_string()));
+        let values = if line == 30 { "oops" } else { &values };
+        format!(
+            r#"{{"metric":{{"__name__":"s{line}"}},"values":[{values}],"timestamps":[{times}]}}"#
+        )
+    };
+    let header = format!("name,{}", joined(|at| Timestamp(millis(at)).to_string()));
+    let across = read(lines(&header, 40, |line| format!("s{line},{}", values(line))));
+    let documents = read(lines(&document(0), 39, |line| document(line + 1)));
+    assert_eq!((across.series.len(), documents.series.len()), (40, 39));
+    assert_eq!(documents.receipt.skipped_lines[0].lines, [31]);
+    for series in across.series.iter().chain(&documents.series) {
+        let first = 10_000 * series.name[1..].parse::<u32>().unwrap();
+        assert!(series.values.iter().copied().eq((first..first + 4000).map(f64::from)));
+        assert_eq!(series.times.as_ref().unwrap()[3999], Timestamp(millis(3999)));
+    }
+}
+
+#[test]
 fn a_series_goes_on_under_a_header_that_has_changed() {
     let tables = [("CPU0 CPU1", "1.00 5.00"), ("CPU0", "2.00"), ("CPU0 CPU1", "3.00 7.00")];
     let table = |at: usize| {

@@ -46,6 +46,7 @@ pub fn recognize(head: &Head) -> Recognized {
 struct Document {
     format: &'static str,
     text: Documents,
+    search: Search,
     /// The series that are still to be handed over, the last first, and the points done of the next.
     waiting: Vec<Found>,
     done: usize,
@@ -59,11 +60,15 @@ impl Parser for Document {
     }
 
     fn read(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
-        self.text.add(block, sink)
+        self.text.add(block, sink)?;
+        if self.format != sysstat_json::FORMAT {
+            self.text.visit_ended_lines(&mut self.search, sink);
+        }
+        Ok(())
     }
 
     fn end(&mut self, sink: &mut Sink) -> Result<(), ReadError> {
-        let (text, mut search) = (std::mem::take(&mut self.text), Search(Vec::new()));
+        let (text, mut search) = (std::mem::take(&mut self.text), std::mem::take(&mut self.search));
         if self.format == sysstat_json::FORMAT {
             return text.visit(&mut Report::new(sink), sink);
         }
@@ -108,6 +113,7 @@ impl Parser for Document {
 }
 
 /// The series of a document.
+#[derive(Default)]
 struct Search(Vec<Found>);
 
 impl Visitor for Search {
