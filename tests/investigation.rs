@@ -3,7 +3,7 @@
 
 use serde_json::json;
 use std::io::Cursor;
-use undertone::engine::{Disclosure, Engine, Export};
+use undertone::engine::{Disclosure, Engine, Export, Stage};
 use undertone::finding::Kind;
 use undertone::ingest::{Intake, ReadOptions};
 use undertone::report::place::RowQuery;
@@ -34,6 +34,22 @@ fn ahead(metrics: &str, hours: u32) -> String {
         None => format!("{line}\n"),
     };
     metrics.lines().map(line).collect()
+}
+
+#[test]
+fn taking_a_filter_off_finds_the_first_answers_ready() {
+    let mut engine = engine(&[&texts(Story::BadDeploy)[0]]);
+    let findings = |engine: &Engine| json!(engine.analyze().findings);
+    let first = findings(&engine);
+    for typed in ["host!=web-3", "host=web-1"] {
+        filtered(&mut engine, typed);
+        assert!(engine.preview(Stage::Timeline).is_some() && findings(&engine) != first);
+    }
+    engine.select(Scope::default()).unwrap();
+    assert!(engine.preview(Stage::Timeline).is_none() && findings(&engine) == first);
+    filtered(&mut engine, "host=web-1");
+    engine.select(Scope { zone: Some("+02:00".into()), ..Scope::default() }).unwrap();
+    assert!(engine.analyze().findings[0].text.starts_with("Since 16:02"));
 }
 
 #[test]

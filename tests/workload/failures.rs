@@ -97,3 +97,14 @@ fn a_log_in_which_everything_fails_says_so() {
     let result = subsets_of(&table(&requests(29, 900, |request, _| request.status = 500)));
     assert_eq!(result.failures[0].text, "100% of all requests fail (900 of 900).");
 }
+
+#[test]
+fn a_few_failures_are_found_among_very_many_rows() {
+    let result = subsets_of(&table(&requests(26, 450_000, |request, dice| {
+        let is_broken = (request.route, request.host, request.version) == (19, 3, 1);
+        request.status = if is_broken && dice.chance(0.2) { 503 } else { request.status };
+    })));
+    let [found] = &result.failures[..] else { panic!("{:?}", result.failures) };
+    assert_eq!(found.selection.conditions.0.len(), 3, "{}", found.text);
+    assert!(found.rows < 300.0 && (0.1..0.3).contains(&found.rate), "{}", found.text);
+}
