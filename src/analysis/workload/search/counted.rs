@@ -19,6 +19,8 @@ const FEWEST_THINNED: usize = 400_000;
 const ADDED_VARIANCE: f64 = 0.1;
 /// More would make the size of a small subset a guess.
 const MOST_STOOD_FOR: f64 = 16.0;
+/// Thinning can lower a small subset's z by about this much, at two and a half deviations.
+const DOUBT: f64 = 1.4;
 
 pub struct Counted<'a> {
     /// For each dimension of the space, each row's narrow index.
@@ -68,6 +70,11 @@ impl<'a> Counted<'a> {
             weights: None,
             rows: Some(rows),
         }
+    }
+
+    /// The z that all rows might give a subset to which these give `z`.
+    pub fn at_best(&self, z: f64) -> f64 {
+        if self.rows.is_some() { z + DOUBT } else { z }
     }
 
     /// The tally of each of the dimension's values, however many they are.

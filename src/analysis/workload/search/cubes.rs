@@ -45,7 +45,8 @@ pub fn nominate(
     let (mut nominees, mut tried) = (Vec::new(), 0);
     for (mut found, subsets) in from_cubes.into_iter().flatten().chain(from_columns) {
         descending(&mut found, |(_, z)| *z);
-        nominees.extend(found.into_iter().take(MOST_PER_SET));
+        let strongest = found.into_iter().take(MOST_PER_SET);
+        nominees.extend(strongest.map(|(nominee, z)| (nominee, counted.at_best(z))));
         tried += subsets;
     }
     (nominees, tried)
