@@ -22,6 +22,15 @@ pub struct Name {
 }
 
 impl Name {
+    /// Whether it says nothing of what was measured, as in a table with a row for each series and time.
+    pub fn is_bare_value(&self) -> bool {
+        self.is("value values val metricvalue reading")
+    }
+
+    pub fn names_units(&self) -> bool {
+        self.ends_with("unit units uom einheit")
+    }
+
     pub fn new(name: &str) -> Self {
         let (mut spaced, mut previous) = (String::new(), ' ');
         for c in name.chars() {

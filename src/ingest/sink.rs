@@ -82,7 +82,7 @@ pub(super) struct Span {
 }
 
 /// Several cells: a text, and where each starts and ends in it.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct CellList<'a> {
     pub text: Cow<'a, [u8]>,
     pub spans: Cow<'a, [[u32; 2]]>,

@@ -170,3 +170,86 @@ fn the_nanoseconds_beside_zabbixs_clock_are_no_series() {
     let row = |row| format!("{},{}.5,{}", 1_773_824_400 + 60 * row, row % 3, row * 7919);
     assert_eq!(read(lines("clock,value,ns", 9, row)).series.len(), 1);
 }
+
+fn series_of(text: &str) -> Vec<String> {
+    let series = read(text).series.into_iter();
+    series.map(|one| format!("{} {:?} {:?}", one.name, one.unit, one.values)).collect()
+}
+
+#[test]
+fn times_across_the_top_are_read_as_people_lay_them_out() {
+    let times = "2026-03-18 09:00,2026-03-18 09:01,2026-03-18 09:02";
+    let clean = series_of(&format!("host,metric,{times}\na,cpu,1,2,3\na,mem,4,5,6\n"));
+    assert_eq!(clean, ["a cpu Plain [1.0, 2.0, 3.0]", "a mem Plain [4.0, 5.0, 6.0]"]);
+    for text in [
+        format!(
+            "Report,,,,\nExported,2026-03-19\n\nhost,metric,{times}\na,cpu,1,2,3\n,mem,4,5,6\n"
+        ),
+        format!(
+            "host,metric,{times},Sum,Note\na,cpu,1,2,3,6,ok\na,mem,4,5,6,15,\nTotal,,5,7,9,21,\n"
+        ),
+        format!("sep=,\nhost,metric,{times}\na,cpu,1,2,3\nhost,metric,{times}\na,mem,4,5,6\n"),
+        format!("a\nmetric,{times}\ncpu,1,2,3\n\na\nmetric,{times}\nmem,4,5,6\n"),
+        "host,metric,1773824400,1773824460,1773824520\na,cpu,1,2,3\na,mem,4,5,6\n".into(),
+    ] {
+        assert_eq!(series_of(&text), clean, "{text}");
+    }
+    let later = times.replace("09:", "10:");
+    assert_eq!(
+        series_of(&format!("x,{times}\na,1,2,3\na,4,5,6\ntotal,9,9,9\nx,{later}\na,7,8,9\n")),
+        [
+            "a Plain [1.0, 2.0, 3.0, 7.0, 8.0, 9.0]",
+            "a (2) Plain [4.0, 5.0, 6.0]",
+            "total Plain [9.0, 9.0, 9.0]"
+        ]
+    );
+}
+
+#[test]
+fn series_in_one_column_keep_their_own_units() {
+    let long = |header: &str, rows: [[&str; 3]; 3]| {
+        lines(header, 9, |row| format!("2026-03-18 09:0{}:00,{}", row / 3, rows[row % 3][row / 3]))
+    };
+    let times = "2026-03-18 09:00,2026-03-18 09:01,2026-03-18 09:02";
+    for text in [
+        long(
+            "time,metric,value",
+            [["cpu,1%", "cpu,2%", "cpu,0"], ["wait,9 ms", "wait,1.5 s", "wait,7ms"], ["hits,5"; 3]],
+        ),
+        long(
+            "time,metric,value,Unit",
+            [
+                ["cpu,1,Percent", "cpu,2,%", "cpu,0,"],
+                ["wait,9,Milliseconds", "wait,1.5,s", "wait,7,ms"],
+                ["hits,5,Count"; 3],
+            ],
+        ),
+        format!("metric,{times}\ncpu,1%,2%,0\nwait,9 ms,1.5 s,7 ms\nhits,5,5,5\n"),
+        format!("metric,unit,{times}\ncpu,%,1,2,0\nwait,ms,9,1500,7\nhits,,5,5,5\n"),
+    ] {
+        assert_eq!(
+            series_of(&text),
+            [
+                "cpu Percent [1.0, 2.0, 0.0]",
+                "wait Millis [9.0, 1500.0, 7.0]",
+                "hits Plain [5.0, 5.0, 5.0]"
+            ],
+            "{text}"
+        );
+    }
+    assert_eq!(
+        series_of(&format!("x,{times}\nwait (ms),1,2,3\n")),
+        ["wait (ms) Millis [1.0, 2.0, 3.0]"]
+    );
+}
+
+#[test]
+fn a_pivot_tables_labels_hold_for_the_rows_below() {
+    let row = |row: usize| {
+        format!("{},2026-03-18 09:0{}:00,{row}", ["a", "", "", "b", "", ""][row], row % 3)
+    };
+    assert_eq!(
+        series_of(&lines("host,time,cpu", 6, row)),
+        ["a cpu Plain [0.0, 1.0, 2.0]", "b cpu Plain [3.0, 4.0, 5.0]"]
+    );
+}

@@ -12,4 +12,4 @@ pub use number::{Quantity, bound, flag, is_missing, number, quantity, whole};
 pub use spelling::{Spelled, spelled};
 pub use time::{Moment, TimeReader};
 pub use unit::{CellUnit, DurationUnit};
-pub(super) use unit::{conversion, scale_and_unit};
+pub(super) use unit::{conversion, is_unit, scale_and_unit, unit_symbol};

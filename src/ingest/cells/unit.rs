@@ -89,6 +89,32 @@ const PREFIXES: [(&str, f64); 14] = [
     ("μ", 1e-6),
 ];
 
+/// A unit that is written out, as CloudWatch and Azure do, in short. `None` for a mere count.
+pub(in crate::ingest) fn unit_symbol(unit: &str) -> Option<String> {
+    let word = unit.to_lowercase().replace("persecond", "/s").replace("/second", "/s");
+    let symbol = match word.as_str() {
+        "" | "none" | "count" | "unspecified" => return None,
+        "percent" => "%",
+        "bytes" => "B",
+        "bytes/s" => "B/s",
+        "bits/s" => "bit/s",
+        "count/s" => "/s",
+        word => DurationUnit::named(word).map_or(unit, |unit| unit.symbol()),
+    };
+    Some(symbol.into())
+}
+
+/// Whether a cell could well be a unit by itself, as in a row of them under a header.
+pub(in crate::ingest) fn is_unit(text: &str) -> bool {
+    const UNITS: &str =
+        "% b kb mb gb kib mib gib byte bytes count w v a °c rpm percent utc unit units - #";
+    let text = text.to_lowercase();
+    text.starts_with(['(', '['])
+        || text.contains('/')
+        || UNITS.split(' ').any(|unit| unit == text)
+        || DurationUnit::named(&text).is_some()
+}
+
 /// How many of the unit `to` are in one `from`, where they differ by no more than a prefix.
 pub(in crate::ingest) fn conversion(from: &str, to: &str) -> Option<f64> {
     let readings = |unit| {

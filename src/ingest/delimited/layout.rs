@@ -180,13 +180,7 @@ fn is_data(record: &Record, types: &[Holds]) -> bool {
 }
 
 fn is_unit(cell: &[u8]) -> bool {
-    const UNITS: &str =
-        "% b kb mb gb kib mib gib byte bytes count w v a °c rpm percent utc unit units - #";
-    let text = cell.to_str_lossy().to_lowercase();
-    text.starts_with(['(', '['])
-        || text.contains('/')
-        || UNITS.split(' ').any(|unit| unit == text)
-        || cells::DurationUnit::named(&text).is_some()
+    cells::is_unit(&cell.to_str_lossy())
 }
 
 impl Layout {

@@ -19,7 +19,7 @@ use layout::Layout;
 
 /// A quote that is not closed within this many bytes is a stray one.
 const LONGEST_RECORD: usize = 1 << 20;
-const TOTALS: &str = "total totals sum grandtotal subtotal average mean summe gesamt totale";
+pub const TOTALS: &str = "total totals sum grandtotal subtotal average mean summe gesamt totale";
 
 /// A parser for a table. One without a header may be free text with commas in it, so `otherwise`
 /// is asked first.

@@ -125,9 +125,12 @@ impl DraftColumn {
     }
 
     pub(super) fn new_numbers(&self, options: &ReadOptions) -> NumberCells {
+        let time_unit = self.stated_unit(options);
+        let may_mix_units = time_unit.is_none() && Name::new(&self.name).is_bare_value();
         NumberCells {
             mark: self.mark,
-            time_unit: self.stated_unit(options),
+            time_unit,
+            units: may_mix_units.then(Box::default),
             ..NumberCells::default()
         }
     }
@@ -246,7 +249,7 @@ impl DraftColumn {
             Cells::Numbers(NumberCells { values, .. }) | Cells::Ends(values, _) => {
                 (values.len()..rows).for_each(|_| values.push(f64::NAN))
             }
-            Cells::Text(text) => (text.codes.len()..rows).for_each(|_| text.codes.push(0)),
+            Cells::Text(text) => text.pad(rows),
             _ => {}
         }
     }

@@ -2,9 +2,11 @@
 
 use super::batch::Batch;
 use super::interner::Interner;
+use super::texts::TextCells;
 use crate::ingest::DecimalMark;
 use crate::ingest::cells::{self, CellUnit, DurationUnit};
-use crate::table::{CHUNK, Chunked};
+use crate::ingest::sink::Hint;
+use crate::table::{CHUNK, Chunked, Text};
 
 /// A column whose unit changes with the size has a few suffixes.
 const MOST_SUFFIXES: usize = 8;
@@ -25,6 +27,9 @@ pub struct NumberCells {
     pub time_unit: Option<DurationUnit>,
     /// Any other unit written in the cells.
     pub unit: Option<String>,
+    /// Where the rows may belong to series of different units, the unit written in each, in place of
+    /// those two.
+    pub units: Option<Box<TextCells>>,
     /// The rows whose cells were no numbers, each with its code in `stray_texts`.
     pub strays: Vec<(u32, u32)>,
     pub stray_texts: Option<Box<Interner>>,
@@ -127,6 +132,11 @@ impl NumberCells {
                 self.learn_suffix(cell, 1.0);
                 value
             }
+            Some((value, unit)) if let Some(units) = &mut self.units => {
+                units.pad(row);
+                units.push(if let CellUnit::Named(unit) = unit { unit } else { "ms" }.as_bytes());
+                value
+            }
             Some((millis, CellUnit::Millis)) if self.unit.is_none() => {
                 let own = *self.time_unit.get_or_insert(DurationUnit::Ms);
                 self.learn_suffix(cell, 1.0);
@@ -182,7 +192,27 @@ impl NumberCells {
         });
     }
 
+    /// Each row's unit, unless all values have the same one, which is then the column's.
+    pub fn mixed_units(&mut self) -> Option<Text> {
+        let mut units = self.units.take().filter(|units| units.interner.size() > 1)?;
+        units.pad(self.values.len());
+        let units = units.finish(Hint::Key, false);
+        let values = self.values.iter().filter(|value| !value.is_nan()).count();
+        match units.dictionary.get(1) {
+            _ if units.dictionary.size() > 2 || (units.counts()[1] as usize) < values => {
+                return Some(units);
+            }
+            "ms" => self.time_unit = Some(DurationUnit::Ms),
+            unit => self.unit = Some(unit.into()),
+        }
+        None
+    }
+
     pub fn keep(&mut self, rows: &[u32]) {
+        if let Some(units) = self.units.as_mut().filter(|units| !units.codes.is_empty()) {
+            units.pad(self.values.len());
+            units.keep(rows);
+        }
         self.values = self.values.take(rows);
         self.strays
             .retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());

@@ -14,7 +14,9 @@ impl DraftColumn {
     /// Turns numbers into text if too many cells were none, so that no value is lost.
     pub fn reconsider_numbers(&mut self) {
         let Cells::Numbers(numbers) = &self.cells else { return };
-        let has_unit = numbers.unit.is_some() || numbers.time_unit.is_some();
+        let has_unit = numbers.unit.is_some()
+            || numbers.time_unit.is_some()
+            || numbers.units.as_ref().is_some_and(|units| !units.codes.is_empty());
         if numbers.strays.is_empty()
             || has_unit
             || self.type_is_fixed

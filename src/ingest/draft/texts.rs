@@ -87,6 +87,11 @@ impl TextCells {
         self.codes.push(self.interner.code(cell));
     }
 
+    /// Fills the column with missing values up to `rows`.
+    pub fn pad(&mut self, rows: usize) {
+        (self.codes.len()..rows).for_each(|_| self.codes.push(0));
+    }
+
     /// Keeps only `rows`, and only the texts that they use.
     pub fn keep(&mut self, rows: &[u32]) {
         self.codes = self.codes.take(rows);

@@ -2,6 +2,7 @@
 
 use super::json_series::Found;
 use crate::ingest::cells::TimeReader;
+use crate::ingest::cells::unit_symbol;
 use crate::ingest::json_tree::Json;
 
 const AGGREGATIONS: [&str; 5] = ["average", "minimum", "maximum", "total", "count"];
@@ -31,7 +32,7 @@ pub fn series_in(metric: Json) -> Option<Vec<Found>> {
                 found.push(Found {
                     name: format!("{} {aggregation}", name(metric)),
                     labels: labels.clone(),
-                    unit: unit(text(metric.get("unit"))).filter(|_| aggregation != "count"),
+                    unit: unit_symbol(&text(metric.get("unit"))).filter(|_| aggregation != "count"),
                     points,
                     ..Found::default()
                 });
@@ -39,19 +40,4 @@ pub fn series_in(metric: Json) -> Option<Vec<Found>> {
         }
     }
     Some(found)
-}
-
-fn unit(name: String) -> Option<String> {
-    let symbol = match name.as_str() {
-        "" | "Unspecified" | "Count" => return None,
-        "Percent" => "%",
-        "Bytes" => "B",
-        "BytesPerSecond" => "B/s",
-        "BitsPerSecond" => "bit/s",
-        "CountPerSecond" => "/s",
-        "MilliSeconds" => "ms",
-        "Seconds" => "s",
-        other => other,
-    };
-    Some(symbol.into())
 }

@@ -1,6 +1,6 @@
 //! The series in one JSON object, in each monitoring system's layout.
 
-use crate::ingest::cells::{TimeReader, number};
+use crate::ingest::cells::{TimeReader, number, unit_symbol};
 use crate::ingest::json_tree::Json;
 use crate::table::Timestamp;
 use std::collections::BTreeMap;
@@ -175,23 +175,9 @@ fn statistics(common: &Found, rows: Json) -> Vec<Found> {
             let holder = if row.get(&key).is_null() { row.get(EXTENDED) } else { row };
             (row.get("Timestamp"), holder.get(&key))
         });
-        Some(common.part(&key, unit.as_deref().and_then(cloudwatch_unit), points(pairs)))
+        Some(common.part(&key, unit.as_deref().and_then(unit_symbol), points(pairs)))
     };
     first.members().chain(first.get(EXTENDED).members()).filter_map(series).collect()
-}
-
-fn cloudwatch_unit(unit: &str) -> Option<String> {
-    let symbol = match unit {
-        "" | "None" | "Count" => return None,
-        "Percent" => "%",
-        "Bytes" => "B",
-        "Bytes/Second" => "B/s",
-        "Count/Second" => "/s",
-        "Milliseconds" => "ms",
-        "Seconds" => "s",
-        other => other,
-    };
-    Some(symbol.into())
 }
 
 /// The second version of Datadog's API names a series only by its query's number and its tags.

@@ -16,6 +16,8 @@ pub struct Kept {
     pub time_unit: Option<DurationUnit>,
     /// Any other unit, from the user, the cells or the header.
     pub unit: Option<String>,
+    /// Each row's own unit, where the rows differ in that.
+    pub units: Option<Text>,
     /// The user, or the format, said what it is.
     pub is_fixed: bool,
     /// The place of its line in the receipt, if it is one of the file's own.
@@ -30,6 +32,7 @@ impl Kept {
             values,
             time_unit: None,
             unit: None,
+            units: None,
             is_fixed: false,
             listed: None,
         }
@@ -91,8 +94,26 @@ impl Typed {
             typed.add(column, is_summary, context, receipt);
         }
         super::duration::apply_unit_column(&mut typed, receipt);
+        typed.fill_labels_down();
         typed.columns.extend(file);
         typed
+    }
+
+    /// A pivot table names a series only on its first row, where the time starts again.
+    fn fill_labels_down(&mut self) {
+        let Some(times) = &self.times else { return };
+        for column in &mut self.columns {
+            let Values::Text(Text { codes, .. }) = &mut column.values else { continue };
+            let mut named = (1..self.rows).filter(|&row| codes.get(row) != 0);
+            let restarts = |row: usize| times.get(row) < times.get(row - 1);
+            if codes.get(0) != 0 && named.next().is_some_and(restarts) && named.all(restarts) {
+                let fill = |last: &mut u32, row| {
+                    *last = Some(codes.get(row)).filter(|&code| code != 0).unwrap_or(*last);
+                    Some(*last)
+                };
+                *codes = (0..self.rows).scan(0, fill).collect();
+            }
+        }
     }
 
     fn add(
@@ -103,7 +124,7 @@ impl Typed {
         receipt: &mut Receipt,
     ) {
         if let Cells::Numbers(numbers) = &mut column.cells
-            && (self.kind == Some(TableKind::Metrics) || super::kind::is_bare_value(&column.name))
+            && (self.kind == Some(TableKind::Metrics) || Name::new(&column.name).is_bare_value())
         {
             numbers.read_flags();
         }
@@ -149,7 +170,8 @@ impl Typed {
                         .collect(),
                 );
             }
-            Cells::Numbers(numbers) => {
+            Cells::Numbers(mut numbers) => {
+                let units = numbers.mixed_units();
                 receipt.notes.extend(stray_note(&column.name, &numbers));
                 receipt.notes.extend(bound_note(&column.name, &numbers));
                 let by_user =
@@ -161,6 +183,7 @@ impl Typed {
                 self.columns.push(Kept {
                     time_unit: numbers.time_unit,
                     unit,
+                    units,
                     ..kept(Values::Numbers(numbers.values))
                 });
             }

@@ -106,7 +106,7 @@ fn demote_sparse(scores: &mut [u8], columns: &[Kept]) {
 /// Where a column beside a timer gives each row's unit, puts the timer into milliseconds.
 pub fn apply_unit_column(typed: &mut Typed, receipt: &mut Receipt) {
     let units_in = |column: &Kept| -> Option<Vec<DurationUnit>> {
-        let text = column.text().filter(|_| Name::new(&column.name).ends_with("unit units"))?;
+        let text = column.text().filter(|_| Name::new(&column.name).names_units())?;
         text.dictionary
             .iter()
             .skip(1)

@@ -108,6 +108,7 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
     optional.sort_by_cached_key(|&key| match typed.columns[key].text() {
         Some(_) if holds_numbers(&typed.columns[key]) => i64::MIN,
         Some(_) if holds_flags(&typed.columns[key]) => i64::MIN,
+        Some(_) if Name::new(&typed.columns[key].name).names_units() => i64::MIN,
         Some(text) => -(text.dictionary.size() as i64),
         None => i64::MIN,
     });
@@ -136,11 +137,8 @@ fn best_keys(typed: &Typed) -> Vec<usize> {
 /// Whether the table has one column of values, named by the others.
 fn is_long_form(typed: &Typed) -> bool {
     let mut numbers = typed.columns.iter().filter(|column| column.numbers().is_some());
-    numbers.next().is_some_and(|column| is_bare_value(&column.name)) && numbers.next().is_none()
-}
-
-pub fn is_bare_value(name: &str) -> bool {
-    Name::new(name).is("value values val metricvalue reading")
+    numbers.next().is_some_and(|column| Name::new(&column.name).is_bare_value())
+        && numbers.next().is_none()
 }
 
 /// Whether the format has said all that tells series apart, so that the rows' order shows nothing.

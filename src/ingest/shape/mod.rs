@@ -11,6 +11,7 @@ mod questions;
 mod requests;
 mod sections;
 mod series;
+mod units;
 
 pub use requests::marks_failure;
 
@@ -110,11 +111,13 @@ fn dataset(mut draft: Draft, context: &Context) -> (Dataset, bool) {
         Some(keys) => {
             receipt.kind = TableKind::Metrics;
             let measures = series::measures(&mut typed, &keys, context, &mut receipt);
+            units::take_from_column(&mut typed, &keys, &measures, &mut receipt);
             let keeps_rows = kind::has_describable_rows(&typed, &keys);
             let series = series::pivot(&mut typed, &keys, &measures, keeps_rows, &mut receipt);
             (keeps_rows.then(|| requests::table(typed, context, &mut Receipt::default())), series)
         }
         None => {
+            units::share(&mut typed, &mut receipt);
             let series = series::by_row(&typed);
             (Some(requests::table(typed, context, &mut receipt)), series)
         }

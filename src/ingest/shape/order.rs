@@ -10,6 +10,7 @@ impl Typed {
         reorder(times, &order);
         let (mut numbers, mut codes) = (Vec::new(), Vec::new());
         for column in &mut self.columns {
+            codes.extend(column.units.as_mut().map(|units| &mut units.codes));
             match &mut column.values {
                 Values::Text(text) => codes.push(&mut text.codes),
                 Values::Numbers(values) => numbers.push(values),

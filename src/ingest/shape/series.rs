@@ -2,10 +2,10 @@
 
 use super::columns::{Kept, Typed};
 use super::groups::{Dealer, Group};
-use super::{Context, kind};
+use super::{Context, units};
 use crate::ingest::names::{self, Name};
 use crate::ingest::sink::Hint;
-use crate::ingest::{ColumnType, Dataset, DurationUnit, Receipt, SeriesReceipt, TableKind, cells};
+use crate::ingest::{ColumnType, Dataset, Receipt, SeriesReceipt, TableKind, cells};
 use crate::table::{Chunked, Role, Samples, Timestamp, Unit, Values};
 use std::sync::Arc;
 
@@ -40,19 +40,29 @@ pub fn is_row_count(column: &Kept) -> bool {
 }
 
 fn unit(column: &Kept) -> Unit {
-    match (column.time_unit, column.unit.as_deref()) {
-        (Some(DurationUnit::Ms), _) => Unit::Millis,
-        (Some(unit), _) => Unit::Named(unit.symbol().into()),
-        (None, _) => plain_unit(column),
+    column.time_unit.map_or_else(|| plain_unit(column), |unit| unit_named(unit.symbol()))
+}
+
+fn unit_named(symbol: &str) -> Unit {
+    match symbol {
+        "ms" => Unit::Millis,
+        "%" => Unit::Percent,
+        "B" | "bytes" => Unit::Bytes,
+        other => Unit::Named(other.into()),
     }
+}
+
+/// As in `latency (ms)`. Other words in brackets, and `min`, say which figure it is.
+fn unit_in_brackets(name: &str) -> Option<String> {
+    let word = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1;
+    cells::unit_symbol(word)
+        .filter(|_| cells::is_unit(word) && word != "min" && !word.starts_with('/'))
 }
 
 /// The unit of a column that is no duration.
 pub fn plain_unit(column: &Kept) -> Unit {
     match column.unit.as_deref() {
-        Some("%") => Unit::Percent,
-        Some("B" | "bytes") => Unit::Bytes,
-        Some(unit) => Unit::Named(unit.into()),
+        Some(unit) => unit_named(unit),
         None if column.hint == Hint::Bytes
             || (Name::new(&column.name).counts_bytes() && !column.name.contains('/')) =>
         {
@@ -188,24 +198,30 @@ pub fn pivot(
     keeps_rows: bool,
     receipt: &mut Receipt,
 ) -> Vec<Samples> {
+    let own_units: Vec<_> =
+        measures.iter().map(|&at| units::settle(typed, keys, at, receipt)).collect();
     let groups = grouped(typed, keys, measures, keeps_rows);
     let columns: Vec<_> =
         measures.iter().map(|&at| (&typed.columns[at].name, unit(&typed.columns[at]))).collect();
-    let is_unnamed = matches!(columns[..], [(name, _)] if kind::is_bare_value(name));
+    let is_unnamed = matches!(columns[..], [(name, _)] if Name::new(name).is_bare_value());
     let (mut series, mut repeats, mut times) = (Vec::new(), 0, None::<Arc<[Timestamp]>>);
-    for mut group in groups {
+    for (at, mut group) in groups.into_iter().enumerate() {
         repeats += group.tidy();
         // Series with the same times share them.
         if times.as_deref().unwrap_or_default() != *group.times {
             times = Some(group.times[..].into());
         }
-        for ((name, unit), values) in columns.iter().zip(group.values) {
+        for (((name, unit), values), own_units) in columns.iter().zip(group.values).zip(&own_units)
+        {
             let own = Some(name.as_str()).filter(|_| group.labels.is_empty() || !is_unnamed);
             let name =
                 group.labels.iter().map(String::as_str).chain(own).collect::<Vec<_>>().join(" ");
             if values.iter().any(|value| !value.is_nan()) {
-                let (unit, times, starts_since_boot) =
-                    (unit.clone(), times.clone(), typed.starts_since_boot);
+                let in_name =
+                    || unit_in_brackets(&name).filter(|_| is_unnamed && *unit == Unit::Plain);
+                let own_unit = own_units.get(at).cloned().flatten().or_else(in_name);
+                let unit = own_unit.as_deref().map_or_else(|| unit.clone(), unit_named);
+                let (times, starts_since_boot) = (times.clone(), typed.starts_since_boot);
                 series.push(Samples { name, unit, times, values, starts_since_boot });
             }
         }
