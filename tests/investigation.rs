@@ -78,10 +78,32 @@ fn clocks_that_are_hours_apart_are_noticed() {
             warning.contains(problem) && warning.contains(&format!("{hours} h earlier")),
             "{warning}"
         );
+        filtered(&mut engine, "host=web-3 time>13:00");
+        assert_eq!(engine.analyze().warnings.concat(), warning);
         engine.select(Scope { shift_hours: -(hours as i32), ..Scope::default() }).unwrap();
         let analysis = engine.analyze();
         assert!(analysis.warnings.is_empty() && analysis.findings[0].text.contains("iowait"));
     }
+}
+
+#[test]
+fn a_filter_that_keeps_only_metrics_says_so() {
+    let files = texts(Story::BadDeploy);
+    let mut engine = engine(&[&files[0], &files[1]]);
+    filtered(&mut engine, "duration>1000s");
+    assert!(engine.analyze().warnings[0].starts_with("No request passes the filters"));
+}
+
+#[test]
+fn a_term_has_one_chip_and_a_time_its_seconds() {
+    let mut engine = engine(&[&texts(Story::BadDeploy)[0]]);
+    filtered(&mut engine, "host=web-1 host=web-1 time>14:00:30");
+    let chips = engine.chips();
+    assert_eq!(
+        chips.iter().map(|chip| &chip.label).collect::<Vec<_>>(),
+        ["host = web-1", "from 14:00:30"]
+    );
+    assert!(chips[0].without.filter.terms.is_empty());
 }
 
 #[test]
@@ -127,7 +149,7 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("bytes~12", "holds numbers"),
         ("duration>1MB", "not a duration"),
     ] {
-        assert!(engine.refine(typed).unwrap_err().0.contains(cause), "{typed}");
+        assert!(engine.narrow(Default::default(), typed).unwrap_err().0.contains(cause), "{typed}");
     }
 }
 

@@ -45,7 +45,7 @@ fn a_log_fed_in_pieces_gives_its_finding() {
 fn a_wrong_request_is_an_error_and_the_data_stay() {
     let data = loaded(Story::FillingDisk);
     assert!(data.page(given(r#"{"view": "nowhere"}"#)).is_err());
-    assert!(data.refine("no such filter").is_err());
+    assert!(data.narrow(given(r#"{"terms": []}"#), "no such filter").is_err());
     assert_eq!(data.receipts().unwrap().len(), 1);
 }
 

@@ -5,7 +5,7 @@ use super::selection::overlap;
 use crate::finding::Kind;
 use crate::stats::moments::Moments;
 use crate::table::traffic::Buckets;
-use crate::table::{Grid, Series, Table, Timestamp};
+use crate::table::{Filter, Grid, Scope, Series, Table, Timestamp};
 
 /// No zone is further from UTC.
 const MOST_HOURS: i32 = 14;
@@ -34,9 +34,10 @@ fn shifted(time: Timestamp, hours: i32) -> Timestamp {
 
 impl Engine {
     pub(super) fn clock_doubt(&self) -> Option<ClockDoubt> {
-        let (scope, data) = (&self.selection.scope, &self.selection.data);
-        let table =
-            &*data.request_logs().next().filter(|_| scope.filter == Default::default())?.table;
+        // Clocks are a matter of the files, and a filter would hide their edges.
+        let scope = &self.selection.scope;
+        let table = &*self.loaded.request_logs().next()?.table;
+        let data = self.loaded.narrowed(&Scope { filter: Filter::default(), ..scope.clone() });
         let grid = data
             .grids
             .iter()

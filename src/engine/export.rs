@@ -51,9 +51,10 @@ impl Engine {
         let filters: Vec<String> = self.chips().into_iter().map(|chip| chip.label).collect();
         let filtered =
             (!filters.is_empty()).then(|| format!("Filtered to: {}.", filters.join("; ")));
-        let zone = self.loaded.span().map(|_| {
-            format!("Times are in {}.", self.selection.scope.zone.as_deref().unwrap_or("UTC"))
-        });
+        let zone = self
+            .loaded
+            .span()
+            .map(|_| format!("Times are in {}.", self.selection.scope.zone_name()));
         let questions = self
             .receipts
             .iter()

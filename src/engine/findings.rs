@@ -1,6 +1,7 @@
 //! The findings of every analysis as one short list: joined where they tell of one event, and ranked.
 
 use super::Engine;
+use super::selection::Loaded;
 use super::sources::{Log, Panel};
 use crate::analysis::workload::WorkloadOptions;
 use crate::finding::{Finding, Kind, Subject, words};
@@ -92,12 +93,19 @@ impl Engine {
         let untimed = logs().next().filter(|_| logs().all(|log| log.table.duration.is_none())).map(|_| {
             "No duration was found, so nothing can be said about latency. Name its column if there is one, or log it (nginx: $request_time, Apache: %D).".into()
         });
-        untimed
+        self.no_request_passes()
             .into_iter()
+            .chain(untimed)
             .chain(self.receipts.iter().flat_map(receipt::caveats))
             .chain(apart)
             .chain(self.too_short())
             .collect()
+    }
+
+    pub(super) fn no_request_passes(&self) -> Option<String> {
+        let has_requests = |data: &Loaded| data.request_logs().next().is_some();
+        (has_requests(&self.loaded) && !has_requests(&self.selection.data))
+            .then(|| "No request passes the filters, so only the metrics were analysed.".into())
     }
 
     /// Says so where a log lies within the metrics' time, but spans too few of their samples.

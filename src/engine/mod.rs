@@ -87,7 +87,7 @@ impl Engine {
     /// Makes every later answer one about this part of the data.
     pub fn select(&mut self, scope: Scope) -> Answer<()> {
         if scope != self.selection.scope {
-            let name = scope.zone.as_deref().unwrap_or("UTC");
+            let name = scope.zone_name();
             let unknown = || {
                 Unanswerable(format!(
                     "{name} is not a time zone; use a name like Europe/Berlin or an offset like +02:00"

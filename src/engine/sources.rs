@@ -24,6 +24,8 @@ pub struct Log {
     /// Whether its rows are requests, and not samples of metrics.
     pub requests: bool,
     pub table: Arc<Table>,
+    /// Whether it stands in for a larger log, whose results may differ.
+    pub is_sample: bool,
     modes: Memo<WorkloadOptions, Modes, 4>,
     subsets: Memo<WorkloadOptions, Subsets, 4>,
     sample: OnceLock<Arc<Log>>,
@@ -36,6 +38,7 @@ impl Log {
             receipt,
             requests,
             table: Arc::new(table),
+            is_sample: false,
             modes: Memo::default(),
             subsets: Memo::default(),
             sample: OnceLock::new(),
@@ -86,7 +89,8 @@ impl Log {
             let stands_for = self.table.rows as f64 / kept.len() as f64;
             let weights =
                 kept.iter().map(|&row| stands_for * self.table.weight(row as usize)).collect();
-            Arc::new(self.with(Table { weights: Some(weights), ..self.table.take(&kept) }))
+            let table = Table { weights: Some(weights), ..self.table.take(&kept) };
+            Arc::new(Self { is_sample: true, ..self.with(table) })
         })
     }
 

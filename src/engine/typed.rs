@@ -1,13 +1,15 @@
 //! Filters and times as the operator types them, and back into words.
 
+use super::sources::Log;
 use super::terms::term;
 use super::{Answer, Engine, Unanswerable};
 use crate::finding::words;
 use crate::table::{Column, Filter, Role, Scope, Table, Term, Test, Timestamp};
 use jiff::civil::{DateTime, Time};
+use jiff::tz::TimeZone;
 use regex::Regex;
 use serde::Serialize;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 /// One part of the scope, and the scope without it.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +27,11 @@ static TERM: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 
+/// The term that a text starts with: all of it, and its name, operator and value.
+fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
+    Some(TERM.as_ref()?.captures(text)?.extract())
+}
+
 fn unquoted(text: &str) -> &str {
     ['"', '\'']
         .into_iter()
@@ -33,11 +40,6 @@ fn unquoted(text: &str) -> &str {
 }
 
 impl Engine {
-    /// The present filter, narrowed as [`Self::narrow`] does.
-    pub fn refine(&self, typed: &str) -> Answer<Filter> {
-        self.narrow(self.selection.scope.filter.clone(), typed)
-    }
-
     /// The filter, narrowed by terms such as `host=web-3 status!=200 route~api bytes>1MB time>14:00`.
     pub fn narrow(&self, mut filter: Filter, typed: &str) -> Answer<Filter> {
         let mut rest = typed.trim();
@@ -47,8 +49,7 @@ impl Engine {
                     "\"{rest}\" is not a filter. Write a column, one of = != ~ !~ < >, and a value, such as host=web-3."
                 ))
             };
-            let (whole, [name, operator, value]) =
-                TERM.as_ref().and_then(|term| term.captures(rest)).ok_or_else(unclear)?.extract();
+            let (whole, [name, operator, value]) = first_term(rest).ok_or_else(unclear)?;
             let (name, value) = (unquoted(name), unquoted(value));
             match operator {
                 ">" | ">=" if self.names_the_time(name) => {
@@ -68,6 +69,21 @@ impl Engine {
             rest = &rest[whole.len()..];
         }
         Ok(filter)
+    }
+
+    /// A filter whose times were typed for `zone`, with the same instants in the zone shown.
+    pub(super) fn retimed(&self, typed: &str, zone: &TimeZone) -> String {
+        let (mut rest, mut text) = (typed.trim(), String::new());
+        while let Some((whole, [name, operator, value])) = first_term(rest) {
+            match self.time_in(zone, unquoted(value)) {
+                Ok(time) if self.names_the_time(unquoted(name)) => {
+                    text += &format!("{name}{operator}{} ", self.clock().say_exactly(time))
+                }
+                _ => text += whole,
+            }
+            rest = &rest[whole.len()..];
+        }
+        (text + rest).trim_end().into()
     }
 
     fn names_the_time(&self, name: &str) -> bool {
@@ -108,7 +124,11 @@ impl Engine {
 
     /// An instant, a date and time in the zone shown, or the first time in the data that the clock reads so.
     pub fn typed_time(&self, typed: &str) -> Answer<Timestamp> {
-        let (written, clock) = (typed.trim(), self.clock());
+        self.time_in(&self.clock().zone, typed)
+    }
+
+    fn time_in(&self, zone: &TimeZone, typed: &str) -> Answer<Timestamp> {
+        let written = typed.trim();
         let hour = written.find(':').map(|colon| {
             written[..colon].trim_end_matches(|one: char| one.is_ascii_digit()).len()..colon
         });
@@ -119,12 +139,12 @@ impl Engine {
             _ => written.into(),
         };
         let in_zone = |civil: DateTime| {
-            clock.zone.to_timestamp(civil).ok().map(|instant| Timestamp(instant.as_millisecond()))
+            zone.to_timestamp(civil).ok().map(|instant| Timestamp(instant.as_millisecond()))
         };
         let on_the_clock = || {
             let time: Time = typed.parse().ok().filter(|_| typed.contains(':'))?;
             let (first, last) = self.loaded.span()?;
-            let day = clock.civil(first).date();
+            let day = zone.to_datetime(first.instant()).date();
             let days = [day, day.tomorrow().ok()?].map(|day| in_zone(day.to_datetime(time)));
             days.into_iter().flatten().find(|time| (first..=last).contains(time)).or(days[0])
         };
@@ -147,14 +167,23 @@ impl Engine {
             remove(&mut without);
             Chip { label, without }
         };
-        let terms = scope.filter.terms.iter().enumerate();
-        let mut chips: Vec<Chip> = terms
-            .map(|(index, term)| {
-                chip(self.say_term(term), &|scope| drop(scope.filter.terms.remove(index)))
+        let terms = &scope.filter.terms;
+        let distinct = terms.iter().enumerate().filter(|&(at, term)| !terms[..at].contains(term));
+        let mut chips: Vec<Chip> = distinct
+            .map(|(_, term)| {
+                let has_column =
+                    |log: &Arc<Log>| log.table.column(&term.condition.column).is_some();
+                let idle = if self.loaded.logs.iter().any(has_column) {
+                    ""
+                } else {
+                    "not applied, for want of its column: "
+                };
+                let label = format!("{idle}{}", self.say_term(term));
+                chip(label, &|scope| scope.filter.terms.retain(|other| other != term))
             })
             .collect();
         chips.extend(scope.filter.from.map(|from| {
-            chip(format!("from {}", self.clock().say(from)), &|scope| scope.filter.from = None)
+            chip(format!("from {}", self.say_edge(from)), &|scope| scope.filter.from = None)
         }));
         chips.extend(
             scope.filter.to.map(|to| chip(self.say_until(to), &|scope| scope.filter.to = None)),
@@ -170,7 +199,15 @@ impl Engine {
     /// `to` is the first instant that is left out, which is a moment after the last row's where that is known.
     pub(super) fn say_until(&self, to: Timestamp) -> String {
         let word = if to.0.rem_euclid(Timestamp::SECOND) == 0 { "before" } else { "up to" };
-        format!("{word} {}", self.clock().say(to))
+        format!("{word} {}", self.say_edge(to))
+    }
+
+    /// With its seconds, where it seems to have been typed with them.
+    fn say_edge(&self, time: Timestamp) -> String {
+        let (said, seconds) = (self.clock().say(time), self.clock().civil(time).second());
+        let lacks_seconds =
+            time.0 % Timestamp::SECOND == 0 && seconds != 0 && said.matches(':').count() == 1;
+        if lacks_seconds { format!("{said}:{seconds:02}") } else { said }
     }
 
     pub(super) fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {

@@ -85,11 +85,13 @@ settings! {
         pub method: WorkloadMethod,
     }
 
-    /// Each side is a file's name, or a range of time as `FROM to TO`.
+    /// Each side is a log's name, or a filter as it is typed.
     ComparePlace {
         pub source: Option<String>,
         pub before: Option<String>,
         pub after: Option<String>,
+        /// The zone that was shown when the sides were written.
+        pub zone: Option<String>,
     }
 
     RowQuery {

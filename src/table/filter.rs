@@ -15,6 +15,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn zone_name(&self) -> &str {
+        self.zone.as_deref().unwrap_or("UTC")
+    }
+
     pub fn is_filtered(&self) -> bool {
         self.filter != Filter::default()
     }

@@ -101,8 +101,8 @@ impl LoadedData {
         each(&self.0.chips())
     }
 
-    pub fn refine(&self, typed: &str) -> Reply<Ts<Filter>> {
-        Ok(self.0.refine(typed)?.into_ts()?)
+    pub fn narrow(&self, filter: Ts<Filter>, typed: &str) -> Reply<Ts<Filter>> {
+        Ok(self.0.narrow(filter.to_rust()?, typed)?.into_ts()?)
     }
 
     pub fn preview(&self, stage: Ts<Stage>) -> Reply<Option<Ts<Page>>> {

@@ -14,6 +14,10 @@ test("a brushed range shows what is slower there, and which metrics changed", as
   ]);
   await operator.press("Compare with before");
   await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
+  await page.getByRole("combobox", { name: "Times in" }).focus();
+  await page.getByRole("combobox", { name: "Times in" }).selectOption("Asia/Tokyo");
+  await expect(page.getByRole("textbox", { name: "Before" })).toHaveValue(/^time<2026-03-02 23:0/);
+  await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
 });
 
 test("a box on the heatmap shows what is more common in it", async ({ page, operator }) => {
@@ -55,6 +59,26 @@ test("a typed filter shows as chips, and a slip is explained", async ({ page, op
   await expect(operator.cards.first()).toContainText(/Since 14:0\d, \/api\/checkout/);
   await operator.filter("host=web-9");
   await expect(page.getByRole("alert")).toContainText("No row has host = web-9");
+  await expect(page.getByRole("textbox", { name: "Filter" })).toHaveValue("host=web-9");
+});
+
+test("a filter that waits for the worker does not undo what is done meanwhile", async ({
+  page,
+  operator,
+}) => {
+  await operator.open(LOG);
+  await operator.filter("status=200");
+  await expect(page.locator(".chip")).toHaveCount(1);
+  const box = page.getByRole("textbox", { name: "Filter" });
+  await box.fill("host=web-3");
+  // In one task, so that no answer can come in between.
+  await box.evaluate((input) => {
+    input.form.requestSubmit();
+    document.querySelector(".chip").click();
+    input.value += "rou";
+  });
+  await expect(page.locator(".chip")).toHaveText([/host = web-3/]);
+  await expect(box).toHaveValue("rou");
 });
 
 test("a finding leads to its evidence and its rows", async ({ page, operator }) => {
@@ -112,12 +136,26 @@ test("two files are compared", async ({ operator }) => {
   await expect(operator.cards.first()).toContainText(/\/api\/checkout on web-3 .* [78](\.\d)?×/);
 });
 
-test("clocks that are hours apart are noticed, and the shift finds the metric", async ({ operator }) => {
-  const later = readFileSync(HOSTS, "utf8").replace(/T(\d\d)/g, (_, hour) => `T${Number(hour) + 2}`);
+test("clocks that are hours apart are noticed, and the shift finds the metric", async ({
+  page,
+  operator,
+}) => {
+  const later = readFileSync(HOSTS, "utf8")
+    .replace(/T(\d\d)/g, (_, hour) => `T${Number(hour) + 2}`)
+    .replaceAll("Z,", ",");
   await operator.open(made("access.log", readFileSync(LOG)), made("hosts.csv", later));
   await expect(operator.main).toContainText("the metrics 2 h earlier");
   await operator.press("Shift the metrics");
   await expect(operator.cards.first()).toContainText("web-3 iowait % rose");
+  await operator.view("files");
+  const zone = page.getByLabel("times with no zone are in").last();
+  await zone.focus();
+  await zone.selectOption("Africa/Johannesburg");
+  await expect(page.locator(".chip")).toHaveCount(0);
+  await operator.reaches("ready");
+  await page.goBack();
+  await expect(operator.cards.first()).toContainText("web-3 iowait % rose");
+  await expect(page.locator(".chip")).toHaveCount(0);
 });
 
 test("times follow the zone that is chosen", async ({ page, operator }) => {

@@ -131,6 +131,22 @@ test("a column's role can be changed, and everything follows", async ({ page, op
   await expect(operator.main).not.toContainText("web-3");
 });
 
+test("a filter on a column that is ignored says so, and the file can still be closed", async ({
+  page,
+  operator,
+}) => {
+  await operator.open(LOG, HOSTS);
+  await operator.filter("host=web-3");
+  await expect(page.locator(".chip")).toHaveCount(1);
+  await operator.view("files");
+  await page.getByLabel("Role of host").selectOption("ignored");
+  await expect(page.locator(".chip")).toHaveText([/not applied.*host = web-3/]);
+  await operator.reaches("ready");
+  await page.getByRole("button", { name: /^Close .*\.log/ }).click();
+  await expect(page.getByLabel("Role of host")).toHaveCount(0);
+  await operator.reaches("ready");
+});
+
 test("a log that nothing recognises is read with a pasted format", async ({ page, operator }) => {
   await operator.pick(
     made("odd.log", Array.from({ length: 60 }, (_, at) => `job${at % 3}~~took~${10 + at}\n`).join("")),

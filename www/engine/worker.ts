@@ -61,7 +61,7 @@ const api = {
 
   example: (story: Wasm.Story): Wasm.MadeFile[] => exampleFiles(story),
   select: (scope: Wasm.Scope): Wasm.Chip[] => data().select(scope),
-  refine: (typed: string): Wasm.Filter => data().refine(typed),
+  narrow: (filter: Wasm.Filter, typed: string): Wasm.Filter => data().narrow(filter, typed),
   preview: (stage: Wasm.Stage): Wasm.Page | undefined => data().preview(stage),
   page: (place: Wasm.Place): Wasm.Page => data().page(place),
   rows: (query: Wasm.RowQuery, first: number, count: number): Wasm.RowWindow =>

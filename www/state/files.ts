@@ -1,7 +1,7 @@
 // The ways in which files arrive and leave.
 import type { Export, ReadOptions, Story } from "../engine/module";
 import { Session } from "../engine/session";
-import { loaded, messages, position, START, sharesAFile } from "./signals";
+import { hasClocksOf, loaded, messages, position, START, sharesAFile } from "./signals";
 import { closeAll, explain, read } from "./work";
 
 const made = new WeakSet<File>();
@@ -10,9 +10,8 @@ const made = new WeakSet<File>();
 function start(files: File[], options: ReadOptions, place = START.place): void {
   const [was, { scope }] = [loaded.value, position.value];
   const zone = options.timezone === was?.options.timezone ? scope.zone : options.timezone;
-  const sameClocks = zone === scope.zone && options.file_timezone === was?.options.file_timezone;
   const kept = sharesAFile(files)
-    ? { ...scope, shift_hours: sameClocks ? scope.shift_hours : 0 }
+    ? { ...scope, shift_hours: hasClocksOf(options) ? scope.shift_hours : 0 }
     : START.scope;
   void read(files, options, { place, scope: { ...kept, zone } });
 }
@@ -27,9 +26,26 @@ export function addFiles(files: File[], options?: ReadOptions): void {
   start([...open, ...files], { ...(open.length ? loaded.value?.options : {}), ...options });
 }
 
+/** The corrections, less those of columns that only this file has. */
+function optionsWithout({ name: closed }: File): ReadOptions {
+  const { options = {}, receipts = [] } = loaded.value ?? {};
+  const isClosed = (name: string): boolean => name === closed || name.startsWith(`${closed}/`);
+  const columns = receipts.filter(({ files }) => !files.every(isClosed)).flatMap(({ columns }) => columns);
+  const stays = (name?: string): boolean => columns.some((column) => column.name === name);
+  return {
+    ...options,
+    time_column: [options.time_column].find(stays),
+    duration_column: [options.duration_column].find(stays),
+    as_measure: options.as_measure?.filter(stays) ?? [],
+    as_dimension: options.as_dimension?.filter(stays) ?? [],
+    ignore: options.ignore?.filter(stays) ?? [],
+    unit: options.unit?.filter((pair) => stays(pair.slice(0, pair.lastIndexOf("=")))) ?? [],
+  };
+}
+
 export function closeFile(file: File): void {
   const rest = loaded.value?.files.filter((other) => other !== file) ?? [];
-  if (rest.length) start(rest, loaded.value?.options ?? {}, position.value.place);
+  if (rest.length) start(rest, optionsWithout(file), position.value.place);
   else closeAll();
 }
 

@@ -1,25 +1,27 @@
 // Moves between views and filters, each of which Back undoes.
-import type { Filter, Link, Place, Scope, Term } from "../engine/module";
-import { loaded, messages, type Position, page, position, sharesAFile, status } from "./signals";
+import type { Filter, Link, Place, ReadOptions, Scope, Term } from "../engine/module";
+import { hasClocksOf, loaded, messages, type Position, page, position, sharesAFile, status } from "./signals";
 import { explain, show } from "./work";
 
 // The browser saves its history to disk, so it gets only a number: positions hold values from files.
-const trail = new Map<number, { at: Position; files: File[] }>();
+const trail = new Map<number, { at: Position; files: File[]; options: ReadOptions }>();
 let newest = Date.now();
 
 export function go(next: Partial<Position>): void {
   if (!loaded.value) return;
   if (!trail.has(history.state)) history.replaceState(++newest, "");
-  const { files } = loaded.value;
-  trail.set(history.state, { at: position.value, files });
+  const { files, options } = loaded.value;
+  trail.set(history.state, { at: position.value, files, options });
   history.pushState(++newest, "");
-  trail.set(newest, { at: { ...position.value, ...next }, files });
+  trail.set(newest, { at: { ...position.value, ...next }, files, options });
   void show({ ...position.value, ...next });
 }
 
 addEventListener("popstate", ({ state }) => {
   const earlier = trail.get(state);
-  if (earlier && sharesAFile(earlier.files)) void show(earlier.at);
+  if (!earlier || !sharesAFile(earlier.files)) return;
+  const { place, scope } = earlier.at;
+  void show({ place, scope: hasClocksOf(earlier.options) ? scope : { ...scope, shift_hours: 0 } });
 });
 
 export function follow({ place, scope }: Link): void {
@@ -47,7 +49,10 @@ export function addTerm(term: Term): void {
 export async function addTyped(typed: string): Promise<boolean> {
   if (status.value === "reading") return false;
   try {
-    const filter: Filter | undefined = await loaded.value?.session.ask((api) => api.refine(typed));
+    const before = position.value.scope.filter;
+    const filter: Filter | undefined = await loaded.value?.session.ask((api) => api.narrow(before, typed));
+    // The worker may have been busy for long enough to let the operator change the filter.
+    if (position.value.scope.filter !== before) return addTyped(typed);
     if (filter) rescope({ filter });
     return true;
   } catch (error) {

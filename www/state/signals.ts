@@ -32,6 +32,10 @@ export const unread = signal<File[]>([]);
 export const loaded = signal<Loaded | undefined>(undefined);
 export const sharesAFile = (files: File[]): boolean =>
   files.some((file) => loaded.value?.files.includes(file));
+/** Whether the open files were read in the same zones, so that a shift of the metrics still fits. */
+export const hasClocksOf = ({ timezone, file_timezone }: ReadOptions): boolean =>
+  `${[timezone, file_timezone]}` ===
+  `${[loaded.value?.options.timezone, loaded.value?.options.file_timezone]}`;
 /** Whether the files on show are being read again, after their worker was ended. */
 export const recovering = signal(false);
 export const position = signal<Position>(START);

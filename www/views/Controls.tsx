@@ -46,7 +46,12 @@ function ControlView({ control: { field, label, input } }: { control: Control })
       ) : (
         <label>
           {label}{" "}
-          <input type="text" autocomplete="off" size={Math.max(20, typed.defaultValue.length)} {...typed} />
+          <input
+            type="text"
+            autocomplete="off"
+            size={Math.max(20, typed.defaultValue.length + 2)}
+            {...typed}
+          />
         </label>
       );
     }

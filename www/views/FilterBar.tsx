@@ -6,8 +6,11 @@ import { chips, position } from "../state/signals";
 export function FilterBar(): JSX.Element {
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const form = event.target as HTMLFormElement;
-    if (await addTyped(String(new FormData(form).get("filter")))) form.reset();
+    const box = (event.target as HTMLFormElement).elements.namedItem("filter") as HTMLInputElement;
+    const typed = box.value;
+    // At once, since the answer may come when the next filter is half typed.
+    box.value = "";
+    if (!(await addTyped(typed))) box.value ||= typed;
   }
   return (
     <section class="filters" aria-label="Filters">

@@ -144,7 +144,12 @@ impl Engine {
             links.push(Link::rescoping("Keep only this", scope));
             links.push(Link::to(
                 "Compare with before",
-                Place::Compare(ComparePlace { source, before: Some(before), after: Some(after) }),
+                Place::Compare(ComparePlace {
+                    source,
+                    before: Some(before),
+                    after: Some(after),
+                    zone: Some(self.selection.scope.zone_name().into()),
+                }),
             ));
             links.push(Link::to("Its rows", Place::Rows(rows)));
         }

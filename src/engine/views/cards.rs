@@ -42,6 +42,9 @@ impl Engine {
     }
 
     fn links(&self, told: &Told) -> Vec<Link> {
+        if told.log.as_ref().is_some_and(|log| log.is_sample) {
+            return Vec::new();
+        }
         let (workload, series) = (
             WorkloadPlace {
                 source: told.log.as_ref().map(|log| log.label.clone()),

@@ -12,7 +12,7 @@ use crate::report::figure::Figure;
 use crate::report::page::{Block, Control};
 use crate::report::place::ComparePlace;
 use crate::report::sheet::{Cell, Sheet};
-use crate::table::{Clock, Filter, Grid, RowSet, Table, Timestamp, Unit};
+use crate::table::{Clock, Filter, Grid, RowSet, Table, Timestamp, Unit, zone_named};
 use std::sync::Arc;
 
 /// The column that tells joined files apart.
@@ -46,6 +46,16 @@ pub fn shift_sheet(changed: Vec<(&Grid, Vec<Shift>)>) -> Option<Block> {
 
 impl Engine {
     pub(super) fn compare_view(&self, place: &mut ComparePlace) -> Answer<Vec<Block>> {
+        let shown = self.selection.scope.zone_name();
+        if let Some(zone) = place
+            .zone
+            .replace(shown.into())
+            .filter(|zone| zone != shown)
+            .and_then(|zone| zone_named(&zone))
+        {
+            let sides = place.before.iter_mut().chain(&mut place.after);
+            sides.for_each(|side| *side = self.retimed(side, &zone));
+        }
         let [before, after] = self.default_sides(place.source.as_deref());
         let sides =
             [place.before.get_or_insert(before).clone(), place.after.get_or_insert(after).clone()];

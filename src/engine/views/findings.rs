@@ -156,7 +156,9 @@ impl Engine {
         if self.told().iter().any(Told::is_news) {
             blocks.push(Block::More("What was checked".into(), checked.collect()));
         } else {
-            let quiet = if self.told().is_empty() {
+            let quiet = if self.no_request_passes().is_some() {
+                "No request passes the filters, and no change in the metrics stands out."
+            } else if self.told().is_empty() {
                 "Nothing stands out."
             } else {
                 "No change or fault stands out."

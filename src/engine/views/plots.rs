@@ -144,7 +144,7 @@ pub fn mark_episode(chart: &mut Chart, start: Option<Timestamp>, end: Option<Tim
 
 impl Engine {
     pub(super) fn time_axis(&self, timed: bool) -> Axis {
-        let zone = self.selection.scope.zone.clone().unwrap_or("UTC".into());
+        let zone = self.selection.scope.zone_name().into();
         Axis::new(if timed { AxisScale::Time { zone } } else { AxisScale::Row }, &Unit::Plain)
     }
 
