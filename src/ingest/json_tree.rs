@@ -13,6 +13,8 @@ const LARGEST_DOCUMENT: usize = 512 << 20;
 /// Deeper values are passed over.
 const DEEPEST: usize = 32;
 const DAMAGED_LINE: &str = "damaged or cut-off JSON";
+/// Lines that may stand before the JSON: curl's progress, the headers of an answer, half a document.
+const MOST_LINES_BEFORE: usize = 30;
 
 #[derive(Clone, Copy)]
 enum Node {
@@ -157,21 +159,51 @@ pub struct Documents {
     /// The first line held has no end before this place.
     searched: usize,
     lines_visited: u64,
+    /// A line has proved to be a document of its own.
+    has_lone_lines: bool,
+    /// The bytes before the JSON that are still to come.
+    preamble: usize,
+}
+
+/// Where the JSON starts.
+fn preamble(text: &[u8]) -> Option<usize> {
+    if let [b'{' | b'[', ..] = text.trim_ascii_start() {
+        return Some(0);
+    }
+    let mut start = 0;
+    for line in text.lines_with_terminator().take(MOST_LINES_BEFORE) {
+        // curl redraws its progress after a carriage return, and does not end that line.
+        let opening = if line[0] == b'\r' { line.find_byteset(b"[{") } else { None }.unwrap_or(0);
+        if let [b'{', ..] | [b'[', b'{' | b'\r' | b'\n', ..] = line[opening..] {
+            return Some(start + opening);
+        }
+        start += line.len();
+    }
+    None
 }
 
 impl Documents {
-    /// The first format whose signs a file shows.
-    pub fn format(head: &Head, formats: &[Signs]) -> Option<&'static str> {
-        head.text.trim_ascii_start().first().filter(|first| matches!(first, b'{' | b'['))?;
-        let text: Vec<u8> =
-            head.text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    /// The first format whose signs a file shows, and the place for its text.
+    pub fn recognize(head: &Head, formats: &[Signs]) -> Option<(&'static str, Self)> {
+        let preamble = preamble(head.text)?;
+        let text: Vec<u8> = head.text[preamble..]
+            .iter()
+            .copied()
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .collect();
         let found =
             formats.iter().find(|(_, signs)| signs.iter().all(|sign| text.contains_str(sign)));
-        found.map(|(format, _)| *format)
+        found.map(|(format, _)| (*format, Self { preamble, ..Self::default() }))
     }
 
-    pub fn add(&mut self, block: Block, sink: &Sink) -> Result<(), ReadError> {
-        self.text.extend_from_slice(block.text);
+    pub fn add(&mut self, block: Block, sink: &mut Sink) -> Result<(), ReadError> {
+        let (before, text) = block.text.split_at(self.preamble.min(block.text.len()));
+        self.preamble -= before.len();
+        for _ in 0..line_count(before) {
+            self.lines_visited += 1;
+            sink.pass_over(self.lines_visited, "before the start of the JSON", b"");
+        }
+        self.text.extend_from_slice(text);
         if self.text.len() > LARGEST_DOCUMENT {
             let cause = "the JSON is larger than 512 MB; export a shorter time or fewer series";
             return Err(ReadError::in_file(sink.file(), cause));
@@ -188,13 +220,12 @@ impl Documents {
             let Some((line, [b'{', ..])) = self.text.split_at_checked(self.searched + 1) else {
                 break;
             };
-            if !line.trim_ascii_end().ends_with(b"}") {
+            self.has_lone_lines |= line.trim_ascii_end().ends_with(b"}");
+            if !self.has_lone_lines {
                 break;
             }
             self.lines_visited += 1;
-            if walk(&line[start..], visitor, sink).is_err() {
-                sink.pass_over(self.lines_visited, DAMAGED_LINE, b"");
-            }
+            visit_line(self.lines_visited, &line[start..], visitor, sink);
             (start, self.searched) = (line.len(), line.len());
         }
         self.text.drain(..start);
@@ -203,33 +234,68 @@ impl Documents {
 
     /// Shows `visitor` every object that is left. Where the text is damaged or breaks off, the open objects end
     /// there. That costs the rest of the line if each document has one, and else of the file.
-    pub fn visit(self, visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), ReadError> {
-        let is_whole = |line: &[u8]| Jiter::new(line).next_skip().is_ok();
-        let lines = self.text.trim_ascii().lines();
+    pub fn visit(mut self, visitor: &mut dyn Visitor, sink: &mut Sink) -> Result<(), ReadError> {
+        let text = std::mem::take(&mut self.text);
+        // The lines from `start` to `end` are no documents of their own.
+        let (mut start, mut end) = (0, 0);
+        for line in text.lines_with_terminator() {
+            let (held, rest) = (&text[start..end], text[end + line.len()..].trim_ascii_start());
+            end += line.len();
+            let is_lone = line.starts_with(b"{")
+                && line.trim_ascii_end().ends_with(b"}")
+                && !matches!(rest, [b',' | b']' | b'}', ..])
+                && if held.is_empty() {
+                    self.has_lone_lines || !rest.is_empty()
+                } else {
+                    is_whole(line)
+                };
+            if is_lone {
+                self.has_lone_lines = true;
+                self.visit_part(held, visitor, sink)?;
+                self.visit_part(line, visitor, sink)?;
+                start = end;
+            }
+        }
+        self.visit_part(&text[start..], visitor, sink)
+    }
+
+    fn visit_part(
+        &mut self,
+        part: &[u8],
+        visitor: &mut dyn Visitor,
+        sink: &mut Sink,
+    ) -> Result<(), ReadError> {
+        let first = self.lines_visited + 1;
+        self.lines_visited += line_count(part) as u64;
         // A file may go on with documents of several lines.
-        let starts_so = self.lines_visited > 0
-            || (lines.clone().nth(1).is_some() && lines.clone().next().is_some_and(is_whole));
-        let is_one_a_line = starts_so
-            && !lines.clone().any(|line| line.starts_with(b" ") || line.starts_with(b"\t"));
-        let parts = if is_one_a_line {
-            self.text.lines_with_terminator().collect()
-        } else {
-            vec![&self.text[..]]
-        };
-        for (number, document) in (self.lines_visited + 1..).zip(parts) {
-            let Err(error) = walk(document, visitor, sink) else { continue };
-            let before = &document[..error.index.min(document.trim_ascii_end().len())];
-            let line = number + line_count(before) as u64;
-            if is_one_a_line {
-                sink.pass_over(line, DAMAGED_LINE, b"");
-            } else if visitor.count() > 0 {
-                sink.pass_over(line, "damaged or cut-off JSON, from here to the end", b"");
-            } else {
+        let mut lines = part.trim_ascii_start().lines();
+        let is_indented = matches!(lines.next(), Some([b'{' | b'[', ..]))
+            && matches!(lines.next(), Some([b' ' | b'\t', ..]));
+        if self.has_lone_lines && !is_indented {
+            let lines = (first..).zip(part.lines_with_terminator());
+            lines.for_each(|(number, line)| visit_line(number, line, visitor, sink));
+        } else if let Err(error) = walk(part, visitor, sink) {
+            let line =
+                first + line_count(&part[..error.index.min(part.trim_ascii_end().len())]) as u64;
+            if visitor.count() == 0 && !self.has_lone_lines {
                 let cause = format!("the JSON is damaged or cut off ({})", error.error_type);
                 return Err(ReadError::at_line(sink.file(), line, cause));
             }
+            let rest = "damaged or cut-off JSON, from here to the end";
+            sink.pass_over(line, if self.has_lone_lines { DAMAGED_LINE } else { rest }, b"");
         }
         Ok(())
+    }
+}
+
+fn is_whole(line: &[u8]) -> bool {
+    let mut json = Jiter::new(line).with_allow_inf_nan();
+    json.next_skip().is_ok() && json.finish().is_ok()
+}
+
+fn visit_line(number: u64, line: &[u8], visitor: &mut dyn Visitor, sink: &mut Sink) {
+    if walk(line, visitor, sink).is_err() {
+        sink.pass_over(number, DAMAGED_LINE, b"");
     }
 }
 

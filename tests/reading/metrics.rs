@@ -479,11 +479,100 @@ fn a_loop_may_write_its_date_in_any_usual_way() {
     }
 }
 
+const TOP: &str = "top - 09:00:00 up 1 min,  1 user,  load average: 1.50, 0.40, 0.30";
+
+fn named<'a>(dataset: &'a Dataset, name: &str) -> &'a Samples {
+    let found = dataset.series.iter().find(|series| series.name == name);
+    found.unwrap_or_else(|| panic!("no {name} in {:?}", dataset.receipt))
+}
+
 #[test]
-fn a_figure_that_top_has_cut_short_is_missing() {
-    let text = "top - 09:00:00 up 1 min,  1 user,  load average: 1.50, 0.40, 0.30\n\
-                KiB Mem : 26385937+total,  1000 free\n";
+fn every_series_of_a_loop_has_its_date() {
+    let run = |clock: &str| {
+        let top = TOP.replace("09:00:00", &format!("{clock}:01"));
+        format!(" {}\n{top}\n%Cpu(s): 7.0 us\n", TOP[6..].replace("09:00", clock))
+    };
+    for dates in [
+        ["Wed Mar 18 23:59:00 UTC 2026", "Thu Mar 19 00:00:00 UTC 2026"],
+        ["Wed Mar 18 23:59:00 UTC 2026", ""],
+        ["Do 19. Mär 00:59:00 CET 2026", "Do 19. Mär 01:00:00 CET 2026"],
+        ["mié 18 mar 2026 23:59:00 UTC", "jue 19 mar 2026 00:00:00 UTC"],
+        ["1773878340", "1773878400"],
+        ["1773878340", ""],
+        ["2026-03-18", "2026-03-19"],
+    ] {
+        let dataset = read([dates[0], &run("23:59"), dates[1], &run("00:00")].join("\n"));
+        for name in ["load 1m", "cpu us"] {
+            let times = named(&dataset, name).times.as_ref().unwrap();
+            let minutes = times.iter().map(|time| (time.0 - 1_773_878_340_000) / 60_000);
+            assert!(minutes.eq([0, 1]), "{dates:?}: {name} at {times:?}");
+        }
+    }
+}
+
+#[test]
+fn runs_of_free_under_one_date_are_read_by_row() {
+    let run = |_| "  total used free\nMem: 9 4 5\n".into();
+    let dataset = read(lines("Wed Mar 18 09:00:00 UTC 2026", 5, run));
+    let used = named(&dataset, "mem used");
+    assert_eq!((&used.values[..], &used.times), (&[4.0; 5][..], &None));
+    assert!(dataset.receipt.notes.iter().any(|note| note.contains("by row")));
+}
+
+#[test]
+fn top_and_free_are_read_in_their_other_layouts() {
+    let wide = format!(
+        "{TOP}\n%Cpu0  :  1.0 us, 99.0 id   %Cpu1  :  2.0 us, 98.0 id\n\
+         MiB Mem : 1031790.+total,  3.0 free    MiB Swap:  4.0 total,  0.0 used.  5.0 avail Mem\n"
+    );
+    let cut = format!("{TOP}\nKiB Mem : 20000000+total, 15000000+free, 50000000 used\n");
+    let busybox =
+        "Mem: 9K used, 1K free\nCPU:  10% usr   5% sys\nLoad average: 1.5 1 0.5 2/30 45\n";
+    let german = "  gesamt benutzt frei gemns. Puffer/Cache verfügbar\nSpeicher: 9 4 3 0 2 5\n";
+    const MEBI: f64 = 1_048_576.0;
+    for (text, name, value) in [
+        (&wide[..], "cpu0 id", 99.0),
+        (&wide, "cpu1 us", 2.0),
+        (&wide, "mem total", 1_031_790.0 * MEBI),
+        (&wide, "swap total", 4.0 * MEBI),
+        (&wide, "mem available", 5.0 * MEBI),
+        (&cut, "mem free", 150_000_000.0 * 1024.0),
+        (busybox, "mem used", 9216.0),
+        (busybox, "cpu sys", 5.0),
+        (busybox, "load 15m", 0.5),
+        (german, "mem available", 5.0),
+    ] {
+        assert_eq!(named(&read(text), name).values[..], [value], "{name} in {text}");
+    }
+}
+
+#[test]
+fn a_bad_line_before_or_among_documents_costs_only_itself() {
+    let document = |name: &str| {
+        let points = r#""values":[1,3],"timestamps":[1773824400000,1773824460000]"#;
+        format!(r#"{{"metric":{{"__name__":"{name}"}},{points}}}"#)
+    };
+    let (a, b, other) = (document("a"), document("b"), document("c"));
+    let progress = "  % Total    % Received";
+    let ends = (1..other.len()).map(|at| &other[at..]);
+    let starts = (1..other.find("1773").unwrap()).map(|at| &other[..at]);
+    for bad in ends.chain(starts).chain([progress]) {
+        for (lines, number) in [([bad, &a, &b], 1), ([&a, bad, &b], 2), ([&a, &b, bad], 3)] {
+            let receipt = read(lines.join("\n")).receipt;
+            let means: Vec<_> = receipt.series.iter().map(|series| series.mean).collect();
+            assert_eq!(means, [Some(2.0); 2], "{lines:?}");
+            assert_eq!((receipt.skipped, receipt.skipped_lines[0].lines[0]), (1, number));
+        }
+    }
+    assert_eq!(read(format!("{progress}\n\r  0  0 --:--:--  0{a}\n{b}\n")).series.len(), 2);
+    let listed = read(format!("{{\"data\":[\n{a},\n{b}\n]}}\n"));
+    assert_eq!((listed.series.len(), listed.receipt.skipped), (2, 0));
+}
+
+#[test]
+fn a_figure_that_top_has_cut_by_unknown_digits_is_missing() {
+    let text = format!("{TOP}\nKiB Mem : 10567890+total, 96678900+free, 90000000 used\n");
     let Dataset { series, receipt, .. } = read(text);
-    assert!(receipt.notes.iter().any(|note| note.contains("26385937+")), "{receipt:?}");
-    assert_eq!(series.last().unwrap().values[..], [1_024_000.0]);
+    assert!(receipt.notes.iter().any(|note| note.contains("10567890+")), "{receipt:?}");
+    assert_eq!(series.last().unwrap().values[..], [90_000_000.0 * 1024.0]);
 }

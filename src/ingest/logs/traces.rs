@@ -48,8 +48,9 @@ const TAGS: [&str; 8] = [
 const KINDS: [&str; 6] = ["", "internal", "server", "client", "producer", "consumer"];
 
 pub fn recognize(head: &Head) -> Recognized {
-    let shelf = Shelf::new(Documents::format(head, &SIGNS)?, FIELDS);
-    Some(Box::new(Traces { text: Documents::default(), shelf, span: Held::default(), count: 0 }))
+    let (format, text) = Documents::recognize(head, &SIGNS)?;
+    let shelf = Shelf::new(format, FIELDS);
+    Some(Box::new(Traces { text, shelf, span: Held::default(), count: 0 }))
 }
 
 struct Traces {

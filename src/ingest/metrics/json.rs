@@ -38,8 +38,8 @@ const QUERY_KEYS: [&str; 3] = ["statement_id", "query_index", "Id"];
 const USUAL_KEYS: [&str; 4] = ["data", "result", "results", "series"];
 
 pub fn recognize(head: &Head) -> Recognized {
-    let format = Documents::format(head, &SIGNS)?;
-    Some(Box::new(Document { format, ..Document::default() }))
+    let (format, text) = Documents::recognize(head, &SIGNS)?;
+    Some(Box::new(Document { format, text, ..Document::default() }))
 }
 
 #[derive(Default)]

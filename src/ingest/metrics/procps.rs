@@ -1,14 +1,23 @@
 //! uptime, the summary of `top -b`, and free, as a loop writes them: alone or in turn, and perhaps
 //! with the time above each run or in front of each line.
 
-use super::section::{Sections, When, lone_time};
+use super::section::{Sections, When, lone_date, lone_time};
 use super::words::Cutter;
 use super::{LineFormat, Unread, by_line, first_lines};
+use crate::ingest::cells::{number, spelled};
 use crate::ingest::format::{Head, Recognized};
 use crate::ingest::sink::{Hint, Sink};
+use crate::table::Timestamp;
 
-/// The top of macOS has no line of uptime's, and its date on a line of its own.
-const MAC_LOADS: &str = "Load Avg:";
+/// With this many runs of free for each time, the times cannot stand for them.
+const MOST_RUNS_AT_ONCE: usize = 10;
+/// Top's parts of the memory may add up to this much of the total.
+const LARGEST_SUM: f64 = 1.03;
+
+/// The tops of macOS and BusyBox have no line of uptime's.
+fn bare_loads(line: &str) -> Option<&str> {
+    line.strip_prefix("Load Avg:").or_else(|| line.strip_prefix("Load average:"))
+}
 
 /// What stands before uptime's clock, the clock, and the load averages.
 fn uptime(line: &str) -> Option<(&str, &str, &str)> {
@@ -20,44 +29,117 @@ fn uptime(line: &str) -> Option<(&str, &str, &str)> {
 
 /// The names in free's header.
 fn free_names(line: &str) -> Option<&str> {
-    let names = &line[line.find("total ")?..];
-    names.split_whitespace().take(3).eq(["total", "used", "free"]).then_some(names)
+    let names = &line[line.find("total ").or_else(|| line.find("gesamt "))?..];
+    let mut words = names.split_whitespace();
+    match [words.next()?, words.next()?, words.next()?] {
+        ["total", "used", "free"] => Some(names),
+        ["gesamt", _, "frei"] if names.contains("Puffer/Cache") => {
+            Some("total used free shared buff/cache available")
+        }
+        ["gesamt", _, "frei"] => Some(names),
+        _ => None,
+    }
+}
+
+/// What stands before a line of free's, its group, and its figures.
+fn free_line(line: &str) -> Option<(&str, &'static str, &str)> {
+    let (label, figures) = line.rsplit_once(':')?;
+    match label.rsplit_once([' ', '\t']).unwrap_or(("", label)) {
+        (before, "Mem" | "Speicher") => Some((before, "mem", figures)),
+        (before, "Swap" | "Auslager") => Some((before, "swap", figures)),
+        _ => None,
+    }
+}
+
+/// A time, a day or the seconds since 1970, and whether it tells the time of day.
+fn date(text: &str) -> Option<(&str, bool)> {
+    let is_count = number(text.trim().as_bytes()).is_some_and(|count| (1e9..1e10).contains(&count));
+    if is_count { Some((text.trim(), true)) } else { lone_date(text) }
+}
+
+/// Whether many runs of free share a time, as those of `date; free -s 5` do.
+fn lacks_times(head: &Head) -> bool {
+    let (mut runs, mut times, mut time, mut used) = (0, 0, "", "");
+    for line in first_lines(head, 2000) {
+        let run = free_line(line).filter(|(_, group, _)| *group == "mem");
+        let stamp = date(run.map_or(line, |(before, ..)| before)).map(|(time, _)| time);
+        time = uptime(line).map(|(_, clock, _)| clock).or(stamp).unwrap_or(time);
+        if run.is_some() {
+            (runs, times, used) = (runs + 1, times + usize::from(time != used), time);
+        }
+    }
+    (times == 1 && runs > 2) || runs >= MOST_RUNS_AT_ONCE * times.max(1)
 }
 
 pub fn recognize(head: &Head) -> Recognized {
-    let is_time = |text: &str| text.trim().is_empty() || lone_time(text).is_some();
+    let is_time = |text: &str| text.trim().is_empty() || date(text).is_some();
     let format = first_lines(head, 6).find_map(|line| match uptime(line) {
         Some((before, ..)) => {
             is_time(before).then_some(if line.contains("top - ") { "top" } else { "uptime" })
         }
-        None if line.starts_with(MAC_LOADS) => Some("top"),
+        None if bare_loads(line).is_some() => Some("top"),
         None => {
-            free_names(line).filter(|_| first_lines(head, 7).any(|line| line.contains("Mem:")))?;
+            free_names(line)
+                .filter(|_| first_lines(head, 7).any(|line| free_line(line).is_some()))?;
             Some("free")
         }
     })?;
-    let (time, source, names) = Default::default();
-    Some(by_line(Procps { sections: Sections::new(format), time, source, names }))
+    let (clock, names, loads_by_top, is_huge) = Default::default();
+    let (sections, free_is_by_row) = (Sections::new(format), lacks_times(head));
+    Some(by_line(Procps { sections, clock, free_is_by_row, names, loads_by_top, is_huge }))
 }
 
-/// Where the time in use came from.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Source {
-    #[default]
-    Nowhere,
-    /// A date that no line of uptime has used yet.
-    NewDate,
-    UsedDate,
-    /// The file began with a clock alone, so dates would not fit in with it.
-    ClocksOnly,
+/// The time of the lines, from the dates and the clocks above them.
+#[derive(Default)]
+struct Clock {
+    time: String,
+    date: String,
+    date_has_clock: bool,
+    /// Whether uptime and top have used the date. Each series needs it once, and can then go on by
+    /// clocks alone.
+    is_used: [bool; 2],
+    /// The last clock, in milliseconds since midnight.
+    last: i64,
+}
+
+impl Clock {
+    fn take_date(&mut self, text: &str) -> bool {
+        let Some((date, has_clock)) = date(text) else { return false };
+        // Dates would not fit in with a file that began with clocks alone.
+        let is_late = self.date.is_empty() && !self.time.is_empty();
+        if !is_late && (has_clock || date != self.date) {
+            (self.time, self.date) = (date.into(), date.into());
+            (self.date_has_clock, self.is_used) = (has_clock, [false; 2]);
+        }
+        true
+    }
+
+    fn take_clock(&mut self, clock: &str, is_top: bool) {
+        let millis = spelled(clock.as_bytes()).and_then(|parts| parts.clock).unwrap_or(0);
+        let passed =
+            (millis - std::mem::replace(&mut self.last, millis)).rem_euclid(Timestamp::DAY);
+        let is_new = self.is_used == [false; 2];
+        let is_used = std::mem::replace(&mut self.is_used[usize::from(is_top)], true);
+        self.time = match number(self.time.as_bytes()) {
+            // A count since 1970 does not tell the clock's zone.
+            Some(seconds) if !is_new => (seconds + passed as f64 / 1e3).to_string(),
+            _ if is_used || self.date.is_empty() => clock.into(),
+            _ if self.date_has_clock => self.date.clone(),
+            _ => format!("{} {clock}", self.date),
+        };
+    }
 }
 
 struct Procps {
     sections: Sections,
-    time: String,
-    source: Source,
+    clock: Clock,
+    free_is_by_row: bool,
     /// Those of free's last header.
     names: String,
+    /// Whether top or uptime gave the last load, until the other has repeated it.
+    loads_by_top: Option<bool>,
+    /// The host has a terabyte, so there is no telling how many digits top has cut off.
+    is_huge: bool,
 }
 
 /// The columns of one line.
@@ -67,6 +149,7 @@ struct Row {
     names: String,
     figures: String,
     unit: Option<&'static str>,
+    is_untimed: bool,
 }
 
 impl Row {
@@ -98,17 +181,20 @@ impl Row {
             _ => return None,
         };
         let mut row = Self { unit, ..Self::default() };
+        let ends_name = |c| matches!(c, '0'..='9' | '.' | ',');
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
-            // A plus stands for digits that did not fit. It stays, so that the cell is no number.
-            let end = rest[start..].find(|c| !matches!(c, '0'..='9' | '.' | ',' | '+'))? + start;
+            // A plus that is left stays, so that the cell is no number.
+            let end = rest[start..].find(|c| !ends_name(c) && c != '+')? + start;
             let figure = rest[start..end].replace(',', ".") + &suffix;
-            let after = rest[end..].trim_start_matches(['%', 'k']);
+            let after = rest[end..].trim_start_matches(['%', 'k', 'K']);
             let name;
-            (name, rest) = after.split_once([',', '.']).unwrap_or((after, ""));
+            (name, rest) = after.split_at(after.find(ends_name).unwrap_or(after.len()));
             match name.trim() {
                 "avail Mem" => row.push("mem", "available", &figure),
                 "cached" | "cached Mem" => row.push("mem", "cached", &figure),
-                name if name.contains(['%', ':']) => return None,
+                name if name.contains(['%', ':']) || !name.starts_with(char::is_alphabetic) => {
+                    return None;
+                }
                 name => row.push(&group, name, &figure),
             }
         }
@@ -116,46 +202,66 @@ impl Row {
     }
 }
 
-impl Procps {
-    fn take_date(&mut self, text: &str) -> bool {
-        let time = lone_time(text);
-        if let Some(time) = time.filter(|_| self.source != Source::ClocksOnly) {
-            (self.time, self.source) = (time.into(), Source::NewDate);
-        }
-        time.is_some()
-    }
-
-    fn take_clock(&mut self, clock: &str) {
-        if self.source != Source::NewDate {
-            self.time = clock.into();
-        }
-        self.source = match self.source {
-            Source::Nowhere | Source::ClocksOnly => Source::ClocksOnly,
-            _ => Source::UsedDate,
+/// The first of the summaries that a wide top puts side by side, and the others.
+fn first_summary(line: &str) -> (&str, &str) {
+    let second = || {
+        let colon = line.find(':')?;
+        let (label, rest) = line.split_at(colon);
+        let start = match label.starts_with("%Cpu") {
+            true => rest.find("%Cpu")?,
+            false => {
+                rest[..rest.find("iB Swap").filter(|_| label.contains("iB Mem"))?].rfind(' ')?
+            }
         };
+        Some(colon + start)
+    };
+    line.split_at(second().unwrap_or(line.len()))
+}
+
+impl Procps {
+    /// Top ends a figure that does not fit with a plus. In KiB that stands for one digit, unless
+    /// the parts then add up to more than the total; in larger units, for the decimals.
+    fn uncut(&mut self, label: &str, figures: &str) -> String {
+        if !label.contains("KiB") {
+            return figures.replace('+', " ");
+        }
+        let whole = figures.replace('+', "0 ");
+        let mut amounts = whole.split_whitespace().filter_map(|word| number(word.as_bytes()));
+        let total = amounts.next().filter(|_| label.contains("Mem"));
+        self.is_huge |= total.is_some_and(|total| amounts.sum::<f64>() > LARGEST_SUM * total);
+        if self.is_huge { figures.into() } else { whole }
     }
 
     fn row(&mut self, text: &str) -> Option<Row> {
-        if let Some((before, clock, loads)) = uptime(text) {
-            self.take_date(before);
-            self.take_clock(clock);
-            return Some(Row::of_loads(loads));
-        }
-        if let Some(loads) = text.strip_prefix(MAC_LOADS) {
+        if let Some(loads) = bare_loads(text) {
             return Some(Row::of_loads(loads));
         }
         let (label, rest) = text.rsplit_once(':')?;
-        if rest.contains("total") || label.contains("Cpu") || label == "CPU usage" {
+        let is_cpu = label.contains("Cpu") || matches!(label, "CPU" | "CPU usage");
+        if rest.contains('+') && rest.contains("total") {
+            return Row::of_summary(label, &self.uncut(label, rest));
+        }
+        if is_cpu || rest.contains("total") || rest.contains("K used") {
             return Row::of_summary(label, rest);
         }
-        let (before, group) = label.rsplit_once([' ', '\t']).unwrap_or(("", label));
-        let group = matches!(group, "Mem" | "Swap").then(|| group.to_ascii_lowercase())?;
-        self.take_date(before);
-        let mut row = Row::default();
-        for (name, figure) in self.names.split_whitespace().zip(rest.split_whitespace()) {
-            row.push(&group, name, figure);
+        let (before, group, figures) = free_line(text)?;
+        self.clock.take_date(before);
+        let mut row = Row { is_untimed: self.free_is_by_row, ..Row::default() };
+        for (name, figure) in self.names.split_whitespace().zip(figures.split_whitespace()) {
+            row.push(group, name, figure);
         }
         Some(row)
+    }
+
+    /// The row of uptime's line, which is also top's first.
+    fn loads(&mut self, text: &str) -> Option<Result<Row, Unread>> {
+        let ((before, clock, loads), is_top) = (uptime(text)?, text.contains("top - "));
+        self.clock.take_date(before);
+        self.clock.take_clock(clock, is_top);
+        let is_repeat = self.loads_by_top == Some(!is_top);
+        self.loads_by_top = (!is_repeat).then_some(is_top);
+        let repeat = Unread::Aside("the load a second time, from uptime and from top");
+        Some(if is_repeat { Err(repeat) } else { Ok(Row::of_loads(loads)) })
     }
 }
 
@@ -163,23 +269,39 @@ impl LineFormat for Procps {
     fn line(
         &mut self,
         number: u64,
-        text: &str,
+        mut rest: &str,
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        if let Some(names) = free_names(text) {
+        if let Some(names) = free_names(rest) {
             names.clone_into(&mut self.names);
             return Ok(());
         }
-        let Some(Row { names, figures, unit }) = self.row(text).filter(|row| !row.names.is_empty())
-        else {
-            let is_date = self.take_date(text);
-            return is_date.then_some(()).ok_or(Unread::Aside("not a figure of the whole host"));
-        };
-        let columns = || names.lines().map(|name| (name.into(), Hint::Number)).collect();
-        let section = self.sections.enter(&names, sink, columns)?;
-        section.sheet(sink).unit = unit.map(String::from);
-        let when = if self.time.is_empty() { When::Unknown } else { When::Written(&self.time) };
-        section.row(number, when, cutter.words(&figures), sink)
+        while !rest.is_empty() {
+            let text;
+            (text, rest) = first_summary(rest);
+            let row = self.loads(text).transpose()?.or_else(|| self.row(text));
+            let Some(Row { names, figures, unit, is_untimed }) =
+                row.filter(|row| !row.names.is_empty())
+            else {
+                let is_date = self.clock.take_date(text);
+                return is_date
+                    .then_some(())
+                    .ok_or(Unread::Aside("not a figure of the whole host"));
+            };
+            let time = &self.clock.time;
+            if is_untimed && !time.is_empty() {
+                sink.note(
+                    "Many runs of free share one time, so they are read by row, without times.",
+                );
+            }
+            let columns = || names.lines().map(|name| (name.into(), Hint::Number)).collect();
+            let section = self.sections.enter(&names, sink, columns)?;
+            section.sheet(sink).unit = unit.map(String::from);
+            let when =
+                if is_untimed || time.is_empty() { When::Unknown } else { When::Written(time) };
+            section.row(number, when, cutter.words(&figures), sink)?;
+        }
+        Ok(())
     }
 }

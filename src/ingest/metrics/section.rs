@@ -29,9 +29,20 @@ pub fn sysstat_hint(name: &str, is_of_processes: bool) -> Hint {
 
 /// The time that a line of its own gives: that of `date`, or of a collecting script.
 pub fn lone_time(line: &str) -> Option<&str> {
+    lone_date(line).filter(|(_, has_clock)| *has_clock).map(|(time, _)| time)
+}
+
+/// The same or a day alone, and whether it has a clock.
+pub fn lone_date(line: &str) -> Option<(&str, bool)> {
     let time = line.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
     let time = time.trim_matches([' ', '=', '-', '*', '#', '|']);
-    spelled(time.as_bytes())?.clock.map(|_| time)
+    if let Some(parts) = spelled(time.as_bytes()) {
+        return Some((time, parts.clock.is_some()));
+    }
+    // `date` starts with the weekday, in the machine's language.
+    let (_, time) = time.split_once(' ').filter(|_| time.starts_with(char::is_alphabetic))?;
+    let parts = spelled(time.as_bytes())?;
+    parts.year.and(parts.clock).map(|_| (time, true))
 }
 
 /// The columns under a header of sysstat's.
