@@ -13,6 +13,8 @@ use std::io::{Read, Seek};
 const MOST_UNPACKED: u128 = 1 << 30;
 /// The most rows times columns from a sheet's first cell to its last.
 const MOST_CELLS: u64 = 200_000_000;
+/// Beside percentages, plain numbers up to this are likely to be shares that lack the format.
+const LARGEST_SHARE: f64 = 2.0;
 
 /// Each cell's row and column, and its text.
 type SheetCells = Vec<((u32, u32), String)>;
@@ -47,14 +49,16 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> ReadError {
 pub fn read(name: &str, source: impl Read + Seek, store: &mut Store) -> Result<(), ReadError> {
     let mut book = Xlsx::new(source).map_err(|error| unreadable(name, error))?;
     let (sheets, mut results) = (book.sheet_names(), Vec::new());
+    let (first, from_1904) = (store.files.len(), book.has_1904_epoch());
     for sheet in &sheets {
         let name = if sheets.len() > 1 { format!("{name}/{sheet}") } else { name.into() };
         match cells_of(&mut book, sheet) {
             Ok(cells) if cells.is_empty() => {}
-            Ok(cells) => results.push(read_cells(&name, cells, store)),
+            Ok(cells) => results.push(read_cells(&name, cells, from_1904, store)),
             Err(error) => results.push(Err(unreadable(&name, error))),
         }
     }
+    store.leave_out_remarks(first);
     store.gather(name, results)
 }
 
@@ -89,7 +93,41 @@ fn percent_shift(format: &str) -> Option<u8> {
     (!before.ends_with(['_', '*'])).then_some(if is_text { 0 } else { 2 })
 }
 
-fn read_cells(name: &str, cells: SheetCells, store: &mut Store) -> Result<(), ReadError> {
+/// A sentence for the first column in which some shares are shown as percentages and some not.
+fn mixed_scales(cells: &SheetCells, columns: &[u32]) -> Option<String> {
+    #[derive(Clone, Copy, Default)]
+    struct Seen<'a> {
+        heading: &'a str,
+        has_percents: bool,
+        has_amounts: bool,
+        share: Option<(u32, &'a str)>,
+    }
+    let mut all = vec![Seen::default(); columns.len()];
+    for ((row, column), text) in cells {
+        let seen = &mut all[columns.partition_point(|other| other < column)];
+        match number(text.trim_end_matches('%').as_bytes()).map(f64::abs) {
+            Some(_) if text.ends_with('%') => seen.has_percents = true,
+            Some(0.0) => {}
+            Some(..=LARGEST_SHARE) => _ = seen.share.get_or_insert((row + 1, text)),
+            Some(_) => seen.has_amounts = true,
+            None if !seen.has_percents && seen.share.is_none() => seen.heading = text,
+            None => {}
+        }
+    }
+    all.iter().filter(|seen| seen.has_percents && !seen.has_amounts).find_map(|seen| {
+        let (heading, (row, share)) = (seen.heading, seen.share?);
+        Some(format!(
+            "Column {heading} is only partly formatted as a percentage, so {share} in row {row} is not multiplied by 100. If it should be, format the whole column alike."
+        ))
+    })
+}
+
+fn read_cells(
+    name: &str,
+    cells: SheetCells,
+    from_1904: bool,
+    store: &mut Store,
+) -> Result<(), ReadError> {
     let mut columns: Vec<u32> = cells.iter().map(|((_, column), _)| *column).collect();
     columns.sort_unstable();
     columns.dedup();
@@ -98,6 +136,8 @@ fn read_cells(name: &str, cells: SheetCells, store: &mut Store) -> Result<(), Re
         return Err(unreadable(name, "it has too many cells"));
     }
     let (mut stream, mut line) = (Stream::new(name, store), 0);
+    store.file().counts_days_from_1904 = from_1904;
+    store.file().notes.extend(mixed_scales(&cells, &columns));
     stream.container = Some("spreadsheet");
     store.fill(|hand| {
         stream.feed("\u{feff}".as_bytes(), hand)?;

@@ -1,4 +1,4 @@
-use crate::{first_time, lines, read, refusal};
+use crate::{first_time, lines, read, read_all, refusal};
 use std::io::{Cursor, Write};
 use undertone::ingest::{Intake, ReadOptions, is_packed};
 
@@ -85,18 +85,24 @@ fn a_refused_file_leaves_no_rows_behind() {
 
 /// Style 1 is a time, 2 a percentage, and 3 a number with a percent sign after it.
 fn workbook(sheet: &str) -> Vec<u8> {
-    let link = |kind: &str, target: &str| {
+    workbook_with("", sheet, "<worksheet><sheetData/></worksheet>")
+}
+
+fn workbook_with(settings: &str, sheet: &str, second: &str) -> Vec<u8> {
+    let sheets = r#"<sheet name="One" sheetId="1" r:id="sheet1"/><sheet name="Two" sheetId="2" r:id="sheet2"/>"#;
+    let link = |id: &str, kind: &str, target: &str| {
         format!(
-            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+            r#"<Relationship Id="{id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/>"#
         )
     };
+    let listed = |links: String| format!("<Relationships>{links}</Relationships>");
+    let parts =
+        ["sheet1", "sheet2"].map(|id| link(id, "worksheet", &format!("worksheets/{id}.xml")));
     zip(&[
-        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").as_bytes()),
-        (
-            "xl/workbook.xml",
-            br#"<workbook><sheets><sheet name="One" sheetId="1" r:id="r1"/></sheets></workbook>"#,
-        ),
-        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml").as_bytes()),
+        ("_rels/.rels", listed(link("r1", "officeDocument", "xl/workbook.xml")).as_bytes()),
+        ("xl/workbook.xml", format!("<workbook>{settings}<sheets>{sheets}</sheets></workbook>").as_bytes()),
+        ("xl/_rels/workbook.xml.rels", listed(parts.concat()).as_bytes()),
+        ("xl/worksheets/sheet2.xml", second.as_bytes()),
         (
             "xl/styles.xml",
             br#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0\%"/></numFmts>
@@ -162,4 +168,42 @@ fn a_zip_member_that_cannot_be_unpacked_says_why() {
         assert!(message.contains(cause) && message.ends_with("unpack it first"), "{message}");
         assert!(message.contains("file/a.csv"), "{message}");
     }
+}
+
+/// A sheet of times, in the first of each row's styles, and shares, in the second.
+fn shares(heading: &str, styles: &[[u8; 2]]) -> String {
+    let word = |text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let mut rows = format!("<row>{}{}</row>", word("time"), word(heading));
+    for (day, [time, share]) in (44_637..).zip(styles) {
+        rows +=
+            &format!(r#"<row><c s="{time}"><v>{day}</v></c><c s="{share}"><v>0.4</v></c></row>"#);
+    }
+    format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")
+}
+
+#[test]
+fn day_numbers_count_from_the_workbooks_own_start() {
+    for style in [0, 1] {
+        let sheet = shares("load", &[[style, 0]; 5]);
+        let dataset = read(workbook_with(r#"<workbookPr date1904="1"/>"#, &sheet, &sheet));
+        assert_eq!(first_time(&dataset), "2026-03-18T00:00:00Z");
+        assert_eq!(first_time(&read(workbook(&sheet))), "2022-03-17T00:00:00Z");
+    }
+}
+
+#[test]
+fn a_sheet_of_remarks_is_no_table() {
+    let book = workbook_with("", &shares("revision", &[[1, 0]]), &shares("load", &[[1, 0]; 9]));
+    let datasets = read_all(&[("book", &book)], &ReadOptions::default()).unwrap();
+    assert_eq!((datasets.len(), datasets[0].receipt.rows), (1, 9));
+    assert!(datasets[0].receipt.notes.iter().any(|note| note.starts_with("Left out book/One")));
+}
+
+#[test]
+fn a_column_that_is_partly_formatted_as_percent_is_pointed_out() {
+    let is_noted = |styles: &[[u8; 2]]| {
+        let notes = read(workbook(&shares("cpu", styles))).receipt.notes;
+        notes.iter().any(|note| note.contains("cpu is only partly") && note.contains("row 4"))
+    };
+    assert!(is_noted(&[[1, 2], [1, 2], [1, 0]]) && !is_noted(&[[1, 2]; 3]));
 }

@@ -178,3 +178,48 @@ fn reading_on_two_threads_gives_what_reading_in_turn_gives() {
     assert_eq!(texts(&one, "route"), texts(&other, "route"));
     assert_eq!(numbers(&one, "duration_ms"), numbers(&other, "duration_ms"));
 }
+
+#[test]
+fn a_mark_that_shows_late_holds_for_the_cells_before_it() {
+    // The first cell fills several blocks; then come the other two.
+    for (separator, cells, values, is_asked) in [
+        (';', ["14", "1,375", "0,625"], [14.0, 1.375, 0.625], false),
+        (';', ["14", "1.375", "0.625"], [14.0, 1.375, 0.625], false),
+        (';', ["1.001", "7", "0,5"], [1001.0, 7.0, 0.5], false),
+        (';', ["1,200 ms", "7 ms", "0.5 ms"], [1200.0, 7.0, 0.5], false),
+        (';', ["", "1,375", "2,500"], [f64::NAN, 1.375, 2.5], true),
+        (';', ["14", "2.500", "15"], [14.0, 2500.0, 15.0], true),
+        ('\t', ["14", "-1,375", "0,625"], [14.0, -1.375, 0.625], false),
+        ('\t', ["14", "1,375", "2.500"], [14.0, 1375.0, 2.5], true),
+        (',', ["14", "2.500", "15"], [14.0, 2.5, 15.0], false),
+    ] {
+        let text = lines(&format!("time{separator}wait"), 50_002, |row| {
+            format!("{}{separator}{}", 1_773_824_400 + row, cells[row.saturating_sub(49_999)])
+        });
+        let dataset = read(text);
+        let last = dataset.series[0].values.last_chunk::<3>().unwrap();
+        assert_eq!(format!("{last:?}"), format!("{values:?}"));
+        assert_eq!(dataset.receipt.questions.len(), usize::from(is_asked), "{cells:?}");
+    }
+}
+
+#[test]
+fn a_column_in_doubt_follows_one_that_shows_its_mark_late() {
+    let cells = |row| if row < 50_000 { "3;4" } else { "1,375;0,5" };
+    let dataset =
+        read(lines("time;a;b", 50_001, |row| format!("{};{}", 1_773_824_400 + row, cells(row))));
+    assert_eq!((dataset.series[0].values[50_000], dataset.receipt.questions.len()), (1.375, 0));
+}
+
+#[test]
+fn monthly_dates_over_several_years_are_not_days_of_january() {
+    for (mark, is_day_first, months) in [('/', true, 30), ('/', true, 5), ('.', false, 30)] {
+        let dataset = read(lines("date,load", months, |row| {
+            let (year, month) = (2022 + (row + 9) / 12, (row + 9) % 12 + 1);
+            let (first, second) = if is_day_first { (1, month) } else { (month, 1) };
+            format!("{first:02}{mark}{second:02}{mark}{year},{row}.5")
+        }));
+        assert_eq!(first_time(&dataset), "2022-10-01T00:00:00Z");
+        assert_eq!(dataset.receipt.questions.len(), 1);
+    }
+}

@@ -131,3 +131,12 @@ fn a_unit_that_no_request_could_have_is_not_offered() {
     let units = questions[0].answers.iter().filter_map(|answer| answer.label.split(' ').next());
     assert!(units.eq(["seconds", "milliseconds"]));
 }
+
+#[test]
+fn the_time_from_start_to_end_keeps_its_microseconds() {
+    let text = lines("start,end,route", 20, |row| {
+        let second = format!("2026-03-18T09:00:{:02}", row * row % 59);
+        format!("{second}.000900Z,{second}.001300Z,/r{}", row % 3)
+    });
+    assert_eq!(numbers(&read(text).rows.unwrap(), "time to end"), [0.4; 20]);
+}

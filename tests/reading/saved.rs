@@ -105,6 +105,8 @@ fn a_bound_counts_as_its_value_and_the_receipt_says_so() {
         (["<1", "4", ">1000", "5"], 1010.0),
         (["< 1 ms", "<1ms", "≤ 1 ms", "2 s"], 2003.0),
         (["7", "8", "9", ">=30"], 54.0),
+        (["≤1", "≤1", "5", "1000+"], 1007.0),
+        (["≤1", "≤1", "5", "timeout"], 7.0),
     ] {
         let text = lines("route,duration_ms", 40, |row| format!("/a,{}", cells[row % 4]));
         let receipt = read(text).receipt;

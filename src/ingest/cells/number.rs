@@ -69,10 +69,12 @@ pub fn flag(cell: &[u8]) -> Option<f64> {
     (is_set || is(["false", "no", "off", "down"])).then_some(is_set.into())
 }
 
-/// The amount in a cell that gives only a bound: `<1`, `< 1 ms`, `>=1000`.
+/// The amount in a cell that gives only a bound: `<1`, `< 1 ms`, `>=1000`, `1000+`.
 pub fn bound(cell: &[u8]) -> Option<&[u8]> {
     let signs = ["<=", ">=", "<", ">", "≤", "≥"];
-    let amount = signs.iter().find_map(|sign| cell.trim_ascii().strip_prefix(sign.as_bytes()))?;
+    let cell = cell.trim_ascii();
+    let amount = signs.iter().find_map(|sign| cell.strip_prefix(sign.as_bytes()));
+    let amount = amount.or(cell.strip_suffix(b"+"))?;
     quantity(amount, DecimalMark::Point).map(|_| amount.trim_ascii())
 }
 

@@ -66,6 +66,7 @@ pub struct TimeReader {
     pub(in crate::ingest) lacks_year: bool,
     /// An abbreviation that was taken in its likeliest meaning.
     pub(in crate::ingest) doubtful_zone: Option<&'static DoubtfulZone>,
+    pub(in crate::ingest) counts_days_from_1904: bool,
     used_zone: bool,
     /// Where the last cell had an offset of its own, that offset.
     offset: Option<i32>,
@@ -108,6 +109,7 @@ impl TimeReader {
             lacks_date: false,
             lacks_year: false,
             doubtful_zone: None,
+            counts_days_from_1904: false,
             used_zone: false,
             offset: None,
             last_wall: None,
@@ -217,7 +219,8 @@ impl TimeReader {
     fn counted(&mut self, count: f64, cell: &[u8]) -> Option<i64> {
         let millis = match count {
             2e4..8e4 => {
-                return Some(self.in_zone(((count - 25_569.0) * 86_400_000.0).round() as i64));
+                let days_to_1970 = if self.counts_days_from_1904 { 24_107.0 } else { 25_569.0 };
+                return Some(self.in_zone(((count - days_to_1970) * 86_400_000.0).round() as i64));
             }
             1.9e7..2.2e7 | 1.9e11..2.2e11 | 1.9e13..2.2e13 => return self.written(cell),
             1e8..1e10 => count * 1e3,

@@ -1,6 +1,7 @@
 //! One column while it is being read: its type is settled by its first values.
 
 use super::batch::Batch;
+use super::marks::Doubt;
 use super::numbers::NumberCells;
 use super::texts::TextCells;
 use crate::ingest::cells::{self, CellUnit, DurationUnit, TimeReader};
@@ -24,7 +25,8 @@ pub enum Cells {
     Dropped(&'static str),
     Numbers(NumberCells),
     Text(TextCells),
-    /// When each request ended, in milliseconds since 1970.
+    /// When each request ended, in milliseconds since 1970, less what its start lost in being
+    /// cut to the millisecond.
     Ends(Chunked<f64>, Box<TimeReader>),
 }
 
@@ -37,11 +39,19 @@ pub struct DraftColumn {
     pub type_is_fixed: bool,
     /// The unit that the format gives.
     pub unit: Option<String>,
-    mark: DecimalMark,
+    pub(super) mark: DecimalMark,
+    pub(super) doubt: Option<Doubt>,
 }
 
 fn most<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
     items.iter().filter(|item| test(item)).count() * 10 >= items.len() * 8
+}
+
+/// The part of a millisecond in a clock such as `09:00:00.123456`.
+fn below_millis(time: &[u8]) -> Option<f64> {
+    let point = time.windows(4).position(|bytes| matches!(bytes, [b':', _, _, b'.' | b',']))? + 3;
+    let digits = time[point + 1..].iter().take_while(|byte| byte.is_ascii_digit()).skip(3);
+    Some(digits.zip([0.1, 0.01, 0.001]).map(|(digit, worth)| f64::from(digit - b'0') * worth).sum())
 }
 
 /// Whether a cell reads as an amount. `2xx`, `4G` and `007` are labels.
@@ -96,6 +106,7 @@ impl DraftColumn {
             type_is_fixed: hint != Hint::Guess,
             unit: None,
             mark: DecimalMark::Point,
+            doubt: None,
         }
     }
 
@@ -117,11 +128,11 @@ impl DraftColumn {
             .or_else(|| Name::new(&self.name).duration_unit().filter(|_| !is_rate))
     }
 
-    pub fn set_mark(&mut self, mark: DecimalMark) {
-        self.mark = mark;
+    pub(super) fn set_mark(&mut self, (mark, doubt): (DecimalMark, Option<Doubt>)) {
         if let Cells::Numbers(numbers) = &mut self.cells {
-            numbers.mark = mark;
+            (numbers.mark, numbers.doubt, numbers.waiting) = (mark, doubt.clone(), Vec::new());
         }
+        (self.mark, self.doubt) = (mark, doubt);
     }
 
     pub(super) fn new_numbers(&self, options: &ReadOptions) -> NumberCells {
@@ -131,6 +142,7 @@ impl DraftColumn {
             mark: self.mark,
             time_unit,
             units: may_mix_units.then(Box::default),
+            doubt: self.doubt.clone(),
             ..NumberCells::default()
         }
     }
@@ -205,8 +217,14 @@ impl DraftColumn {
         Cells::Text(TextCells::default())
     }
 
-    /// Appends a batch to the `rows` that the table had before it.
-    pub fn append(&mut self, batch: Batch, rows: usize, options: &ReadOptions) {
+    /// Appends a batch to the `rows` that the table had before it. `times` are its rows' own.
+    pub fn append(
+        &mut self,
+        batch: Batch,
+        times: Option<Batch>,
+        rows: usize,
+        options: &ReadOptions,
+    ) {
         self.pad(rows);
         match &mut self.cells {
             Cells::Numbers(numbers) => {
@@ -235,9 +253,12 @@ impl DraftColumn {
                 }
             }
             Cells::Ends(ends, reader) => {
-                batch.spans.iter().for_each(|&span| {
-                    ends.push(reader.read(batch.cell(span)).map_or(f64::NAN, |end| end.0 as f64))
-                });
+                for (row, &span) in batch.spans.iter().enumerate() {
+                    let cell = batch.cell(span);
+                    let finer = || Some(below_millis(cell)? - below_millis(times?.row(row))?);
+                    let end = reader.read(cell).map_or(f64::NAN, |end| end.0 as f64);
+                    ends.push(end + finer().unwrap_or(0.0));
+                }
             }
             _ => {}
         }

@@ -15,6 +15,8 @@ pub struct FileRecord {
     failures: u64,
     pub skipped: Vec<SkippedLines>,
     pub notes: Vec<String>,
+    /// It is a sheet of a workbook whose day numbers start in 1904, not 1900.
+    pub counts_days_from_1904: bool,
 }
 
 impl FileRecord {

@@ -1,18 +1,108 @@
 //! Whether a column's decimal mark is the point or the comma.
 
-use super::Draft;
 use super::batch::Batch;
+use super::{Cells, Draft, NumberCells};
 use crate::ingest::sink::Sheet;
 use crate::ingest::{DecimalMark, ReadOptions, cells};
+use crate::table::CHUNK;
+
+/// The cells like `1,234` of one file that may wait for a later cell to explain them. They are slow
+/// to read, so after these the guess stands.
+const MOST_WAITING: usize = 600_000;
+
+/// What is kept of a column while none of its cells has shown the mark.
+#[derive(Clone, Default)]
+pub struct Doubt {
+    may_have_decimal_commas: bool,
+    has_whole_numbers: bool,
+    /// No other column had shown the mark either.
+    is_guess: bool,
+    /// The cell that the guess was made for.
+    example: Option<String>,
+    /// How many more cells may wait.
+    room: usize,
+}
+
+impl Doubt {
+    /// The likelier mark for a cell like `1,234`.
+    fn guess(&mut self, cell: &[u8], is_rescaled: bool) -> DecimalMark {
+        self.example = Some(String::from_utf8_lossy(cell).into());
+        // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
+        let is_decimal = (self.may_have_decimal_commas && !self.has_whole_numbers) || is_rescaled;
+        if cell.contains(&b',') == is_decimal { DecimalMark::Comma } else { DecimalMark::Point }
+    }
+
+    /// Whether a cell like `1,234` is in any doubt. In most files a point is not.
+    fn covers(&self, cell: &[u8]) -> bool {
+        self.may_have_decimal_commas || cell.contains(&b',')
+    }
+}
+
+impl NumberCells {
+    /// Whether cells with a mark must be shown to [`Self::weigh_mark`].
+    pub(super) fn awaits_mark(&self) -> bool {
+        self.doubt.as_ref().is_some_and(|doubt| doubt.room > 0)
+    }
+
+    /// Learns what it can from a cell that is about to be read.
+    #[inline(never)]
+    pub(super) fn weigh_mark(&mut self, cell: &[u8], row: usize) {
+        let Some(doubt) = self.doubt.as_mut().filter(|doubt| doubt.room > 0) else { return };
+        let ends_figure = |byte: &&u8| b".,:".contains(byte) || byte.is_ascii_alphabetic();
+        if cell.iter().all(u8::is_ascii_digit)
+            || !matches!(cell.iter().find(ends_figure), Some(b'.' | b','))
+        {
+            return;
+        }
+        let cell = cells::bound(cell).unwrap_or(cell);
+        match cells::mark_shown(cell) {
+            Some(Some(mark)) => {
+                self.has_shown_mark = true;
+                self.take_mark(mark);
+            }
+            Some(None) if !doubt.covers(cell) && doubt.example.is_none() => {
+                self.take_mark(self.mark)
+            }
+            Some(None) => {
+                if doubt.is_guess && doubt.example.is_none() {
+                    self.mark = doubt.guess(cell, cells::suffix_scale(cell) > Some(1.0));
+                }
+                doubt.room -= 1;
+                let is_decimal = cell.contains(&b',') == (self.mark == DecimalMark::Comma);
+                self.waiting.push((row as u32, is_decimal.into()));
+            }
+            None => {}
+        }
+    }
+
+    fn take_mark(&mut self, mark: DecimalMark) {
+        if mark == self.mark {
+            self.waiting = Vec::new();
+        }
+        (self.mark, self.doubt) = (mark, None);
+    }
+
+    /// Gives the waiting cells their other reading, once the mark has proved to be the other one.
+    pub(super) fn mend_waiting(&mut self) {
+        if self.doubt.is_some() || self.waiting.is_empty() {
+            return;
+        }
+        let mut chunks: Vec<&mut [f64]> = self.values.chunks_mut().collect();
+        for (row, was_decimal) in std::mem::take(&mut self.waiting) {
+            let value = &mut chunks[row as usize / CHUNK][row as usize % CHUNK];
+            let other = if was_decimal == 1 { *value * 1e3 } else { *value / 1e3 };
+            // 1.001 is to become 1001, not 1000.9999999999999.
+            let is_whole = (other - other.round()).abs() < other.abs() * 1e-12;
+            *value = if is_whole { other.round() } else { other };
+        }
+    }
+}
 
 /// What a column's cells say about their decimal mark.
 #[derive(Clone, Copy, Default)]
 struct Marks {
     points: usize,
     commas: usize,
-    /// The cells like `1,234`, and the symbol in them.
-    open: usize,
-    open_symbol: u8,
     bare: usize,
 }
 
@@ -23,10 +113,7 @@ impl Marks {
             match cells::mark_shown(cell) {
                 Some(Some(DecimalMark::Point)) => marks.points += 1,
                 Some(Some(DecimalMark::Comma)) => marks.commas += 1,
-                Some(None) => {
-                    marks.open += 1;
-                    marks.open_symbol = if cell.contains(&b',') { b',' } else { b'.' };
-                }
+                Some(None) => {}
                 None => marks.bare += 1,
             }
         }
@@ -55,13 +142,12 @@ fn is_rescaled(sample: &[&[u8]]) -> bool {
 impl Draft {
     /// The decimal mark of each of `fields`: as its own cells show it, or else its neighbours'.
     pub(super) fn marks(
-        &mut self,
         sheet: &Sheet,
         fields: std::ops::Range<usize>,
         options: &ReadOptions,
-    ) -> Vec<DecimalMark> {
+    ) -> Vec<(DecimalMark, Option<Doubt>)> {
         if let Some(mark) = options.decimal_mark {
-            return vec![mark; fields.len()];
+            return fields.map(|_| (mark, None)).collect();
         }
         let samples: Vec<_> = fields
             .clone()
@@ -75,26 +161,50 @@ impl Draft {
             ..Marks::default()
         }
         .shown();
-        let mut guess = |marks: &Marks, sample: &[&[u8]]| {
-            let is_comma = marks.open_symbol == b',';
-            if marks.open * 2 < sample.len() - marks.bare
-                || marks.open == 0
-                || !(is_comma || sheet.may_have_decimal_commas)
-            {
-                return DecimalMark::Point;
+        let settle = |(marks, sample): (&Marks, &Vec<&[u8]>)| {
+            let mut doubt = Doubt {
+                may_have_decimal_commas: sheet.may_have_decimal_commas
+                    || usual == Some(DecimalMark::Comma),
+                has_whole_numbers: marks.bare > 0,
+                is_guess: usual.is_none(),
+                example: None,
+                room: MOST_WAITING / sheet.fields.len(),
+            };
+            let mark = marks.shown().or(usual).unwrap_or_default();
+            if marks.bare == sample.len() {
+                return (mark, Some(doubt));
             }
-            // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
-            let is_decimal =
-                (sheet.may_have_decimal_commas && marks.bare == 0) || is_rescaled(sample);
-            let mark = if is_comma == is_decimal { DecimalMark::Comma } else { DecimalMark::Point };
-            let example = sample.iter().find(|cell| cell.contains(&marks.open_symbol));
-            self.open_mark = example.map(|cell| (String::from_utf8_lossy(cell).into(), mark));
-            mark
+            let is_open = |cell: &&&[u8]| doubt.covers(cell) && cells::mark_shown(cell).is_some();
+            match sample.iter().filter(|_| doubt.is_guess).find(is_open) {
+                Some(cell) => (doubt.guess(cell, is_rescaled(sample)), Some(doubt)),
+                None => (mark, None),
+            }
         };
-        marks
-            .iter()
-            .zip(&samples)
-            .map(|(marks, sample)| marks.shown().or(usual).unwrap_or_else(|| guess(marks, sample)))
-            .collect()
+        marks.iter().zip(&samples).map(settle).collect()
+    }
+
+    /// At the end of a file, columns that are still in doubt follow one that has shown its mark
+    /// meanwhile. Otherwise the guess stands, and is to be asked about.
+    pub fn settle_marks(&mut self) {
+        let shown = self.columns.iter().find_map(|column| match &column.cells {
+            Cells::Numbers(numbers) if numbers.has_shown_mark => Some(numbers.mark),
+            _ => None,
+        });
+        for column in &mut self.columns {
+            let (doubt, mark) = match &mut column.cells {
+                Cells::Numbers(numbers) => {
+                    if let Some(mark) = shown.filter(|_| numbers.awaits_mark()) {
+                        numbers.take_mark(mark);
+                        numbers.mend_waiting();
+                    }
+                    (numbers.waiting, numbers.has_shown_mark) = (Vec::new(), false);
+                    (numbers.doubt.take(), numbers.mark)
+                }
+                _ => (column.doubt.clone(), column.mark),
+            };
+            if let Some(example) = doubt.and_then(|doubt| doubt.example) {
+                self.open_mark = Some((example, mark));
+            }
+        }
     }
 }

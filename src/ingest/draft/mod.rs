@@ -23,6 +23,17 @@ use crate::table::{Chunked, Timestamp};
 use foldhash::HashMap;
 use jiff::Span;
 
+/// Monthly dates that are read in the wrong order leave a gap of over this after each January.
+const MOST_OF_A_YEAR: i64 = 340 * Timestamp::DAY;
+
+/// The time from the first to the last, and the longest gap.
+fn spread(times: &[Timestamp]) -> Option<(i64, i64)> {
+    let mut times: Vec<i64> = times.iter().map(|time| time.0).collect();
+    times.sort_unstable();
+    let gap = times.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
+    Some((times.last()? - times.first()?, gap))
+}
+
 /// The records of one format and shape, from any number of files.
 #[derive(Default)]
 pub struct Draft {
@@ -92,7 +103,7 @@ impl Draft {
     }
 
     /// Where no date has shown the order of day and month, takes the one that packs the rows into
-    /// less time, and returns it as a guess.
+    /// less time, unless it leaves most of each year empty, and returns it as a guess.
     pub fn settle_date_order(&mut self) -> Option<DateOrder> {
         if self.shown_order == Some(DateOrder::DayFirst) {
             let shifts = std::mem::take(&mut self.day_first_shifts).into_iter();
@@ -108,12 +119,18 @@ impl Draft {
             }
         }
         let swapped: Vec<Timestamp> = hours.iter().map(|&time| self.clock.swapped(time)).collect();
-        let span = |times: &[Timestamp]| Some(times.iter().max()?.0 - times.iter().min()?.0);
+        if swapped == hours {
+            return None;
+        }
+        let ((span, gap), (other_span, other_gap)) = (spread(&hours)?, spread(&swapped)?);
         // The first of each month looks like the first days of January.
         let is_monthly = self.rows <= 12;
-        if swapped == hours {
-            None
-        } else if span(&swapped)? + Timestamp::DAY < span(&hours)? && !is_monthly {
+        let is_other = if gap.max(other_gap) > (2 * gap.min(other_gap)).max(MOST_OF_A_YEAR) {
+            other_gap < gap
+        } else {
+            other_span + Timestamp::DAY < span && !is_monthly
+        };
+        if is_other {
             self.swap_day_and_month();
             Some(if order == DateOrder::DayFirst {
                 DateOrder::MonthFirst

@@ -2,6 +2,7 @@
 
 use super::batch::Batch;
 use super::interner::Interner;
+use super::marks::Doubt;
 use super::texts::TextCells;
 use crate::ingest::DecimalMark;
 use crate::ingest::cells::{self, CellUnit, DurationUnit};
@@ -23,6 +24,11 @@ pub enum Suffix {
 pub struct NumberCells {
     pub values: Chunked<f64>,
     pub mark: DecimalMark,
+    pub doubt: Option<Doubt>,
+    /// The rows like `1,234` that were read in doubt, each with 1 if its mark was taken as decimal.
+    pub waiting: Vec<(u32, u32)>,
+    /// A cell has ended the doubt.
+    pub has_shown_mark: bool,
     /// The unit of time in which the values are held, where anything has said so.
     pub time_unit: Option<DurationUnit>,
     /// Any other unit written in the cells.
@@ -59,20 +65,24 @@ impl NumberCells {
                 *value = match short {
                     Some(size) => f64::from_bits(size.to_bits() | u64::from(negative) << 63),
                     None => self.familiar(rest, batch.cell(span)).unwrap_or_else(|| {
-                        self.read(
-                            batch.cell(span),
-                            self.values.len() + at,
-                            batch.lines[part * 256 + at],
-                        )
+                        let row = self.values.len() + at;
+                        self.weigh_mark(batch.cell(span), row);
+                        self.read(batch.cell(span), row, batch.lines[part * 256 + at])
                     }),
                 };
             }
             self.values.extend_from_slice(&buffer[..spans.len()]);
         }
+        self.mend_waiting();
     }
 
+    /// In doubt it is one that no text has, so that only whole numbers are read the quick way.
     fn mark_symbol(&self) -> u8 {
-        if self.mark == DecimalMark::Point { b'.' } else { b',' }
+        match self.mark {
+            _ if self.awaits_mark() => 0,
+            DecimalMark::Point => b'.',
+            DecimalMark::Comma => b',',
+        }
     }
 
     /// The value of a cell that a parser has computed, or that has blanks or a unit met before.
@@ -214,8 +224,11 @@ impl NumberCells {
             units.keep(rows);
         }
         self.values = self.values.take(rows);
-        self.strays
-            .retain_mut(|(row, _)| rows.binary_search(row).map(|now| *row = now as u32).is_ok());
+        for listed in [&mut self.strays, &mut self.waiting] {
+            listed.retain_mut(|(row, _)| {
+                rows.binary_search(row).map(|now| *row = now as u32).is_ok()
+            });
+        }
     }
 }
 

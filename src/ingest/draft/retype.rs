@@ -68,16 +68,20 @@ impl DraftColumn {
         // Bounds count only here, beside amounts. Without any, they are the labels of ranges.
         let amounts = count(|cell| is_amount(cells::bound(cell).unwrap_or(cell)));
         let words = count(|cell| !cells::is_missing(cell)).saturating_sub(amounts);
-        let may_be_codes =
-            cells.len() <= MOST_CODES && !cells.iter().any(|cell| cell.contains(&b'.'));
+        let may_be_codes = cells.len() <= MOST_CODES
+            && Name::new(&self.name).duration_score() < 3
+            && !cells.iter().any(|cell| cell.contains(&b'.'));
         if words > amounts || (may_be_codes && words >= FEWEST_WORDS) {
             return;
         }
         let mut numbers = self.new_numbers(options);
         for row in 0..text.codes.len() {
-            let value = numbers.read(cells[text.codes.get(row) as usize], row, 0);
+            let cell = cells[text.codes.get(row) as usize];
+            numbers.weigh_mark(cell, row);
+            let value = numbers.read(cell, row, 0);
             numbers.values.push(value);
         }
+        numbers.mend_waiting();
         (self.cells, self.hint) = (Cells::Numbers(numbers), Hint::Guess);
     }
 }

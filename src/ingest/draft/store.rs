@@ -15,6 +15,8 @@ use jiff::{civil::Date, tz::TimeZone};
 const MOST_REQUEST_COLUMNS: usize = 300;
 /// With this many columns, typing takes so much longer than parsing that it is worth sharing out.
 const WIDE: usize = 32;
+/// A sheet with no more rows, beside a real table, holds remarks.
+const MOST_REMARK_ROWS: usize = 2;
 
 /// Takes the records of a block, and empties the sink.
 pub type Hand<'a> = parallel::Hand<'a, Sink, ReadError>;
@@ -84,7 +86,8 @@ impl Store {
         self.routes.clear();
     }
 
-    fn file(&mut self) -> &mut FileRecord {
+    /// The file that is being read.
+    pub fn file(&mut self) -> &mut FileRecord {
         let last = self.files.len() - 1;
         &mut self.files[last]
     }
@@ -103,6 +106,19 @@ impl Store {
         }
         self.left_out.extend(results.into_iter().filter_map(Result::err));
         Ok(())
+    }
+
+    /// Leaves out the remarks among a workbook's sheets, which are the files from `first` on: a
+    /// date on a cover sheet makes a table of a row or two.
+    pub fn leave_out_remarks(&mut self, first: usize) {
+        let most = self.files[first..].iter().map(|sheet| sheet.records).max().unwrap_or(0);
+        self.drafts.retain(|draft| {
+            let [(file, rows @ ..=MOST_REMARK_ROWS)] = draft.files[..] else { return true };
+            let is_remark = file >= first && most >= 5 * rows as u64;
+            let cause = || ReadError::in_file(&self.files[file].name, "too few rows for a table");
+            self.left_out.extend(is_remark.then(cause));
+            !is_remark
+        });
     }
 
     /// Types the blocks that `parse` hands over, while it goes on to the next.
@@ -196,6 +212,7 @@ impl Store {
         let draft = &mut self.drafts[place];
         draft.starts_since_boot |= sheet.starts_since_boot;
         if draft.files.last().is_none_or(|&(last, _)| last != file) {
+            draft.settle_marks();
             draft.files.push((file, draft.rows));
             draft.clock = reader.following(&draft.clock);
         }
@@ -203,7 +220,8 @@ impl Store {
     }
 
     fn time_reader(&self, sheet: &Sheet, clock: Option<ClockFields>) -> TimeReader {
-        let path = &self.files[self.files.len() - 1].name;
+        let FileRecord { name: path, counts_days_from_1904, .. } =
+            &self.files[self.files.len() - 1];
         let own = std::iter::once(path.as_str())
             .chain(path.rsplit(['/', '\\']))
             .find_map(|name| names::assigned(&self.options.file_timezone, name));
@@ -218,11 +236,13 @@ impl Store {
             .or(sheet.zone.clone())
             .or_else(in_heading)
             .unwrap_or(self.zone.clone());
-        TimeReader::new(
+        let mut reader = TimeReader::new(
             zone,
             self.options.date_order.or(sheet.date_order),
             self.start_date.or(sheet.start_date),
-        )
+        );
+        reader.counts_days_from_1904 = *counts_days_from_1904;
+        reader
     }
 
     fn append(&mut self, sheet: &mut Sheet, route: &mut Route, sink: &mut Sink) {
@@ -234,7 +254,7 @@ impl Store {
         if let Some(clock) = route.clock {
             draft.append_times(sheet, clock, sink);
         }
-        for (field, mark) in new_fields.clone().zip(draft.marks(sheet, new_fields, options)) {
+        for (field, mark) in new_fields.clone().zip(Draft::marks(sheet, new_fields, options)) {
             draft.columns[route.columns[field]].set_mark(mark);
         }
         let mut fields = vec![None; draft.columns.len()];
@@ -242,11 +262,12 @@ impl Store {
         let columns = draft.columns.iter_mut().zip(fields);
         let batches =
             columns.filter_map(|(column, field)| Some((column, Batch::of(sheet, field?))));
+        let times = route.clock.map(|clock| Batch::of(sheet, clock.time));
         let work = |(column, batch): (&mut DraftColumn, Batch)| {
             if let Cells::Empty = column.cells {
                 column.settle(batch, &draft.clock, options);
             }
-            column.append(batch, draft.rows, options);
+            column.append(batch, times, draft.rows, options);
         };
         if sheet.fields.len() >= WIDE {
             parallel::map(batches, work);

@@ -152,9 +152,13 @@ impl Typed {
             Cells::Dropped(reason) => line.reason = Some(reason.into()),
             Cells::Ends(ends, _) => {
                 (line.holds, line.reason) = (ColumnType::Time, Some("another time".into()));
-                self.lengths = self.times.as_ref().map(|times| {
-                    times.iter().zip(ends.iter()).map(|(start, end)| end - start.0 as f64).collect()
-                });
+                // An end is exact only to the microsecond.
+                let length =
+                    |(start, end): (Timestamp, f64)| ((end - start.0 as f64) * 1e3).round() / 1e3;
+                self.lengths = self
+                    .times
+                    .as_ref()
+                    .map(|times| times.iter().zip(ends.iter()).map(length).collect());
             }
             Cells::Numbers(numbers) if column.name == WEIGHT_COLUMN => {
                 (line.holds, line.reason) =

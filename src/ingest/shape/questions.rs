@@ -53,6 +53,7 @@ pub fn about_cells(draft: &mut Draft, Context { options, .. }: &Context, receipt
     receipt
         .questions
         .extend(draft.settle_date_order().map(|order| about_date_order(order, options)));
+    draft.settle_marks();
     receipt.questions.extend(draft.open_mark.take().map(|open| about_mark(open, options)));
     draft.settle_year();
     if draft.clock.lacks_date {
