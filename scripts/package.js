@@ -6,12 +6,14 @@ import { notices } from "./notices.js";
 
 /** @type {(text: string, encoding: "hex" | "base64") => string} */
 const sha256 = (text, encoding) => createHash("sha256").update(text).digest(encoding);
+/** More blocks suit a module's varied parts. Beyond this, a build takes far longer for little. */
+const EFFORT = { numiterations: 3, blocksplittingmax: 80 };
 /**
  * Zopfli writes ordinary gzip, a twentieth smaller than zlib's.
  * @type {(id: string, bytes: Buffer) => Promise<string>}
  */
 const payload = async (id, bytes) =>
-  `<script type="application/octet-stream" id="${id}">${Buffer.from(await gzipAsync(bytes, { numiterations: 1 })).toString("base64")}</script>`;
+  `<script type="application/octet-stream" id="${id}">${Buffer.from(await gzipAsync(bytes, EFFORT)).toString("base64")}</script>`;
 
 const page = readFileSync("target/bundle/index.html", "utf8");
 const scripts = [...page.matchAll(/<script type="module"[^>]*>(.*?)<\/script>/gs)];
