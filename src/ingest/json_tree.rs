@@ -166,7 +166,7 @@ pub struct Documents {
 }
 
 /// Where the JSON starts.
-fn preamble(text: &[u8]) -> Option<usize> {
+pub fn preamble(text: &[u8]) -> Option<usize> {
     if let [b'{' | b'[', ..] = text.trim_ascii_start() {
         return Some(0);
     }

@@ -140,3 +140,14 @@ fn the_time_from_start_to_end_keeps_its_microseconds() {
     });
     assert_eq!(numbers(&read(text).rows.unwrap(), "time to end"), [0.4; 20]);
 }
+
+#[test]
+fn a_list_of_records_may_follow_what_curl_prints() {
+    for before in
+        ["  % Total  % Received\n  Dload\n\r100  0 --:--:--", "HTTP/2 200\r\nage: 0\r\n\r\n"]
+    {
+        let records = r#"[{"url":"/a","duration_ms":4},{"url":"/b","duration_ms":5}]"#;
+        let receipt = read(format!("{before}{records}\n")).receipt;
+        assert_eq!((receipt.rows, receipt.duration.unwrap().sum_ms), (2, 9.0));
+    }
+}

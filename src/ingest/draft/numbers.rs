@@ -66,7 +66,9 @@ impl NumberCells {
                     Some(size) => f64::from_bits(size.to_bits() | u64::from(negative) << 63),
                     None => self.familiar(rest, batch.cell(span)).unwrap_or_else(|| {
                         let row = self.values.len() + at;
-                        self.weigh_mark(batch.cell(span), row);
+                        if self.doubt.is_some() {
+                            self.weigh_mark(batch.cell(span), row);
+                        }
                         self.read(batch.cell(span), row, batch.lines[part * 256 + at])
                     }),
                 };

@@ -5,10 +5,10 @@ use super::envelope::Line;
 use super::json::{Fault, flatten, mend_surrogates};
 use super::lines::{Lines, Verdict};
 use super::records::{Records, Wanted};
-use crate::ingest::ReadError;
 use crate::ingest::format::{Block, Head, Parser};
 use crate::ingest::search::line_count;
 use crate::ingest::sink::Sink;
+use crate::ingest::{ReadError, json_tree};
 use bstr::ByteSlice;
 use jiter::{Jiter, Peek};
 
@@ -44,8 +44,10 @@ impl Document {
         // A comment or a code fence may come first.
         let is_remark =
             |line: &&[u8]| [&b"//"[..], b"#", b"```"].iter().any(|mark| line.starts_with(mark));
-        let preamble =
-            head.text.lines_with_terminator().take_while(is_remark).map(<[u8]>::len).sum();
+        let remarks = head.text.lines_with_terminator().take_while(is_remark).map(<[u8]>::len);
+        // So may curl's progress, or the headers of the answer.
+        let is_from_curl = head.text.starts_with(b"  % Total") || head.text.starts_with(b"HTTP/");
+        let preamble = if is_from_curl { json_tree::preamble(head.text)? } else { remarks.sum() };
         let text = head.text[preamble..].trim_ascii_start();
         let inner = text.get(1..)?.trim_ascii_start();
         let key = match (text[0], inner.first()?) {
