@@ -107,6 +107,17 @@ fn a_term_has_one_chip_and_a_time_its_seconds() {
 }
 
 #[test]
+fn the_hour_is_that_of_the_zone_shown() {
+    let mut engine =
+        engine(&["time,route,duration_ms\n2026-03-02T14:10:00Z,/a,5\n2026-03-02T15:10:00Z,/b,7\n"]);
+    for (zone, hour) in [("Asia/Tokyo", "23"), ("UTC", "14")] {
+        engine.select(Scope { zone: Some(zone.into()), ..Scope::default() }).unwrap();
+        let table = engine.table(None).unwrap();
+        assert_eq!(table.column("time.hour").unwrap().text().unwrap().get(0), hour);
+    }
+}
+
+#[test]
 fn typed_filters_keep_the_rows_that_they_name() {
     let mut engine = engine(&["time,route,Host,status,bytes,duration_ms
 2026-03-02T23:00:00Z,/a,web-1,200,10,5

@@ -94,12 +94,17 @@ impl Engine {
                 ))
             };
             let zone = zone_named(name).ok_or_else(unknown)?;
+            let is_new_zone = scope.zone != self.selection.scope.zone;
             if scope.is_filtered() && !self.selection.scope.is_filtered() {
                 self.selection.listing = Default::default();
                 self.unfiltered = Some(std::mem::take(&mut self.selection));
             }
             // Letting go of the last selection first lowers the peak of memory.
             self.selection = Selection::default();
+            if is_new_zone {
+                self.unfiltered = None;
+                self.loaded.set_calendar(&zone);
+            }
             let known = self.unfiltered.take_if(|unfiltered| unfiltered.scope == scope);
             self.selection =
                 known.unwrap_or_else(|| Selection::new(self.loaded.narrowed(&scope), scope, zone));

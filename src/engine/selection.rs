@@ -39,6 +39,13 @@ impl Loaded {
         self.logs.iter().filter(|log| log.requests && log.table.rows > 0)
     }
 
+    /// Copies no rows, once no selection shares them.
+    pub fn set_calendar(&mut self, zone: &TimeZone) {
+        let mut logs: Vec<Log> = self.logs.drain(..).map(|log| log.afresh()).collect();
+        logs.iter_mut().for_each(|log| Arc::make_mut(&mut log.table).set_calendar(zone));
+        self.logs = logs.into_iter().map(Arc::new).collect();
+    }
+
     pub fn narrowed(&self, scope: &Scope) -> Self {
         let log = |log: &Arc<Log>| {
             Arc::new(

@@ -66,9 +66,7 @@ impl Log {
             columns: series.iter().map(column).collect(),
             ..Table::default()
         };
-        table.columns.extend(
-            table.times.iter().flat_map(|times| crate::table::calendar(times, &clock.zone)),
-        );
+        table.set_calendar(&clock.zone);
         Self::new(String::new(), 0, false, table)
     }
 

@@ -1,6 +1,6 @@
 //! Dimensions that are computed from another column, and those computed from the time.
 
-use super::{Chunked, Codes, Column, Dictionary, Meaning, Text, Timestamp};
+use super::{Chunked, Codes, Column, Dictionary, Meaning, Table, Text, Timestamp, make_unique};
 use jiff::tz::TimeZone;
 use std::sync::Arc;
 
@@ -9,6 +9,16 @@ pub fn derived(source: &str, part: &str, meaning: Meaning, text: Text) -> Column
     Column {
         derived_from: Some(source.into()),
         ..Column::dimension(format!("{source}.{part}"), meaning, text)
+    }
+}
+
+impl Table {
+    /// Gives it the parts of the time in `zone`, in place of any that it had.
+    pub fn set_calendar(&mut self, zone: &TimeZone) {
+        self.columns
+            .retain(|column| column.meaning != Meaning::Calendar || column.derived_from.is_none());
+        self.columns.extend(self.times.iter().flat_map(|times| calendar(times, zone)));
+        make_unique(self.columns.iter_mut().map(|column| &mut column.name));
     }
 }
 

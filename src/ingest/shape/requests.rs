@@ -7,9 +7,7 @@ use crate::finding::words;
 use crate::ingest::names::{self, Name};
 use crate::ingest::sink::Hint;
 use crate::ingest::{DurationReceipt, DurationUnit, ReadOptions, Receipt};
-use crate::table::{
-    Column, Condition, Meaning, Role, Table, Test, Text, Unit, Values, make_unique,
-};
+use crate::table::{Column, Condition, Meaning, Role, Table, Test, Text, Unit, Values};
 
 /// In fewer rows than this, values that all differ are no sign of an id.
 const ENOUGH_ROWS: usize = 50;
@@ -47,10 +45,7 @@ pub fn table(mut typed: Typed, context: &Context, receipt: &mut Receipt) -> Tabl
     }
     table.failure = failure(&table.columns);
     table.columns.append(&mut derived);
-    table
-        .columns
-        .extend(table.times.iter().flat_map(|times| crate::table::calendar(times, context.zone)));
-    make_unique(table.columns.iter_mut().map(|column| &mut column.name));
+    table.set_calendar(context.zone);
     receipt.rows = table.rows as u64;
     (receipt.first_time, receipt.last_time) = table.span().unzip();
     receipt.stands_for = table.weights.is_some().then(|| table.total_weight().round());
