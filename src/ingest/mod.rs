@@ -12,6 +12,7 @@ mod fold;
 pub mod format;
 mod gzip;
 mod intake;
+mod json_documents;
 mod json_tree;
 mod logs;
 mod metrics;

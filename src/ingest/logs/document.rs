@@ -8,7 +8,7 @@ use super::records::{Records, Wanted};
 use crate::ingest::format::{Block, Head, Parser};
 use crate::ingest::search::line_count;
 use crate::ingest::sink::Sink;
-use crate::ingest::{ReadError, json_tree};
+use crate::ingest::{ReadError, json_documents};
 use bstr::ByteSlice;
 use jiter::{Jiter, Peek};
 
@@ -47,7 +47,8 @@ impl Document {
         let remarks = head.text.lines_with_terminator().take_while(is_remark).map(<[u8]>::len);
         // So may curl's progress, or the headers of the answer.
         let is_from_curl = head.text.starts_with(b"  % Total") || head.text.starts_with(b"HTTP/");
-        let preamble = if is_from_curl { json_tree::preamble(head.text)? } else { remarks.sum() };
+        let preamble =
+            if is_from_curl { json_documents::preamble(head.text)? } else { remarks.sum() };
         let text = head.text[preamble..].trim_ascii_start();
         let inner = text.get(1..)?.trim_ascii_start();
         let key = match (text[0], inner.first()?) {

@@ -5,7 +5,8 @@ use super::held::{Held, Shelf};
 use crate::ingest::DurationUnit::Us;
 use crate::ingest::ReadError;
 use crate::ingest::format::{Block, Head, Parser, Recognized};
-use crate::ingest::json_tree::{Documents, Json, Place, Signs, Visitor};
+use crate::ingest::json_documents::{Documents, Signs};
+use crate::ingest::json_tree::{Json, Place, Visitor};
 use crate::ingest::sink::{Hint, Sink};
 
 const SIGNS: [Signs; 3] = [
