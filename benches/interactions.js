@@ -10,6 +10,18 @@ await withBrowser(async (browser) => {
   };
   const view = (name) => page.click(`[data-view=${name}]`);
 
+  // The broadest first, straight after the drop: that is when its copy of the rows costs most.
+  for (const typed of ["host!=web-3", "time>12:00", "host=web-7"]) {
+    await page.getByRole("textbox", { name: "Filter" }).fill(typed);
+    await page.keyboard.press("Enter");
+    const { findings, ready } = await settled(page);
+    Object.assign(times, {
+      [`filter ${typed}: first findings`]: findings ?? ready,
+      [`filter ${typed}: all`]: ready,
+    });
+    await answer("take a filter off", () => page.click(".chip"));
+  }
+
   /** The slowest tenth of the events' handling and drawing, which must fit in a frame. */
   const perEvent = (chart, type) =>
     page
@@ -61,18 +73,6 @@ await withBrowser(async (browser) => {
     await page.getByRole("button", { name }).first().click();
     if (await download)
       times[`export: ${name}`] = await page.evaluate(() => (performance.now() - window.marks.began) / 1000);
-  }
-
-  for (const typed of ["host=web-7", "time>12:00", "host!=web-3"]) {
-    await page.getByRole("textbox", { name: "Filter" }).fill(typed);
-    await page.keyboard.press("Enter");
-    const { findings, ready } = await settled(page);
-    Object.assign(times, {
-      [`filter ${typed}: first findings`]: findings ?? ready,
-      [`filter ${typed}: all`]: ready,
-    });
-    await page.click(".chip");
-    await settled(page);
   }
   return times;
 });
