@@ -246,11 +246,54 @@ def iostat_json(samples: int) -> Text:
     yield json.dumps({"sysstat": {"hosts": [{"nodename": "web-1", "statistics": [sample(time) for time in iso(samples, 5)]}]}})
 
 
+def uptime_line(time: datetime) -> str:
+    return f"{time:%T} up 41 days,  2:01,  3 users,  load average: {', '.join(f'{value(9):.2f}' for _ in range(3))}\n"
+
+
+def uptime(samples: int) -> Text:
+    yield from (f" {uptime_line(time)}" for time in times(samples, 5))
+
+
+def top(samples: int) -> Text:
+    def summary(label: str, names: str, size: float, form: str) -> str:
+        return f"{label}:{','.join(f' {value(size):{form}} {name}' for name in names.split())}\n"
+
+    for time in times(samples, 5):
+        yield f"top - {uptime_line(time)}" + summary("Tasks", "total running sleeping stopped zombie", 300, "3.0f")
+        yield summary("%Cpu(s)", "us sy ni id wa hi si st", 99, "4.1f") + summary("MiB Mem ", "total free used buff/cache", 8000, "8.1f")
+        yield summary("MiB Swap", "total free used", 2000, "8.1f")
+        yield "\n    PID USER      PR  NI    VIRT    RES    SHR S  %CPU  %MEM     TIME+ COMMAND\n"
+        for process in range(20):
+            yield f"{812 + process:7} shop      20   0 2124700 {value(900_000):6.0f} 234136 S {value():5.1f} {value():5.1f}   0:14.78 java\n"
+
+
+def free(samples: int) -> Text:
+    def sizes(count: int) -> str:
+        return "".join(f"{value(16_000_000):12.0f}" for _ in range(count))
+
+    header = "".join(f"{name:>12}" for name in "total used free shared buff/cache available".split())
+    yield from (f"{time:%a %b %d %T UTC %Y}\n{'':8}{header}\nMem:    {sizes(6)}\nSwap:   {sizes(3)}\n" for time in times(samples, 5))
+
+
+def rrdtool(samples: int) -> Text:
+    yield f"{'':11}{''.join(f'{name:>20}' for name in GAUGES)}\n\n"
+    yield from (f"{epoch}: {' '.join(f'{value():.10e}' for _ in GAUGES)}\n" for epoch in epochs(samples, 60))
+
+
+def azure(samples: int) -> Text:
+    def metric(name: str) -> dict[str, object]:
+        points = [{"timeStamp": time, "average": value()} for time in iso(samples, 60)]
+        return {"name": {"value": name}, "unit": "Percent", "timeseries": [{"metadatavalues": [], "data": points}]}
+
+    yield compact({"interval": "PT1M", "value": [metric(gauge) for gauge in GAUGES]})
+
+
 WRITERS: dict[str, Callable[[int], Text]] = {
     "long.csv": long_csv,
     "across.csv": across,
     "dstat.csv": dstat_csv,
     "dstat.txt": dstat_screen,
+    "free.txt": free,
     "grafana.csv": grafana,
     "graphite.txt": graphite_text,
     "influx.csv": influx_csv,
@@ -263,9 +306,13 @@ WRITERS: dict[str, Callable[[int], Text]] = {
     "perfmon.csv": perfmon,
     "pidstat.txt": pidstat,
     "prometheus.txt": prometheus_text,
+    "rrdtool.txt": rrdtool,
     "sadf.csv": sadf,
     "sar.txt": sar,
+    "top.txt": top,
+    "uptime.txt": uptime,
     "vmstat.txt": vmstat,
+    "azure.json": azure,
     "cloudwatch.json": cloudwatch,
     "datadog.json": datadog,
     "graphite.json": graphite_json,

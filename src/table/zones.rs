@@ -1,6 +1,7 @@
 //! Time zones by the names that people and programs give them.
 
 use jiff::tz::{Offset, TimeZone};
+use std::sync::LazyLock;
 
 /// Minutes ahead of UTC, each with the abbreviations that have that one meaning in logs.
 const ZONES: [(i32, &str); 23] = [
@@ -50,11 +51,19 @@ pub static DOUBTFUL_ZONES: [DoubtfulZone; 2] = [
 
 /// Seconds ahead of UTC, for a name such as `CEST`.
 pub fn abbreviation_offset(name: &str) -> Option<i32> {
-    let is_listed = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-    ZONES
-        .iter()
-        .find(|(_, names)| name.len() <= 4 && is_listed(names))
-        .map(|(minutes, _)| minutes * 60)
+    /// In one word, so that each of a file's lines can afford the search.
+    fn packed(name: &str) -> Option<u32> {
+        let bytes = name.bytes().map(|byte| u32::from(byte.to_ascii_lowercase()));
+        (name.len() <= 4).then(|| bytes.fold(0, |word, byte| word << 8 | byte))
+    }
+    static KNOWN: LazyLock<Vec<(Option<u32>, i32)>> = LazyLock::new(|| {
+        let each = |&(minutes, names): &(i32, &'static str)| {
+            names.split(' ').map(move |name| (packed(name), minutes))
+        };
+        ZONES.iter().flat_map(each).collect()
+    });
+    let wanted = Some(packed(name)?);
+    KNOWN.iter().find(|(known, _)| *known == wanted).map(|(_, minutes)| minutes * 60)
 }
 
 /// A zone by its name (`Europe/Berlin`), its abbreviation (`CEST`) or its offset (`+02:00`, `UTC+2`).

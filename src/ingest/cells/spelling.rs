@@ -232,8 +232,10 @@ impl Scan {
             return Some(length);
         }
         let word = written.to_lowercase();
-        let begins =
-            |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(&word));
+        let begins = |names: &str| {
+            let mut names = names.as_bytes().split(|&byte| byte == b' ');
+            word.len() >= 3 && names.any(|name| name.iter().take(word.len()).eq(word.as_bytes()))
+        };
         match word.as_str() {
             "am" | "上午" | "午前" | "오전" => self.found.afternoon = Some(false),
             "pm" | "下午" | "午後" | "오후" => self.found.afternoon = Some(true),

@@ -13,6 +13,35 @@ use crate::table::Timestamp;
 const MOST_RUNS_AT_ONCE: usize = 10;
 /// Top's parts of the memory may add up to this much of the total.
 const LARGEST_SUM: f64 = 1.03;
+const NOT_OF_THE_HOST: &str = "not a figure of the whole host";
+
+/// What stands before and after `part`. `str`'s own search takes longer to set up than these lines to read.
+fn around<'a>(text: &'a str, part: &str) -> Option<(&'a str, &'a str)> {
+    let mut places = memchr::memchr_iter(*part.as_bytes().first()?, text.as_bytes());
+    let at = places.find(|&at| text.as_bytes()[at..].starts_with(part.as_bytes()))?;
+    Some((&text[..at], &text[at + part.len()..]))
+}
+
+fn has(text: &str, part: &str) -> bool {
+    around(text, part).is_some()
+}
+
+/// What stands before the last word, and that word.
+fn last_word(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |at| at + 1))
+}
+
+fn label_and_figures(line: &str) -> Option<(&str, &str)> {
+    memchr::memrchr(b':', line.as_bytes()).map(|at| (&line[..at], &line[at + 1..]))
+}
+
+/// Whether a line of top's list starts with a process's number, and not with a date.
+fn is_process(line: &str) -> bool {
+    let mut words = line.split_ascii_whitespace();
+    words.next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit()))
+        && words.nth(7).is_some()
+        && !has(line, "load average")
+}
 
 /// The tops of macOS and BusyBox have no line of uptime's.
 fn bare_loads(line: &str) -> Option<&str> {
@@ -21,16 +50,15 @@ fn bare_loads(line: &str) -> Option<&str> {
 
 /// What stands before uptime's clock, the clock, and the load averages.
 fn uptime(line: &str) -> Option<(&str, &str, &str)> {
-    let (start, rest) = line.split_once(" up ")?;
-    let loads = rest.split_once("load average")?.1.split_once(':')?.1;
-    let (before, clock) = start.trim_end().rsplit_once(' ').unwrap_or(("", start.trim_end()));
-    Some((before.trim_end_matches("top -"), lone_time(clock)?, loads))
+    let (start, rest) = around(line, "load average")?;
+    let (before, clock) = last_word(around(start, "up ")?.0.trim_ascii_end());
+    Some((before.strip_suffix("top - ").unwrap_or(before), lone_time(clock)?, around(rest, ":")?.1))
 }
 
 /// The names in free's header.
 fn free_names(line: &str) -> Option<&str> {
-    let names = &line[line.find("total ").or_else(|| line.find("gesamt "))?..];
-    let mut words = names.split_whitespace();
+    let names = &line[around(line, "total ").or_else(|| around(line, "gesamt "))?.0.len()..];
+    let mut words = names.split_ascii_whitespace();
     match [words.next()?, words.next()?, words.next()?] {
         ["total", "used", "free"] => Some(names),
         ["gesamt", _, "frei"] if names.contains("Puffer/Cache") => {
@@ -43,8 +71,8 @@ fn free_names(line: &str) -> Option<&str> {
 
 /// What stands before a line of free's, its group, and its figures.
 fn free_line(line: &str) -> Option<(&str, &'static str, &str)> {
-    let (label, figures) = line.rsplit_once(':')?;
-    match label.rsplit_once([' ', '\t']).unwrap_or(("", label)) {
+    let (label, figures) = label_and_figures(line)?;
+    match last_word(label) {
         (before, "Mem" | "Speicher") => Some((before, "mem", figures)),
         (before, "Swap" | "Auslager") => Some((before, "swap", figures)),
         _ => None,
@@ -104,11 +132,16 @@ struct Clock {
 
 impl Clock {
     fn take_date(&mut self, text: &str) -> bool {
-        let Some((date, has_clock)) = date(text) else { return false };
+        let Some((date, has_clock)) =
+            Some(text.trim_ascii()).filter(|text| !text.is_empty()).and_then(date)
+        else {
+            return false;
+        };
         // Dates would not fit in with a file that began with clocks alone.
         let is_late = self.date.is_empty() && !self.time.is_empty();
         if !is_late && (has_clock || date != self.date) {
-            (self.time, self.date) = (date.into(), date.into());
+            date.clone_into(&mut self.time);
+            date.clone_into(&mut self.date);
             (self.date_has_clock, self.is_used) = (has_clock, [false; 2]);
         }
         true
@@ -135,7 +168,7 @@ struct Procps {
     clock: Clock,
     free_is_by_row: bool,
     /// Those of free's last header.
-    names: String,
+    names: Vec<String>,
     /// Whether top or uptime gave the last load, until the other has repeated it.
     loads_by_top: Option<bool>,
     /// The host has a terabyte, so there is no telling how many digits top has cut off.
@@ -143,7 +176,6 @@ struct Procps {
 }
 
 /// The columns of one line.
-#[derive(Default)]
 struct Row {
     /// Each ends in a line feed.
     names: String,
@@ -153,26 +185,37 @@ struct Row {
 }
 
 impl Row {
+    fn new(unit: Option<&'static str>) -> Self {
+        let [names, figures] = [(); 2].map(|()| String::with_capacity(128));
+        Self { names, figures, unit, is_untimed: false }
+    }
+
     fn push(&mut self, group: &str, name: &str, figure: &str) {
-        self.names.extend([group, " ", name, "\n"]);
+        self.names.push_str(group);
+        self.names.push(' ');
+        self.names.push_str(name);
+        self.names.push('\n');
+        self.figures.push_str(figure);
         // Up to 3.3.10, `free -h` writes G for GiB.
-        let binary = if figure.ends_with(['K', 'M', 'G', 'T']) { "i " } else { " " };
-        self.figures.extend([figure, binary]);
+        if let [.., b'K' | b'M' | b'G' | b'T'] = figure.as_bytes() {
+            self.figures.push('i');
+        }
+        self.figures.push(' ');
     }
 
     fn of_loads(loads: &str) -> Self {
-        let mut row = Self::default();
-        for (name, figure) in ["1m", "5m", "15m"].into_iter().zip(loads.split_whitespace()) {
-            row.push("load", name, figure.trim_end_matches(','));
+        let mut row = Self::new(None);
+        for (name, figure) in ["1m", "5m", "15m"].into_iter().zip(loads.split_ascii_whitespace()) {
+            row.push("load", name, figure.strip_suffix(',').unwrap_or(figure));
         }
         row
     }
 
     /// From one of top's lines, such as `%Cpu(s):  0.5 us,100.0 sy` or `Mem: 8000k total`.
     fn of_summary(label: &str, mut rest: &str) -> Option<Self> {
-        let label =
-            label.trim().trim_start_matches('%').trim_end_matches("(s)").trim_end_matches(" usage");
-        let (size, group) = label.split_once("iB ").unwrap_or(("K", label));
+        let label = label.trim().trim_start_matches('%');
+        let label = label.strip_suffix("(s)").or(label.strip_suffix(" usage")).unwrap_or(label);
+        let (size, group) = around(label, "iB ").unwrap_or(("K", label));
         let group = group.to_ascii_lowercase();
         let (unit, suffix) = match group.trim_end_matches(|c: char| c.is_ascii_digit()) {
             "tasks" | "threads" => (None, String::new()),
@@ -180,7 +223,7 @@ impl Row {
             "mem" | "swap" => (Some("B"), format!("{size}iB")),
             _ => return None,
         };
-        let mut row = Self { unit, ..Self::default() };
+        let mut row = Self::new(unit);
         let ends_name = |c| matches!(c, '0'..='9' | '.' | ',');
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
             // A plus that is left stays, so that the cell is no number.
@@ -205,15 +248,13 @@ impl Row {
 /// The first of the summaries that a wide top puts side by side, and the others.
 fn first_summary(line: &str) -> (&str, &str) {
     let second = || {
-        let colon = line.find(':')?;
-        let (label, rest) = line.split_at(colon);
+        let (label, rest) = around(line, ":")?;
         let start = match label.starts_with("%Cpu") {
-            true => rest.find("%Cpu")?,
-            false => {
-                rest[..rest.find("iB Swap").filter(|_| label.contains("iB Mem"))?].rfind(' ')?
-            }
+            true => around(rest, "%Cpu")?.0.len(),
+            false if has(label, "iB Mem") => around(rest, "iB Swap")?.0.rfind(' ')?,
+            false => return None,
         };
-        Some(colon + start)
+        Some(label.len() + 1 + start)
     };
     line.split_at(second().unwrap_or(line.len()))
 }
@@ -236,18 +277,19 @@ impl Procps {
         if let Some(loads) = bare_loads(text) {
             return Some(Row::of_loads(loads));
         }
-        let (label, rest) = text.rsplit_once(':')?;
-        let is_cpu = label.contains("Cpu") || matches!(label, "CPU" | "CPU usage");
-        if rest.contains('+') && rest.contains("total") {
+        let (label, rest) = label_and_figures(text)?;
+        let is_cpu = has(label, "Cpu") || matches!(label, "CPU" | "CPU usage");
+        let has_total = has(rest, "total");
+        if has_total && has(rest, "+") {
             return Row::of_summary(label, &self.uncut(label, rest));
         }
-        if is_cpu || rest.contains("total") || rest.contains("K used") {
+        if is_cpu || has_total || has(rest, "K used") {
             return Row::of_summary(label, rest);
         }
         let (before, group, figures) = free_line(text)?;
         self.clock.take_date(before);
-        let mut row = Row { is_untimed: self.free_is_by_row, ..Row::default() };
-        for (name, figure) in self.names.split_whitespace().zip(figures.split_whitespace()) {
+        let mut row = Row { is_untimed: self.free_is_by_row, ..Row::new(None) };
+        for (name, figure) in self.names.iter().zip(figures.split_ascii_whitespace()) {
             row.push(group, name, figure);
         }
         Some(row)
@@ -255,7 +297,7 @@ impl Procps {
 
     /// The row of uptime's line, which is also top's first.
     fn loads(&mut self, text: &str) -> Option<Result<Row, Unread>> {
-        let ((before, clock, loads), is_top) = (uptime(text)?, text.contains("top - "));
+        let ((before, clock, loads), is_top) = (uptime(text)?, has(text, "top - "));
         self.clock.take_date(before);
         self.clock.take_clock(clock, is_top);
         let is_repeat = self.loads_by_top == Some(!is_top);
@@ -273,8 +315,12 @@ impl LineFormat for Procps {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        if let Some(names) = free_names(rest) {
-            names.clone_into(&mut self.names);
+        if is_process(rest) {
+            return Err(Unread::Aside(NOT_OF_THE_HOST));
+        } else if let Some(names) = free_names(rest) {
+            if !names.split_ascii_whitespace().eq(&self.names) {
+                self.names = names.split_ascii_whitespace().map(String::from).collect();
+            }
             return Ok(());
         }
         while !rest.is_empty() {
@@ -285,9 +331,7 @@ impl LineFormat for Procps {
                 row.filter(|row| !row.names.is_empty())
             else {
                 let is_date = self.clock.take_date(text);
-                return is_date
-                    .then_some(())
-                    .ok_or(Unread::Aside("not a figure of the whole host"));
+                return is_date.then_some(()).ok_or(Unread::Aside(NOT_OF_THE_HOST));
             };
             let time = &self.clock.time;
             if is_untimed && !time.is_empty() {

@@ -34,7 +34,8 @@ pub fn lone_time(line: &str) -> Option<&str> {
 
 /// The same or a day alone, and whether it has a clock.
 pub fn lone_date(line: &str) -> Option<(&str, bool)> {
-    let time = line.trim().trim_start_matches("Time:").trim_start_matches("zzz ***");
+    let line = line.trim();
+    let time = line.strip_prefix("Time:").or(line.strip_prefix("zzz ***")).unwrap_or(line);
     let time = time.trim_matches([' ', '=', '-', '*', '#', '|']);
     if let Some(parts) = spelled(time.as_bytes()) {
         return Some((time, parts.clock.is_some()));
