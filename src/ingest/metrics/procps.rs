@@ -37,9 +37,10 @@ fn label_and_figures(line: &str) -> Option<(&str, &str)> {
 
 /// Whether a line of top's list starts with a process's number, and not with a date.
 fn is_process(line: &str) -> bool {
-    let mut words = line.split_ascii_whitespace();
-    words.next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit()))
-        && words.nth(7).is_some()
+    let line = line.trim_ascii_start();
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    line[digits..].starts_with(' ')
+        && line.split_ascii_whitespace().nth(8).is_some()
         && !has(line, "load average")
 }
 
@@ -112,9 +113,9 @@ pub fn recognize(head: &Head) -> Recognized {
             Some("free")
         }
     })?;
-    let (clock, names, loads_by_top, is_huge) = Default::default();
+    let (clock, header, names, loads_by_top, is_huge) = Default::default();
     let (sections, free_is_by_row) = (Sections::new(format), lacks_times(head));
-    Some(by_line(Procps { sections, clock, free_is_by_row, names, loads_by_top, is_huge }))
+    Some(by_line(Procps { sections, clock, free_is_by_row, header, names, loads_by_top, is_huge }))
 }
 
 /// The time of the lines, from the dates and the clocks above them.
@@ -126,17 +127,27 @@ struct Clock {
     /// Whether uptime and top have used the date. Each series needs it once, and can then go on by
     /// clocks alone.
     is_used: [bool; 2],
-    /// The last clock, in milliseconds since midnight.
+    /// The last clock under a count since 1970, in milliseconds since midnight.
     last: i64,
 }
 
 impl Clock {
     fn take_date(&mut self, text: &str) -> bool {
-        let Some((date, has_clock)) =
-            Some(text.trim_ascii()).filter(|text| !text.is_empty()).and_then(date)
-        else {
-            return false;
+        let text = text.trim_ascii();
+        // Telling a date takes far longer than seeing that only its digits are new.
+        let is_alike =
+            |(new, old): (u8, u8)| new == old || (new.is_ascii_digit() && old.is_ascii_digit());
+        let found = match text.len() {
+            0 => None,
+            length
+                if length == self.date.len()
+                    && text.bytes().zip(self.date.bytes()).all(is_alike) =>
+            {
+                Some((text, self.date_has_clock))
+            }
+            _ => date(text),
         };
+        let Some((date, has_clock)) = found else { return false };
         // Dates would not fit in with a file that began with clocks alone.
         let is_late = self.date.is_empty() && !self.time.is_empty();
         if !is_late && (has_clock || date != self.date) {
@@ -148,18 +159,20 @@ impl Clock {
     }
 
     fn take_clock(&mut self, clock: &str, is_top: bool) {
-        let millis = spelled(clock.as_bytes()).and_then(|parts| parts.clock).unwrap_or(0);
-        let passed =
-            (millis - std::mem::replace(&mut self.last, millis)).rem_euclid(Timestamp::DAY);
         let is_new = self.is_used == [false; 2];
         let is_used = std::mem::replace(&mut self.is_used[usize::from(is_top)], true);
-        self.time = match number(self.time.as_bytes()) {
-            // A count since 1970 does not tell the clock's zone.
-            Some(seconds) if !is_new => (seconds + passed as f64 / 1e3).to_string(),
-            _ if is_used || self.date.is_empty() => clock.into(),
-            _ if self.date_has_clock => self.date.clone(),
-            _ => format!("{} {clock}", self.date),
-        };
+        // A count since 1970 does not tell the clock's zone.
+        let counted = number(self.time.as_bytes()).map(|seconds| {
+            let millis = spelled(clock.as_bytes()).and_then(|parts| parts.clock).unwrap_or(0);
+            let passed = millis - std::mem::replace(&mut self.last, millis);
+            seconds + passed.rem_euclid(Timestamp::DAY) as f64 / 1e3
+        });
+        match counted {
+            Some(seconds) if !is_new => self.time = seconds.to_string(),
+            _ if is_used || self.date.is_empty() => clock.clone_into(&mut self.time),
+            _ if self.date_has_clock => self.time.clone_from(&self.date),
+            _ => self.time = format!("{} {clock}", self.date),
+        }
     }
 }
 
@@ -167,7 +180,8 @@ struct Procps {
     sections: Sections,
     clock: Clock,
     free_is_by_row: bool,
-    /// Those of free's last header.
+    /// Free's last header, and the names in it.
+    header: String,
     names: Vec<String>,
     /// Whether top or uptime gave the last load, until the other has repeated it.
     loads_by_top: Option<bool>,
@@ -273,7 +287,7 @@ impl Procps {
         if self.is_huge { figures.into() } else { whole }
     }
 
-    fn row(&mut self, text: &str) -> Option<Row> {
+    fn row(&mut self, text: &str, cutter: &mut Cutter) -> Option<Row> {
         if let Some(loads) = bare_loads(text) {
             return Some(Row::of_loads(loads));
         }
@@ -289,7 +303,7 @@ impl Procps {
         let (before, group, figures) = free_line(text)?;
         self.clock.take_date(before);
         let mut row = Row { is_untimed: self.free_is_by_row, ..Row::new(None) };
-        for (name, figure) in self.names.iter().zip(figures.split_ascii_whitespace()) {
+        for (name, figure) in self.names.iter().zip(cutter.words(figures).iter()) {
             row.push(group, name, figure);
         }
         Some(row)
@@ -317,16 +331,17 @@ impl LineFormat for Procps {
     ) -> Result<(), Unread> {
         if is_process(rest) {
             return Err(Unread::Aside(NOT_OF_THE_HOST));
+        } else if rest == self.header {
+            return Ok(());
         } else if let Some(names) = free_names(rest) {
-            if !names.split_ascii_whitespace().eq(&self.names) {
-                self.names = names.split_ascii_whitespace().map(String::from).collect();
-            }
+            self.names = names.split_ascii_whitespace().map(String::from).collect();
+            self.header = rest.into();
             return Ok(());
         }
         while !rest.is_empty() {
             let text;
             (text, rest) = first_summary(rest);
-            let row = self.loads(text).transpose()?.or_else(|| self.row(text));
+            let row = self.loads(text).transpose()?.or_else(|| self.row(text, cutter));
             let Some(Row { names, figures, unit, is_untimed }) =
                 row.filter(|row| !row.names.is_empty())
             else {
