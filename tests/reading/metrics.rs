@@ -576,3 +576,18 @@ fn a_figure_that_top_has_cut_by_unknown_digits_is_missing() {
     assert!(receipt.notes.iter().any(|note| note.contains("10567890+")), "{receipt:?}");
     assert_eq!(series.last().unwrap().values[..], [90_000_000.0 * 1024.0]);
 }
+
+#[test]
+fn a_stamped_line_of_frees_is_not_taken_for_a_process() {
+    let run = |at: usize| {
+        let time = 1_773_824_400 + 60 * at;
+        format!(
+            "{time} total used free shared buffers cache available\n{time} Mem: 90 {at} 3 4 5 6 7"
+        )
+    };
+    let series = read(lines("", 3, run)).series;
+    assert_eq!(
+        (series[1].name.as_str(), &series[1].values[..]),
+        ("mem used", &[0.0, 1.0, 2.0][..])
+    );
+}

@@ -42,6 +42,7 @@ fn is_process(line: &str) -> bool {
     line[digits..].starts_with(' ')
         && line.split_ascii_whitespace().nth(8).is_some()
         && !has(line, "load average")
+        && !has(line, "total ")
 }
 
 /// The tops of macOS and BusyBox have no line of uptime's.
@@ -113,9 +114,18 @@ pub fn recognize(head: &Head) -> Recognized {
             Some("free")
         }
     })?;
-    let (clock, header, names, loads_by_top, is_huge) = Default::default();
+    let (clock, header, names, loads_by_top, is_huge, is_in_list) = Default::default();
     let (sections, free_is_by_row) = (Sections::new(format), lacks_times(head));
-    Some(by_line(Procps { sections, clock, free_is_by_row, header, names, loads_by_top, is_huge }))
+    Some(by_line(Procps {
+        sections,
+        clock,
+        free_is_by_row,
+        header,
+        names,
+        loads_by_top,
+        is_huge,
+        is_in_list,
+    }))
 }
 
 /// The time of the lines, from the dates and the clocks above them.
@@ -187,6 +197,8 @@ struct Procps {
     loads_by_top: Option<bool>,
     /// The host has a terabyte, so there is no telling how many digits top has cut off.
     is_huge: bool,
+    /// The last line belonged to top's list of processes.
+    is_in_list: bool,
 }
 
 /// The columns of one line.
@@ -329,7 +341,9 @@ impl LineFormat for Procps {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        if is_process(rest) {
+        self.is_in_list =
+            rest.trim_ascii_start().starts_with("PID ") || (self.is_in_list && is_process(rest));
+        if self.is_in_list {
             return Err(Unread::Aside(NOT_OF_THE_HOST));
         } else if rest == self.header {
             return Ok(());
