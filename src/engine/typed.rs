@@ -173,11 +173,8 @@ impl Engine {
             .map(|(_, term)| {
                 let has_column =
                     |log: &Arc<Log>| log.table.column(&term.condition.column).is_some();
-                let idle = if self.loaded.logs.iter().any(has_column) {
-                    ""
-                } else {
-                    "not applied, for want of its column: "
-                };
+                let idle =
+                    if self.loaded.logs.iter().any(has_column) { "" } else { "not applied: " };
                 let label = format!("{idle}{}", self.say_term(term));
                 chip(label, &|scope| scope.filter.terms.retain(|other| other != term))
             })
