@@ -6,7 +6,7 @@ use std::io::Cursor;
 use undertone::engine::{Disclosure, Engine, Export, Stage};
 use undertone::finding::Kind;
 use undertone::ingest::{Intake, ReadOptions};
-use undertone::report::place::RowQuery;
+use undertone::report::place::{Place, RowQuery};
 use undertone::stories::Story;
 use undertone::table::Scope;
 
@@ -50,6 +50,34 @@ fn taking_a_filter_off_finds_the_first_answers_ready() {
     filtered(&mut engine, "host=web-1");
     engine.select(Scope { zone: Some("+02:00".into()), ..Scope::default() }).unwrap();
     assert!(engine.analyze().findings[0].text.starts_with("Since 16:02"));
+}
+
+#[test]
+fn an_answer_does_not_depend_on_the_filters_before_it() {
+    let files = texts(Story::BadDeploy);
+    let opened = || engine(&[&files[0], &ahead(&files[1], 1)]);
+    let reader = opened();
+    let answer = |engine: &mut Engine, typed: &str, zone: Option<&str>| {
+        let filter = reader.narrow(Default::default(), typed).unwrap();
+        engine.select(Scope { filter, zone: zone.map(String::from), shift_hours: 0 }).unwrap();
+        json!([engine.page(Place::default()), engine.page(Place::Rows(RowQuery::default()))])
+    };
+    let mut used = opened();
+    for (typed, zone) in [
+        ("", None),
+        ("host!=web-1", None),
+        ("host!=web-1 time>12:30", None),
+        ("host!=web-1 time>12:30 host=web-3", None),
+        ("host!=web-1 time>12:10 time<15:30", None),
+        ("host!=web-1 time<15:50", None),
+        ("host!=web-1 time<15:50 status!=500", Some("+02:00")),
+        ("host!=web-2", None),
+        ("", None),
+        ("status!=500", None),
+        ("", None),
+    ] {
+        assert!(answer(&mut used, typed, zone) == answer(&mut opened(), typed, zone), "{typed}");
+    }
 }
 
 #[test]

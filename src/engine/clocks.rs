@@ -33,16 +33,17 @@ fn shifted(time: Timestamp, hours: i32) -> Timestamp {
 }
 
 impl Engine {
-    pub(super) fn clock_doubt(&self) -> Option<ClockDoubt> {
+    pub(super) fn clock_doubt(&self) -> Option<&ClockDoubt> {
+        self.selection.clock_doubt.get_or_init(|| self.compare_clocks()).as_ref()
+    }
+
+    fn compare_clocks(&self) -> Option<ClockDoubt> {
         // Clocks are a matter of the files, and a filter would hide their edges.
         let scope = &self.selection.scope;
-        let table = &*self.loaded.request_logs().next()?.table;
-        let data = self.loaded.narrowed(&Scope { filter: Filter::default(), ..scope.clone() });
-        let grid = data
-            .grids
-            .iter()
-            .find(|grid| overlap(grid, table))
-            .or(data.grids.iter().find(|grid| grid.start.is_some()))?;
+        let grids = self.loaded.grids_in(&Scope { filter: Filter::default(), ..scope.clone() });
+        let timed = grids.iter().find(|grid| grid.start.is_some())?;
+        let table = &*self.loaded.request_logs().next()?.all_times();
+        let grid = grids.iter().find(|grid| overlap(grid, table)).unwrap_or(timed);
         let (log, metrics) = (table.span()?, grid.span()?);
         let same_stretch = |&hours: &i32| {
             [(log.0, metrics.0), (log.1, metrics.1)].iter().all(|(log, metrics)| {

@@ -1,7 +1,8 @@
 //! What an export may reveal. The data are scrubbed before they are analysed for it, so nothing slips through.
 
 use super::Engine;
-use super::selection::{Loaded, Selection};
+use super::loaded::Loaded;
+use super::selection::Selection;
 use super::sources::Log;
 use crate::table::{
     ADDRESS_ALIAS, Column, Grid, Meaning, Role, Scope, Table, Test, Values, is_address,
@@ -173,10 +174,9 @@ impl Engine {
                 Test::Range { .. } => {}
             }
         }
-        let loaded = Loaded { logs, grids };
+        let mut loaded = Loaded { logs, grids };
         // The rows are filtered already; the scope is kept only to be told.
-        let selection =
-            Selection::new(loaded.narrowed(&Scope::default()), scope, clock.zone.clone());
+        let selection = Selection::new(loaded.narrow(&Scope::default()), scope, clock.zone.clone());
         Some(Self { receipts, loaded, selection, unfiltered: None, scrubbed: true })
     }
 }

@@ -1,7 +1,7 @@
 //! The findings of every analysis as one short list: joined where they tell of one event, and ranked.
 
 use super::Engine;
-use super::selection::Loaded;
+use super::loaded::Loaded;
 use super::sources::{Log, Panel};
 use crate::analysis::workload::WorkloadOptions;
 use crate::finding::{Finding, Kind, Subject, words};
@@ -78,7 +78,7 @@ impl Engine {
             checked: self.checked(),
             warnings: self
                 .clock_doubt()
-                .map(|doubt| doubt.text)
+                .map(|doubt| doubt.text.clone())
                 .into_iter()
                 .chain(self.caveats())
                 .collect(),

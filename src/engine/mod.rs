@@ -5,10 +5,12 @@ mod companions;
 mod disclosure;
 mod export;
 mod findings;
+mod loaded;
 mod memo;
 mod selection;
 mod series;
 mod sources;
+mod syntax;
 mod terms;
 mod typed;
 mod views;
@@ -25,7 +27,8 @@ use crate::ingest::{Dataset, Receipt, TableKind};
 use crate::stats::ranking::descending;
 use crate::table::{Clock, Grid, Scope, align, zone_named};
 use jiff::tz::TimeZone;
-use selection::{Loaded, Selection};
+use loaded::Loaded;
+use selection::Selection;
 use sources::Log;
 use std::sync::Arc;
 
@@ -41,7 +44,8 @@ pub struct Engine {
     receipts: Vec<Receipt>,
     loaded: Loaded,
     selection: Selection,
-    /// The last selection with no filter, while one is on, so that going back to it costs nothing.
+    /// The last selection with no filter, while one is on, so that going back to it costs little. Its logs
+    /// have their results, but no rows.
     unfiltered: Option<Selection>,
     /// Whether it was made by [`Self::disclosed`], so that aliases never get aliases.
     scrubbed: bool,
@@ -75,7 +79,7 @@ impl Engine {
             .collect();
         descending(&mut loaded.grids, |grid| (grid.samples() * grid.series.len()) as f64);
         let selection =
-            Selection::new(loaded.narrowed(&Scope::default()), Scope::default(), TimeZone::UTC);
+            Selection::new(loaded.narrow(&Scope::default()), Scope::default(), TimeZone::UTC);
         Self { receipts, loaded, selection, unfiltered: None, scrubbed: false }
     }
 
@@ -94,20 +98,26 @@ impl Engine {
                 ))
             };
             let zone = zone_named(name).ok_or_else(unknown)?;
-            let is_new_zone = scope.zone != self.selection.scope.zone;
-            if scope.is_filtered() && !self.selection.scope.is_filtered() {
-                self.selection.listing = Default::default();
-                self.unfiltered = Some(std::mem::take(&mut self.selection));
+            // A selection must let go of the tables before rows can be moved in them.
+            let last = std::mem::take(&mut self.selection);
+            let is_new_zone = scope.zone != last.scope.zone;
+            let is_narrower = scope.filter.is_within(&last.scope.filter);
+            if scope.is_filtered() && !last.scope.is_filtered() {
+                self.unfiltered = Some(last.with_tables(|_| Arc::default()));
+            } else {
+                drop(last);
             }
-            // Letting go of the last selection first lowers the peak of memory.
-            self.selection = Selection::default();
+            if is_new_zone || !is_narrower {
+                self.loaded.make_whole();
+            }
             if is_new_zone {
                 self.unfiltered = None;
                 self.loaded.set_calendar(&zone);
             }
-            let known = self.unfiltered.take_if(|unfiltered| unfiltered.scope == scope);
-            self.selection =
-                known.unwrap_or_else(|| Selection::new(self.loaded.narrowed(&scope), scope, zone));
+            self.selection = match self.unfiltered.take_if(|known| known.scope == scope) {
+                Some(known) => known.with_tables(|index| self.loaded.logs[index].table.clone()),
+                None => Selection::new(self.loaded.narrow(&scope), scope, zone),
+            };
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! The loaded data, narrowed to what the operator is looking at.
 
+use super::clocks::ClockDoubt;
 use super::findings::Told;
+use super::loaded::Loaded;
 use super::memo::Memo;
 use super::sources::{Log, Panel};
 use super::views::Listing;
@@ -9,7 +11,7 @@ use crate::finding::words;
 use crate::report::figure::Figure;
 use crate::report::place::RowQuery;
 use crate::table::traffic::Buckets;
-use crate::table::{Clock, Column, Grid, Scope, Series, Table, Timestamp};
+use crate::table::{Clock, Column, Grid, Scope, Series, Table};
 use jiff::tz::TimeZone;
 use std::sync::{Arc, OnceLock};
 
@@ -17,49 +19,6 @@ use std::sync::{Arc, OnceLock};
 const MOST_LOG_SAMPLES: usize = 720;
 /// A log joins the metrics' grid where it covers this many of its samples.
 const FEWEST_SHARED_SAMPLES: i64 = 12;
-
-/// Logs and metrics, the most telling of each first.
-#[derive(Default)]
-pub struct Loaded {
-    pub logs: Vec<Arc<Log>>,
-    pub grids: Vec<Arc<Grid>>,
-}
-
-impl Loaded {
-    pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
-        let spans = self
-            .logs
-            .iter()
-            .filter_map(|log| log.table.span())
-            .chain(self.grids.iter().filter_map(|grid| grid.span()));
-        spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-    }
-
-    pub fn request_logs(&self) -> impl Iterator<Item = &Arc<Log>> {
-        self.logs.iter().filter(|log| log.requests && log.table.rows > 0)
-    }
-
-    /// Copies no rows, once no selection shares them.
-    pub fn set_calendar(&mut self, zone: &TimeZone) {
-        let mut logs: Vec<Log> = self.logs.drain(..).map(|log| log.afresh()).collect();
-        logs.iter_mut().for_each(|log| Arc::make_mut(&mut log.table).set_calendar(zone));
-        self.logs = logs.into_iter().map(Arc::new).collect();
-    }
-
-    pub fn narrowed(&self, scope: &Scope) -> Self {
-        let log = |log: &Arc<Log>| {
-            Arc::new(
-                scope
-                    .filter
-                    .rows(&log.table)
-                    .map_or_else(|| log.afresh(), |rows| log.with(log.table.take(&rows.list()))),
-            )
-        };
-        let grids =
-            self.grids.iter().map(|grid| narrowed(grid, scope)).filter(|grid| grid.samples() > 0);
-        Self { logs: self.logs.iter().map(log).collect(), grids: grids.collect() }
-    }
-}
 
 /// What is on show, and what has been worked out about it.
 #[derive(Default)]
@@ -70,6 +29,7 @@ pub struct Selection {
     pub listing: Memo<RowQuery, Listing, 1>,
     pub traffic_figures: Memo<String, Vec<Figure>, 2>,
     pub findings: OnceLock<Vec<Told>>,
+    pub clock_doubt: OnceLock<Option<ClockDoubt>>,
     panels: OnceLock<Vec<Panel>>,
     series_logs: Memo<String, Log, 2>,
 }
@@ -77,6 +37,27 @@ pub struct Selection {
 impl Selection {
     pub fn new(data: Loaded, scope: Scope, zone: TimeZone) -> Self {
         Self { scope, clock: Clock::new(zone, data.span()), data, ..Self::default() }
+    }
+
+    /// Puts other tables in place of the logs' own, and keeps what was worked out about those.
+    pub fn with_tables(mut self, table: impl Fn(usize) -> Arc<Table>) -> Self {
+        self.listing = Memo::default();
+        let (logs, mut findings) = (&mut self.data.logs, self.findings.get_mut());
+        // A log can be changed only while its findings do not hold it.
+        let held = findings.iter_mut().flat_map(|all| all.iter_mut()).map(|told| {
+            let own = told.log.take()?;
+            logs.iter().position(|log| Arc::ptr_eq(log, &own))
+        });
+        let held: Vec<Option<usize>> = held.collect();
+        for (index, log) in logs.iter_mut().enumerate() {
+            if let Some(log) = Arc::get_mut(log) {
+                log.table = table(index);
+            }
+        }
+        for (told, index) in findings.into_iter().flatten().zip(held) {
+            told.log = index.map(|index| logs[index].clone());
+        }
+        self
     }
 
     /// The metrics' grids, joined by the series of the logs that overlap them, then the other logs' own.
@@ -183,26 +164,6 @@ fn missing<'a>(
         }
         _ => format!("there is no {what} to analyse in these rows"),
     })
-}
-
-fn narrowed(grid: &Arc<Grid>, scope: &Scope) -> Arc<Grid> {
-    let Some(start) = grid
-        .start
-        .filter(|_| scope.shift_hours != 0 || scope.filter.from.or(scope.filter.to).is_some())
-    else {
-        return grid.clone();
-    };
-    let shift = i64::from(scope.shift_hours) * Timestamp::HOUR;
-    let unshifted = |time: Timestamp| Timestamp(time.0 - shift);
-    let kept =
-        grid.samples_between(scope.filter.from.map(unshifted), scope.filter.to.map(unshifted));
-    let cut = |series: &Series| Series {
-        name: series.name.clone(),
-        unit: series.unit.clone(),
-        values: series.values[kept.clone()].to_vec(),
-    };
-    let start = Some(Timestamp(start.0 + shift + kept.start as i64 * grid.step));
-    Arc::new(Grid { start, step: grid.step, series: grid.series.iter().map(cut).collect() })
 }
 
 /// Whether the two share enough time to be set against each other.

@@ -9,7 +9,7 @@ use crate::analysis::modes::{Modes, modes, modes_in};
 use crate::analysis::subsets::{Subsets, subsets, subsets_in};
 use crate::analysis::workload::{Study, WorkloadOptions, spread_rows};
 use crate::finding::Finding;
-use crate::table::{Clock, Column, Grid, Role, Series, Table};
+use crate::table::{Aside, Clock, Column, Grid, Meaning, Role, Series, Table};
 use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
@@ -24,11 +24,14 @@ pub struct Log {
     /// Whether its rows are requests, and not samples of metrics.
     pub requests: bool,
     pub table: Arc<Table>,
+    /// Rows that filters have taken out of the table, in turn. Only a loaded log has any.
+    pub aside: Vec<Aside>,
     /// Whether it stands in for a larger log, whose results may differ.
     pub is_sample: bool,
     modes: Memo<WorkloadOptions, Modes, 4>,
     subsets: Memo<WorkloadOptions, Subsets, 4>,
     sample: OnceLock<Arc<Log>>,
+    sampled_durations: OnceLock<Table>,
 }
 
 impl Log {
@@ -38,10 +41,12 @@ impl Log {
             receipt,
             requests,
             table: Arc::new(table),
+            aside: Vec::new(),
             is_sample: false,
             modes: Memo::default(),
             subsets: Memo::default(),
             sample: OnceLock::new(),
+            sampled_durations: OnceLock::new(),
         }
     }
 
@@ -79,17 +84,54 @@ impl Log {
         Self { table: self.table.clone(), ..self.with(Table::default()) }
     }
 
+    /// Its table, and those of the rows that are set aside.
+    pub fn parts(&self) -> impl Iterator<Item = &Table> {
+        [&*self.table].into_iter().chain(self.aside.iter().map(|aside| &aside.rest))
+    }
+
+    /// A table with the times and weights of all its parts.
+    pub fn all_times(&self) -> Arc<Table> {
+        if self.aside.is_empty() {
+            return self.table.clone();
+        }
+        let own = self.table.without_columns();
+        Arc::new(self.aside.iter().rfold(own, |times, aside| aside.with_times(times)))
+    }
+
     /// Some of its rows, evenly spread, each weighted to stand for its neighbours.
     pub fn sample(&self) -> &Arc<Self> {
         self.sample.get_or_init(|| {
-            let kept: Vec<u32> =
-                spread_rows(self.table.rows, SAMPLE_ROWS).map(|row| row as u32).collect();
+            let kept = self.sampled_rows();
             let stands_for = self.table.rows as f64 / kept.len() as f64;
             let weights =
                 kept.iter().map(|&row| stands_for * self.table.weight(row as usize)).collect();
             let table = Table { weights: Some(weights), ..self.table.take(&kept) };
             Arc::new(Self { is_sample: true, ..self.with(table) })
         })
+    }
+
+    /// Enough of the table to chart the durations of a common kind of request: a sample of them, of
+    /// the default `kinds`, and of what marks a connection.
+    pub fn sampled_durations(&self, kinds: &[String]) -> &Table {
+        self.sampled_durations.get_or_init(|| {
+            let (table, kept) = (&*self.table, self.sampled_rows());
+            let needed = table.columns.iter().filter(|column| {
+                kinds.contains(&column.name)
+                    || table.duration.as_ref() == Some(&column.name)
+                    || matches!(column.meaning, Meaning::Outcome | Meaning::Method)
+            });
+            Table {
+                rows: kept.len(),
+                columns: needed.map(|column| column.take(&kept)).collect(),
+                duration: table.duration.clone(),
+                weights: table.weights.as_ref().map(|weights| weights.take(&kept)),
+                ..Table::default()
+            }
+        })
+    }
+
+    fn sampled_rows(&self) -> Vec<u32> {
+        spread_rows(self.table.rows, SAMPLE_ROWS).map(|row| row as u32).collect()
     }
 
     pub fn measures(&self) -> impl Iterator<Item = &Column> {

@@ -1,15 +1,15 @@
 //! Filters and times as the operator types them, and back into words.
 
 use super::sources::Log;
+use super::syntax::{first_term, unquoted};
 use super::terms::term;
 use super::{Answer, Engine, Unanswerable};
 use crate::finding::words;
 use crate::table::{Column, Filter, Role, Scope, Table, Term, Test, Timestamp};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
-use regex::Regex;
 use serde::Serialize;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// One part of the scope, and the scope without it.
 #[derive(Clone, Debug, Serialize)]
@@ -17,26 +17,6 @@ use std::sync::{Arc, LazyLock};
 pub struct Chip {
     pub label: String,
     pub without: Scope,
-}
-
-static TERM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let value = r#""[^"]*"|'[^']*'|[0-9-]{10} [0-9]{1,2}:\S+|[0-9.]+ ?(?:[mµun]?s|min|[kMG]i?B)(?-u:\b)|(?:[^\s,]|,\s*)*"#;
-    Regex::new(&format!(
-        r#"^(?i:and\s+)?("[^"]*"|[^=!<>~]+?)\s*(!=|!~|>=|<=|==|[=~<>])\s*({value})\s*"#
-    ))
-    .ok()
-});
-
-/// The term that a text starts with: all of it, and its name, operator and value.
-fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
-    Some(TERM.as_ref()?.captures(text)?.extract())
-}
-
-fn unquoted(text: &str) -> &str {
-    ['"', '\'']
-        .into_iter()
-        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
-        .unwrap_or(text)
 }
 
 impl Engine {

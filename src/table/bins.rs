@@ -82,19 +82,29 @@ impl Bins {
     ) {
         let (last, low) = (totals.len() - 1, self.edges[0]);
         let per_unit = totals.len() as f64 / (self.edges[last + 1] - low);
+        if let (Some(by_bits), None, None) = (&self.by_bits, kept, weights) {
+            let mut counts = [0u32; 256];
+            let present = values.iter().filter(|value| !value.is_nan());
+            present.for_each(|&value| counts[log_bin(by_bits, value)] += 1);
+            totals.iter_mut().zip(counts).for_each(|(total, count)| *total += f64::from(count));
+            return;
+        }
         for (at, &value) in values.iter().enumerate() {
             if value.is_nan() || kept.is_some_and(|kept| !kept[at]) {
                 continue;
             }
             let bin = match &self.by_bits {
-                Some(by_bits) => {
-                    usize::from(by_bits[((value as f32).abs().to_bits() >> DROPPED_BITS) as usize])
-                }
+                Some(by_bits) => log_bin(by_bits, value),
                 None => (((value - low) * per_unit) as usize).min(last),
             };
             totals[bin] += weights.map_or(1.0, |(weights, first)| weights.get(first + at));
         }
     }
+}
+
+#[inline(always)]
+fn log_bin(by_bits: &[u8], value: f64) -> usize {
+    by_bits[((value as f32).abs().to_bits() >> DROPPED_BITS) as usize].into()
 }
 
 /// The lowest value, the lowest above zero and the highest.

@@ -79,6 +79,15 @@ impl<T: Copy> Chunked<T> {
         })
     }
 
+    /// The full chunks, and the rest.
+    pub(super) fn into_parts(self) -> (Vec<Vec<T>>, Vec<T>) {
+        (self.full, self.open)
+    }
+
+    pub(super) fn into_chunks(self) -> impl Iterator<Item = Vec<T>> {
+        self.full.into_iter().chain([self.open])
+    }
+
     pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         self.full.iter_mut().chain([&mut self.open]).map(Vec::as_mut_slice)
     }

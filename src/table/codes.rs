@@ -1,7 +1,12 @@
 //! Dictionary codes, each chunk in the narrowest integer that holds it.
 
 use super::chunked::{CHUNK, GATHERED, chunk_of, convert};
-use wide::u32x8;
+use super::scan::translate;
+use super::strips::Strips;
+use wide::{u8x16, u32x8};
+
+/// Up to this many codes are counted quickest by a pass for each.
+const FEW_CODES: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Packed {
@@ -130,6 +135,7 @@ impl Codes {
         let mut counts = vec![0; size];
         for packed in &self.full {
             match packed {
+                Packed::Bytes(codes) if size <= FEW_CODES => count_few(codes, &mut counts),
                 Packed::Bytes(codes) => count_bytes(codes, &mut counts),
                 Packed::Pairs(codes) => count(codes, &mut counts),
                 Packed::Words(codes) => count(codes, &mut counts),
@@ -141,10 +147,27 @@ impl Codes {
 
     /// For each row, its code's entry in `entries`.
     pub fn looked_up<T: Copy + Default>(&self, entries: &[T]) -> Vec<T> {
+        self.looked_up_by(entries, look_up)
+    }
+
+    /// The same, but quicker.
+    pub fn bytes_looked_up(&self, entries: &[u8]) -> Vec<u8> {
+        self.looked_up_by(entries, translate)
+    }
+
+    fn looked_up_by<T: Copy + Default>(
+        &self,
+        entries: &[T],
+        of_bytes: fn(&[u8], &[T], &mut [T]),
+    ) -> Vec<T> {
         let mut found = vec![T::default(); self.len()];
         let (full, open) = found.split_at_mut(self.full.len() * CHUNK);
         for (packed, found) in self.full.iter().zip(full.chunks_mut(CHUNK)) {
-            with_codes!(packed, codes => look_up(codes, entries, found));
+            match packed {
+                Packed::Bytes(codes) => of_bytes(codes, entries, found),
+                Packed::Pairs(codes) => look_up(codes, entries, found),
+                Packed::Words(codes) => look_up(codes, entries, found),
+            }
         }
         look_up(&self.open, entries, open);
         found
@@ -176,15 +199,67 @@ impl Codes {
         }
         taken
     }
+
+    pub(super) fn parted(self, strips: &Strips) -> [Self; 2] {
+        let fits_bytes = self.full.iter().all(|packed| matches!(packed, Packed::Bytes(_)))
+            && self.open.iter().all(|&code| code <= 0xff);
+        if !fits_bytes {
+            let mut parts = [Self::default(), Self::default()];
+            strips.part(self.into_words(), |part, codes| parts[part].extend_from_slice(codes));
+            return parts;
+        }
+        let full = self.full.into_iter().filter_map(|packed| match packed {
+            Packed::Bytes(codes) => Some(codes),
+            _ => None,
+        });
+        let open = self.open.into_iter().map(|code| code as u8).collect();
+        strips.parted(full.chain([open])).map(|part| {
+            let (full, open) = part.into_parts();
+            let full = full.into_iter().map(Packed::Bytes).collect();
+            Self { full, open: open.into_iter().map(widen).collect() }
+        })
+    }
+
+    pub(super) fn joined(parts: [Self; 2], strips: &Strips) -> Self {
+        let mut whole = Self::default();
+        strips.join(parts.map(Self::into_words), |codes| whole.extend_from_slice(codes));
+        whole
+    }
+
+    fn into_words(self) -> impl Iterator<Item = Vec<u32>> {
+        let widened = |packed: Packed| {
+            let mut words = vec![0; CHUNK];
+            with_codes!(packed, codes => convert(&codes, &mut words, widen));
+            words
+        };
+        self.full.into_iter().map(widened).chain([self.open])
+    }
 }
 
-fn look_up<T: Copy>(codes: &[impl Copy + Into<u32>], entries: &[T], found: &mut [T]) {
+/// Fills `found` with each code's entry.
+pub fn look_up<T: Copy>(codes: &[impl Copy + Into<u32>], entries: &[T], found: &mut [T]) {
     convert(codes, found, move |code| entries[widen(code) as usize]);
 }
 
 #[inline(never)]
 fn count(codes: &[impl Copy + Into<u32>], counts: &mut [u32]) {
     codes.iter().for_each(|&code| counts[widen(code) as usize] += 1);
+}
+
+/// Counts a full chunk.
+#[inline(never)]
+fn count_few(codes: &[u8], counts: &mut [u32]) {
+    for (code, count) in (0..).zip(counts) {
+        let code = u8x16::splat(code);
+        // A comparison that holds gives -1, and a lane of a byte can count this many.
+        for part in codes.as_chunks::<16>().0.as_chunks::<8>().0.chunks(16) {
+            let mut found = u8x16::ZERO;
+            for eight in part {
+                (0..8).for_each(|at| found -= u8x16::from(eight[at]).simd_eq(code));
+            }
+            *count += found.to_array().into_iter().map(u32::from).sum::<u32>();
+        }
+    }
 }
 
 /// Counts a full chunk. Neighbours use different counters, as they often have the same code and
@@ -211,6 +286,12 @@ impl FromIterator<u32> for Codes {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn few_codes_are_counted() {
+        let codes: Codes = (0..CHUNK as u32 + 9).map(|row| u32::from(row % 1000 == 0)).collect();
+        assert_eq!(codes.counts(3), [CHUNK as u32 + 9 - 66, 66, 0]);
+    }
 
     #[test]
     fn codes_survive_every_width() {

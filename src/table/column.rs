@@ -156,7 +156,11 @@ impl Column {
 
     /// The column with only `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
-        let values = self.values.take(rows);
+        self.with(self.values.take(rows))
+    }
+
+    /// The column with other values.
+    pub fn with(&self, values: Values) -> Self {
         Self {
             name: self.name.clone(),
             unit: self.unit.clone(),

@@ -58,6 +58,13 @@ impl Term {
 }
 
 impl Filter {
+    /// Whether it is plain that no row passes it but those that pass the other.
+    pub fn is_within(&self, other: &Self) -> bool {
+        other.terms.iter().all(|term| self.terms.contains(term))
+            && self.from >= other.from
+            && other.to.is_none_or(|end| self.to.is_some_and(|own| own <= end))
+    }
+
     /// The rows that pass, or `None` where the filter does not touch this table.
     /// A term on a column that the table lacks is meant for another file.
     pub fn rows(&self, table: &Table) -> Option<RowSet> {

@@ -1,6 +1,7 @@
 //! Typed columns of rows, and series on a time grid.
 
 mod align;
+mod aside;
 mod bins;
 mod calendar;
 mod chunked;
@@ -13,23 +14,25 @@ mod grid;
 mod measured;
 mod rows;
 mod scan;
+mod strips;
 mod time;
 pub mod traffic;
 mod unit;
 mod zones;
 
 pub use align::{Samples, align, make_unique, usual_step};
+pub use aside::Aside;
 pub use bins::Bins;
 pub use calendar::{calendar, derived};
 pub use chunked::{CHUNK, Chunked};
-pub use codes::Codes;
+pub use codes::{Codes, look_up};
 pub use column::{ADDRESS_ALIAS, Column, Meaning, Role, Text, Values, is_address};
 pub use condition::{Condition, Test, Where};
 pub use dictionary::Dictionary;
 pub use filter::{Filter, Scope, Term};
 pub use grid::{Grid, Series};
 pub use rows::{RowSet, Table};
-pub use scan::rows_where;
+pub use scan::{rows_where, translate};
 pub use time::{Clock, Timestamp, round_step};
 pub use unit::Unit;
 pub use zones::{DOUBTFUL_ZONES, DoubtfulZone, abbreviation_offset, zone_named};

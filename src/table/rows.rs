@@ -86,7 +86,8 @@ impl Table {
                     .iter()
                     .filter_map(|value| text.dictionary.find(value))
                     .for_each(|code| passes[code as usize] = true);
-                text.codes.looked_up(&passes)
+                let passing = text.codes.bytes_looked_up(cast_slice(&passes));
+                passing.into_iter().map(|passes| passes != 0).collect()
             }
             Some(Values::Numbers(numbers)) => {
                 let (passes, mut kept) = (number_test(test), Vec::with_capacity(self.rows));

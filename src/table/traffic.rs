@@ -1,10 +1,11 @@
 //! A log as series: how many requests came, how many failed and how long they took.
 
-use super::scan::count_true;
+use super::scan::{count_true, rows_where};
 use super::{Chunked, Grid, RowSet, Series, Table, Timestamp, Unit, round_step};
 use crate::parallel;
 use crate::stats::order::quantiles;
 use std::ops::Range;
+use wide::bytemuck::cast_slice;
 
 pub const REQUEST_RATE: &str = "request rate";
 pub const ERROR_RATE: &str = "error rate";
@@ -60,13 +61,8 @@ impl Buckets {
 
     pub fn on(table: &Table, start: Timestamp, step: i64, count: usize) -> Self {
         let edge = |bucket: usize| Some(Timestamp(start.0 + bucket as i64 * step));
-        Self {
-            start: start.0,
-            step,
-            rows: (0..count)
-                .map(|bucket| table.rows_between(edge(bucket), edge(bucket + 1)))
-                .collect(),
-        }
+        let rows = (0..count).map(|bucket| table.rows_between(edge(bucket), edge(bucket + 1)));
+        Self { start: start.0, step, rows: rows.collect() }
     }
 
     pub fn rows(&self) -> &[Range<usize>] {
@@ -181,16 +177,26 @@ fn bucket_quantiles<const N: usize>(
 ) -> [f64; N] {
     let (mut kept, mut weights) = (Vec::with_capacity(rows.len()), Vec::new());
     for (first, values) in values.runs(rows) {
-        for (row, &value) in (first..).zip(values) {
-            if !value.is_nan() && only.is_none_or(|only| only.0[row]) {
-                kept.push(value);
+        let mut keep = |at: usize| {
+            if !values[at].is_nan() {
+                kept.push(values[at]);
                 if let Some(all) = &table.weights {
-                    weights.push(all.get(row));
+                    weights.push(all.get(first + at));
                 }
             }
+        };
+        match only.map(|only| cast_slice(&only.0[first..][..values.len()])) {
+            Some(flags) => rows_where(&[(flags, 1)]).into_iter().for_each(|at| keep(at as usize)),
+            None if table.weights.is_none() && !has_gaps(values) => kept.extend_from_slice(values),
+            None => (0..values.len()).for_each(keep),
         }
     }
     quantiles(&mut kept, &weights, shares).map(|quantile| quantile.unwrap_or(f64::NAN))
+}
+
+/// Looks at every value, which is quicker than being ready to stop.
+fn has_gaps(values: &[f64]) -> bool {
+    values.iter().fold(false, |any, value| any | value.is_nan())
 }
 
 #[cfg(test)]

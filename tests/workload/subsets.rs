@@ -75,6 +75,23 @@ fn three_conditions_are_found_where_each_alone_looks_ordinary() {
 }
 
 #[test]
+fn a_column_that_follows_from_another_is_searched_in_full() {
+    // A stray row, which a sample misses, makes the second log's regions be counted by themselves.
+    let searched = [0, 1].map(|strays| {
+        let mut made = requests(23, 60_000, |request, dice| {
+            request.host = dice.below(48);
+            request.region = request.host / 24;
+            request.slow(request.route == 9 && request.region == 1 && request.version == 2, 2.0)
+        });
+        made[7].region ^= strays;
+        let result = subsets_of(&table(&made));
+        assert_eq!(causes(&result), ["route=/r9 region=zone1 version=v2"]);
+        result.searched
+    });
+    assert_eq!(searched[0], searched[1]);
+}
+
+#[test]
 fn neither_a_proxy_nor_a_host_with_slow_routes_is_blamed() {
     let table = log(3, |request, dice| {
         request.host = if request.route % 7 == 2 && dice.chance(0.6) { 6 } else { request.host };

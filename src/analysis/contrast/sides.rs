@@ -179,7 +179,7 @@ fn join([first, second]: [&Table; 2], rows: [&[u32]; 2]) -> Table {
             }
             _ => return None,
         };
-        Some(Column { values, ..column.take(&[]) })
+        Some(column.with(values))
     });
     columns
         .extend(failure.as_ref().map(|failure| outcomes([first, second], rows, &failure.column)));

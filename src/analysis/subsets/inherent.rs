@@ -147,7 +147,7 @@ impl Judge<'_> {
         {
             place_of_code[code as usize] = place;
         }
-        let place_of_row = text.codes.looked_up(&place_of_code);
+        let place_of_row = text.codes.bytes_looked_up(&place_of_code);
         for ((place, rows), kind) in (0..).zip(&mut rows).zip(kinds) {
             *rows = rows_where(&[(&place_of_row, place)]);
             rows.retain(|&row| {

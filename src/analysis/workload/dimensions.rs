@@ -5,7 +5,7 @@ use super::{blocks, part_start, spread_rows};
 use crate::parallel;
 use crate::stats::ranking::{ascending, descending};
 use crate::table::{
-    Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values, rows_where,
+    Chunked, Column, Condition, Meaning, Role, Table, Test, Text, Values, rows_where, translate,
 };
 use std::borrow::{Borrow, Cow};
 use std::ops::Range;
@@ -80,7 +80,7 @@ impl<'a> Dimension<'a> {
             .iter()
             .map(|&index| if (index as usize) < width { index as u8 } else { OTHER as u8 })
             .collect();
-        let narrow = text.codes.looked_up(&narrow_of_code);
+        let narrow = text.codes.bytes_looked_up(&narrow_of_code);
         Some(Self {
             column: Some(column),
             source: Source::Text { text, codes, index_of_code },
@@ -203,7 +203,8 @@ impl<'a> Dimension<'a> {
         let passing = match (indices, &self.source) {
             (&[index], _) if index < self.width => return (Cow::from(&self.narrow), index as u8),
             (_, Source::Text { text, index_of_code, .. }) => {
-                text.codes.looked_up(&index_of_code.iter().copied().map(passes).collect::<Vec<_>>())
+                let of_code: Vec<u8> = index_of_code.iter().copied().map(passes).collect();
+                text.codes.bytes_looked_up(&of_code)
             }
             _ => self.narrow.iter().map(|&index| passes(index.into())).collect(),
         };
@@ -240,16 +241,28 @@ impl<'a> Dimension<'a> {
         Condition { column: self.name().into(), test }
     }
 
-    /// Whether each of this column's common values goes with a single value of the other, as a host
-    /// does with its region. The two are then not worth combining.
-    pub fn determines(&self, other: &Self) -> bool {
-        let mut partners = [None; 256];
-        let rows = spread_rows(self.narrow.len(), SAMPLE)
-            .filter(|&row| self.narrow[row] as usize != OTHER);
-        rows.into_iter().all(|row| {
-            let partner = other.narrow[row];
-            partner as usize != OTHER
-                && *partners[self.narrow[row] as usize].get_or_insert(partner) == partner
+    /// The value of the other column that each of this one's goes with, as a host does with its region,
+    /// if a sample shows no common value with two. The columns are then not worth combining.
+    pub fn partners_in(&self, other: &Self) -> Option<Vec<u8>> {
+        let mut partners = vec![None; self.width];
+        for row in spread_rows(self.narrow.len(), SAMPLE) {
+            let (own, partner) = (self.narrow[row] as usize, other.narrow[row]);
+            let is_usual = *partners[own].get_or_insert(partner) == partner;
+            if own != OTHER && (partner as usize == OTHER || !is_usual) {
+                return None;
+            }
+        }
+        Some(partners.into_iter().map(|partner| partner.unwrap_or(OTHER as u8)).collect())
+    }
+
+    /// Whether every row has the partner of its value.
+    pub fn always_has(&self, partners: &[u8], other: &Self) -> bool {
+        let mut expected = [0; super::BLOCK];
+        blocks(self.narrow.len()).all(|block| {
+            let expected = &mut expected[..block.len()];
+            translate(&self.narrow[block.clone()], partners, expected);
+            let pairs = expected.iter().zip(&other.narrow[block]);
+            pairs.fold(0, |bits, (expected, found)| bits | (expected ^ found)) == 0
         })
     }
 

@@ -10,6 +10,8 @@ const MOST_STEPS: usize = 8192;
 const FEWEST_ROWS: usize = 10;
 /// An episode reaches the end of the log unless the rows there differ from it by this z.
 const END_Z: f64 = 3.5;
+/// Keeps a bound above what it bounds.
+const ROUNDING: f64 = 1.000_001;
 
 /// An effect is drastic at this factor and z; at a larger factor, a lower z will do.
 const DRASTIC_Z: f64 = 10.0;
@@ -41,6 +43,7 @@ impl Course {
         self.sums[self.steps()]
     }
 
+    #[inline(always)]
     fn over(&self, steps: &Range<usize>) -> Tally {
         self.sums[steps.end] - self.sums[steps.start]
     }
@@ -64,8 +67,26 @@ impl Course {
             noise: if effect == Effect::Rate { 0.0 } else { tally.weight },
             ..tally
         };
-        let scored = stretches.map(|steps| (self.contrast(&steps, effect, even), steps));
-        scored.filter(|(z, _)| *z > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, steps)| steps)
+        let (all_signal, all_base) = self.total().signal(effect);
+        // A score's z squared is a chi-square, and that of a count at most twice Pearson's. Both are quick.
+        let scale = match effect {
+            Effect::Higher | Effect::Lower => ROUNDING * all_base,
+            Effect::Tail | Effect::Rate => ROUNDING * 2.0 * all_base * all_base / all_signal,
+        };
+        let (level, mut highest, mut best) = (all_signal / all_base, 0.0, None);
+        stretches.for_each(|steps| {
+            let (signal, base) = self.over(&steps).signal(effect);
+            let excess = signal - base * level;
+            if excess > 0.0
+                && excess * excess * scale >= highest * highest * base * (all_base - base)
+            {
+                let z = self.contrast(&steps, effect, even);
+                if z > 0.0 && z >= highest {
+                    (highest, best) = (z, Some(steps));
+                }
+            }
+        });
+        best
     }
 
     /// The stretch that stands highest above the rest: windows of every size, then each end exactly.
@@ -171,6 +192,23 @@ mod tests {
             .episode(Effect::Rate)
             .filter(|episode| episode.z > 5.0)
             .map(|episode| episode.positions)
+    }
+
+    #[test]
+    fn no_stretch_that_is_passed_over_is_the_best() {
+        for (seed, effect) in (0..60).zip([Effect::Higher, Effect::Tail, Effect::Rate].repeat(20)) {
+            let course = Course::new(120, |rows| {
+                let drawn = f64::from(crate::analysis::workload::scatter(1000 * seed + rows.start));
+                let event = f64::from(drawn < (1 + seed) as f64 / 70.0);
+                match effect {
+                    Effect::Rate => Tally { weight: 1.0, noise: 0.0, sum: event, extra: 0.1 },
+                    _ => Tally { weight: 1.0, noise: 1.0, sum: drawn, extra: event },
+                }
+            });
+            let all = || (0..120).flat_map(|start| (start..120).map(move |end| start..end));
+            let z = |steps: Range<usize>| course.contrast(&steps, effect, |tally| tally);
+            assert_eq!(course.best(all(), effect).map_or(0.0, z), all().map(z).fold(0.0, f64::max));
+        }
     }
 
     #[test]

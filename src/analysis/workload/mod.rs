@@ -32,6 +32,12 @@ pub(super) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK).map(move |first| first..rows.min(first + BLOCK))
 }
 
+/// Spelled out, so that it is unrolled whatever the build.
+#[inline(always)]
+fn eight<T>(of: impl Fn(usize) -> T) -> [T; 8] {
+    [of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)]
+}
+
 /// A number from 0 to 1 that depends on the row alone, spread evenly and with no pattern.
 #[inline]
 pub(super) fn scatter(row: usize) -> f32 {

@@ -1,6 +1,6 @@
 //! The scale on which values are compared: logarithmic for durations and other skewed amounts.
 
-use super::scatter;
+use super::{eight, scatter};
 use crate::stats::{moments::Moments, order::quantile};
 use crate::table::Unit;
 use std::collections::BTreeMap;
@@ -118,12 +118,6 @@ fn logarithm(x: f32x8) -> f32x8 {
     let doublings = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> MANTISSA;
     let near_one: f32x8 = cast(bits - (doublings << MANTISSA));
     doublings.round_float() * LN_2 + log_of_ratio((near_one - 1.0) / (near_one + 1.0))
-}
-
-/// Spelled out, so that it is unrolled whatever the build.
-#[inline(always)]
-fn eight<T>(of: impl Fn(usize) -> T) -> [T; 8] {
-    [of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)]
 }
 
 /// The largest power of ten that divides nearly all values.

@@ -66,6 +66,7 @@ impl Tally {
     }
 
     /// What the effect looks at, and what to divide that by for its level.
+    #[inline(always)]
     pub fn signal(self, effect: Effect) -> (f64, f64) {
         match effect {
             Effect::Higher => (self.sum, self.weight),
@@ -82,6 +83,7 @@ impl Tally {
     }
 
     /// The z of the effect against the rows' like; 0 where it is too slight to matter.
+    #[inline(always)]
     pub fn strength(self, effect: Effect) -> f64 {
         let (signal, base) = self.signal(effect);
         let least = match effect {
@@ -92,11 +94,18 @@ impl Tally {
         match effect {
             _ if base <= 0.0 || signal < least * base => 0.0,
             Effect::Higher | Effect::Lower => signal / self.noise.sqrt(),
-            _ if signal < FEWEST_EVENTS * self.dispersion(effect) => 0.0,
-            _ => {
-                binomial_z(signal, self.weight, base / self.weight) / self.dispersion(effect).sqrt()
-            }
+            _ if signal < FEWEST_EVENTS => 0.0,
+            _ => self.strength_of_events(effect),
         }
+    }
+
+    #[inline(never)]
+    fn strength_of_events(self, effect: Effect) -> f64 {
+        let ((events, expected), dispersion) = (self.signal(effect), self.dispersion(effect));
+        if events < FEWEST_EVENTS * dispersion {
+            return 0.0;
+        }
+        binomial_z(events, self.weight, expected / self.weight) / dispersion.sqrt()
     }
 
     /// The z by which these rows show more of the effect than the `others`; 0 if they show less.

@@ -140,12 +140,14 @@ impl Engine {
                     }
                 }
                 let is_common = matches!(item, Item::Slow(kind) if kind.inherent && kind.share >= SAMPLED_SHARE);
-                let log =
-                    if is_common && log.table.rows > 4 * SAMPLE_ROWS { log.sample() } else { log };
-                let sides: Sides = item.sides(&found, &log.table, item.selection());
+                let table = match is_common && log.table.rows > 4 * SAMPLE_ROWS {
+                    true => log.sampled_durations(&found.kind_columns),
+                    false => &log.table,
+                };
+                let sides: Sides = item.sides(&found, table, item.selection());
                 Some((
                     "Share of requests by latency".into(),
-                    sides.distribution(log.table.duration_column()?)?,
+                    sides.distribution(table.duration_column()?)?,
                 ))
             }
             (Subject::Forecast { series, threshold, steps }, _) => {

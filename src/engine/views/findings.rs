@@ -3,7 +3,7 @@
 use crate::chart::{Ink, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
-use crate::engine::selection::Loaded;
+use crate::engine::loaded::Loaded;
 use crate::engine::sources::Log;
 use crate::finding::{Kind, words};
 use crate::report::figure::Figure;
@@ -20,8 +20,6 @@ const LONGEST_NOTICE: usize = 320;
 const TIMELINE_WIDTH: u8 = 38;
 /// More rows than this take long enough for a first look at a sample to be worth its own time.
 const QUICK_ROWS: usize = 4_000_000;
-/// An operator who has asked a question is less patient than one who has dropped a file.
-const QUICK_FILTERED_ROWS: usize = 1_200_000;
 
 /// How much of the findings to show before the rest is ready.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -41,9 +39,7 @@ impl Engine {
     /// `None` where the stage would add nothing, or the findings are ready.
     pub fn preview(&self, stage: Stage) -> Option<Page> {
         let logs = || self.selection.data.request_logs();
-        let quick =
-            if self.selection.scope.is_filtered() { QUICK_FILTERED_ROWS } else { QUICK_ROWS };
-        let sampled = logs().any(|log| log.table.rows > quick);
+        let sampled = logs().any(|log| log.table.rows > QUICK_ROWS);
         // A small log's findings come with the rest, unless there are metrics to wait for.
         let early = stage == Stage::Requests;
         if self.selection.findings.get().is_some()
@@ -52,7 +48,7 @@ impl Engine {
             return None;
         }
         let first_look = |log: &Arc<Log>| {
-            if log.table.rows > quick { log.sample().clone() } else { log.clone() }
+            if log.table.rows > QUICK_ROWS { log.sample().clone() } else { log.clone() }
         };
         let logs: Vec<_> = logs().filter(|_| early).map(first_look).collect();
         let waiting = if early && sampled {
@@ -106,8 +102,12 @@ impl Engine {
     }
 
     fn say_kept(&self) -> Option<String> {
-        let rows =
-            |data: &Loaded| data.request_logs().map(|log| log.table.rows as f64).sum::<f64>();
+        let rows = |data: &Loaded| {
+            data.request_logs()
+                .flat_map(|log| log.parts())
+                .map(|part| part.rows as f64)
+                .sum::<f64>()
+        };
         let (kept, all) = (rows(&self.selection.data), rows(&self.loaded));
         (kept < all).then(|| {
             format!("The filters keep {} of {}.", words::count(kept), words::counted(all, "row"))
@@ -139,7 +139,7 @@ impl Engine {
                     Scope { shift_hours, ..self.selection.scope.clone() },
                 )
             };
-            Block::Notice(doubt.text, doubt.hours.map(shift).into_iter().collect())
+            Block::Notice(doubt.text.clone(), doubt.hours.map(shift).into_iter().collect())
         });
         let caveats: Vec<String> =
             self.caveats().iter().map(|caveat| super::files::without_flags(caveat)).collect();

@@ -11,6 +11,8 @@ use crate::table::{Table, Timestamp};
 const SHORTEST_PAUSE: i64 = 30 * Timestamp::SECOND;
 const USUAL_PAUSES: f64 = 20.0;
 const SAMPLED_PAUSES: usize = 2000;
+/// This many rows are passed over together if they take less time than such a pause.
+const STRIDE: usize = 128;
 /// It takes this many bursts to see how much bursts differ.
 const FEWEST_BURSTS: usize = 3;
 /// Many subsets are tried, so the limit is high.
@@ -34,13 +36,16 @@ impl Bursts {
             .map(|row| (times.get(row + 1).0 - times.get(row).0) as f64);
         let usual = quantile(&mut sampled.collect::<Vec<_>>(), 0.9)?;
         let shortest = SHORTEST_PAUSE.max((USUAL_PAUSES * usual) as i64);
-        let (mut starts, mut idle, mut previous) = (Vec::new(), 0, first);
-        for (row, time) in times.iter().enumerate() {
-            if time.0 - previous.0 >= shortest {
-                starts.push(row);
-                idle += time.0 - previous.0;
+        let between = |from: usize, to: usize| times.get(to).0 - times.get(from).0;
+        let (mut starts, mut idle) = (Vec::new(), 0);
+        for from in (0..table.rows).step_by(STRIDE) {
+            let to = (from + STRIDE).min(table.rows - 1);
+            if between(from, to) >= shortest {
+                for row in (from + 1..=to).filter(|&row| between(row - 1, row) >= shortest) {
+                    starts.push(row);
+                    idle += between(row - 1, row);
+                }
             }
-            previous = time;
         }
         (idle > (last.0 - first.0) / 2).then_some(Self { starts })
     }

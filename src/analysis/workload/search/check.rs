@@ -44,6 +44,14 @@ impl<T: Target> Search<'_, T> {
                 && (self.space.timing != Timing::Any || self.target.outlasts_bursts(found, &rows))
         })
     }
+
+    /// A look at all rows in time that spares listing them, where no stretch stands out.
+    pub(super) fn all_rows_may_change(&self, effect: Effect) -> bool {
+        let course =
+            || Course::new(self.space.table.rows, |rows| self.target.marks().tally_between(rows));
+        self.space.timing != Timing::Any
+            || course().episode(effect).is_some_and(|episode| episode.z >= ONSET_Z)
+    }
 }
 
 struct Check<'a, T> {

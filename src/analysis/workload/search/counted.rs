@@ -12,6 +12,7 @@ use crate::stats::ranking::ascending;
 use crate::table::{Chunked, rows_where};
 use std::borrow::Cow;
 use std::ops::Range;
+use wide::f32x4;
 
 /// Fewer rows are counted too quickly for thinning to pay.
 const FEWEST_THINNED: usize = 400_000;
@@ -79,7 +80,8 @@ impl<'a> Counted<'a> {
 
     /// The tally of each of the dimension's values, however many they are.
     pub fn by_index(&self, dimension: &Dimension) -> Vec<Tally> {
-        let (mut tallies, mut indices) = (vec![Tally::default(); dimension.indices()], Vec::new());
+        let (mut tallies, mut indices) = (vec![f32x4::ZERO; dimension.indices()], Vec::new());
+        let of_mark = self.tallies.map(packed);
         for block in blocks(self.marks.len()) {
             match &self.rows {
                 None => dimension.indices_of(block.clone(), &mut indices),
@@ -88,19 +90,42 @@ impl<'a> Counted<'a> {
                     indices = rows.map(|&row| dimension.index(row as usize) as u32).collect();
                 }
             }
-            self.add_block(&indices, block, &mut tallies);
+            self.add_block(&indices, block, &of_mark, &mut tallies);
         }
-        tallies
+        tallies.into_iter().map(unpacked).collect()
     }
 
     #[inline(never)]
-    fn add_block(&self, indices: &[u32], block: Range<usize>, tallies: &mut [Tally]) {
-        let weights = self.weights.map(|weights| weights.block(&block));
-        for (at, (&index, &mark)) in indices.iter().zip(&self.marks[block]).enumerate() {
-            let tally = self.tallies[mark as usize];
-            tallies[index as usize] += weights.map_or(tally, |weights| tally.weighted(weights[at]));
+    fn add_block(
+        &self,
+        indices: &[u32],
+        block: Range<usize>,
+        of_mark: &[f32x4; 256],
+        tallies: &mut [f32x4],
+    ) {
+        let rows = indices.iter().zip(&self.marks[block.clone()]);
+        for (row, (&index, &mark)) in (block.start..).zip(rows) {
+            tallies[index as usize] += self.weighted(of_mark[mark as usize], row);
         }
     }
+
+    /// A row's packed tally, for all the rows that it stands for.
+    #[inline(always)]
+    pub fn weighted(&self, tally: f32x4, row: usize) -> f32x4 {
+        let Some(weights) = self.weights else { return tally };
+        let weight = weights.get(row) as f32;
+        tally * f32x4::from([weight, weight * weight, weight, weight])
+    }
+}
+
+pub fn packed(tally: Tally) -> f32x4 {
+    f32x4::from([tally.weight, tally.noise, tally.sum, tally.extra].map(|lane| lane as f32))
+}
+
+#[inline(always)]
+pub fn unpacked(cell: f32x4) -> Tally {
+    let [weight, noise, sum, extra] = cell.to_array();
+    Tally { weight: weight.into(), noise: noise.into(), sum: sum.into(), extra: extra.into() }
 }
 
 #[inline(never)]

@@ -3,15 +3,16 @@
 //! One pass fills a cube: a cell for each combination of several columns' values. Every set of those
 //! columns is then summed from the cube, so a handful of cubes covers all sets.
 
-use super::counted::Counted;
-use super::plan::{Pass, Set, cells, members};
-use super::space::{Space, Timing};
+use super::counted::{Counted, packed, unpacked};
+use super::plan::{Pass, Set, Wanted, cells, members};
+use super::space::{Carrier, Space, Timing};
 use super::{FEWEST_ROWS, Marks, Nominee, PARENT_Z};
 use crate::analysis::workload::dimensions::Clause;
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::analysis::workload::{BLOCK, blocks};
 use crate::parallel;
-use crate::stats::ranking::descending;
+use crate::stats::ranking::{ascending, descending};
+use std::borrow::Cow;
 use std::ops::Range;
 use wide::{bytemuck::cast_slice, f32x4, u16x8};
 
@@ -30,8 +31,8 @@ pub fn nominate(
     let counted = Counted::all(space, marks);
     let counted = if effects == [Effect::Rate] { counted.thinned() } else { counted };
     let from_cubes = parallel::map(plan, |pass| {
-        let cube = Cube::count(space, pass.dimensions, &counted);
-        pass.sets.iter().map(|&set| judge.cube(&cube.summed_to(set))).collect::<Vec<_>>()
+        let mut cubes = Cubes(vec![Cube::count(space, pass.dimensions, &counted)]);
+        pass.sets.iter().map(|&set| judge.cube(&cubes.of(space, set))).collect::<Vec<_>>()
     });
     // The values that are too many to combine, and the columns that are, are still tried alone.
     let alone = (0..space.dimensions.len()).filter(|&dimension| {
@@ -60,15 +61,6 @@ struct Cube {
     cells: Vec<f32x4>,
 }
 
-fn packed(tally: Tally) -> f32x4 {
-    f32x4::from([tally.weight, tally.noise, tally.sum, tally.extra].map(|lane| lane as f32))
-}
-
-fn unpacked(cell: f32x4) -> Tally {
-    let [weight, noise, sum, extra] = cell.to_array().map(f64::from);
-    Tally { weight, noise, sum, extra }
-}
-
 impl Cube {
     fn count(space: &Space, dimensions: Set, rows: &Counted) -> Self {
         let axes: Vec<(usize, usize)> =
@@ -77,26 +69,21 @@ impl Cube {
         let columns: Vec<(&[u8], usize)> =
             axes.iter().map(|&(dimension, width)| (&*rows.indices[dimension], width)).collect();
         let tallies = rows.tallies.map(packed);
-        let in_sixteens = if rows.weights.is_none() { rows.marks.len() / 16 * 16 } else { 0 };
-        for block in blocks(in_sixteens) {
+        let in_vectors = if rows.weights.is_none() { rows.marks.len() / 64 * 64 } else { 0 };
+        for block in blocks(in_vectors) {
             add_sixteens(&mut cells, &columns, &rows.marks, &tallies, block);
         }
-        for row in in_sixteens..rows.marks.len() {
+        for row in in_vectors..rows.marks.len() {
             let place = columns
                 .iter()
                 .rfold(0, |place, (indices, width)| place * width + indices[row] as usize);
-            let weight = rows.weights.map_or(1.0, |weights| weights.get(row) as f32);
-            cells[place] += tallies[rows.marks[row] as usize]
-                * f32x4::from([weight, weight * weight, weight, weight]);
+            cells[place] += rows.weighted(tallies[rows.marks[row] as usize], row);
         }
         Self { axes, cells }
     }
 
-    fn summed_to(&self, set: Set) -> Self {
-        match self.axes.iter().rposition(|(dimension, _)| set >> dimension & 1 == 0) {
-            Some(axis) => self.without(axis).summed_to(set),
-            None => self.clone(),
-        }
+    fn dimensions(&self) -> Set {
+        self.axes.iter().fold(0, |set, (dimension, _)| set | 1 << dimension)
     }
 
     /// The number of cells from one value of the axis to the next.
@@ -104,13 +91,26 @@ impl Cube {
         self.axes[..axis].iter().map(|(_, width)| width).product()
     }
 
-    #[inline(never)]
     fn without(&self, axis: usize) -> Self {
+        let mut cube = self.merged(axis, (0, 1), &[0; 256]);
+        cube.axes.remove(axis);
+        cube
+    }
+
+    /// With `new` in the axis's place, on which each of its values has one of `indices`.
+    #[inline(never)]
+    fn merged(&self, axis: usize, new: (usize, usize), indices: &[u8]) -> Self {
         let (stride, mut axes) = (self.stride(axis), self.axes.clone());
-        let (_, width) = axes.remove(axis);
-        let mut cells = vec![f32x4::ZERO; self.cells.len() / width];
-        for (sums, slab) in cells.chunks_mut(stride).zip(self.cells.chunks(stride * width)) {
-            for layer in slab.chunks(stride) {
+        let (_, width) = std::mem::replace(&mut axes[axis], new);
+        let mut cells = vec![f32x4::ZERO; self.cells.len() / width * new.1];
+        for (sums, slab) in cells.chunks_mut(stride * new.1).zip(self.cells.chunks(stride * width))
+        {
+            if stride == 1 {
+                slab.iter().zip(indices).for_each(|(cell, &index)| sums[index as usize] += *cell);
+                continue;
+            }
+            for (layer, &index) in slab.chunks(stride).zip(indices) {
+                let sums = &mut sums[stride * index as usize..];
                 sums.iter_mut().zip(layer).for_each(|(sum, cell)| *sum += *cell);
             }
         }
@@ -118,7 +118,31 @@ impl Cube {
     }
 }
 
-/// Adds rows of weight one. `columns` hold each axis's indices and its width.
+/// A cube that was counted, and those summed from it so far.
+struct Cubes(Vec<Cube>);
+
+impl Cubes {
+    fn of(&mut self, space: &Space, Wanted { set, counted }: Wanted) -> Cow<'_, Cube> {
+        let holding = (0..self.0.len()).filter(|&at| counted & !self.0[at].dimensions() == 0);
+        let mut at = holding.min_by_key(|&at| self.0[at].cells.len()).unwrap_or(0);
+        while let Some(axis) = self.0[at].axes.iter().rposition(|(own, _)| counted >> own & 1 == 0)
+        {
+            self.0.push(self.0[at].without(axis));
+            at = self.0.len() - 1;
+        }
+        let mut cube = Cow::Borrowed(&self.0[at]);
+        for member in members(set & !counted) {
+            let Some(Carrier { dimension, indices }) = &space.carriers[member] else { continue };
+            let Some(axis) = cube.axes.iter().position(|(own, _)| own == dimension) else {
+                continue;
+            };
+            cube = Cow::Owned(cube.merged(axis, (member, space.dimensions[member].width), indices));
+        }
+        cube
+    }
+}
+
+/// Adds rows of weight one, a multiple of 64. `columns` hold each axis's indices and its width.
 #[inline(never)]
 fn add_sixteens(
     cells: &mut [f32x4],
@@ -130,10 +154,8 @@ fn add_sixteens(
     // Keys are far quicker to make in sixteen bits, which all axes fit, or at least all but the last.
     let (inner, outer) =
         columns.split_at(columns.len() - usize::from(cells.len() > 1 << u16::BITS));
-    let (mut keys, all) = ([[u16x8::ZERO; 2]; BLOCK / 16], cells.len());
-    for &(indices, width) in inner.iter().rev() {
-        extend_keys(&mut keys, width as u16, &indices[rows.clone()]);
-    }
+    let (mut keys, all) = ([[u16x8::ZERO; 8]; BLOCK / 64], cells.len());
+    make_keys(&mut keys[..rows.len() / 64], inner, rows.start);
     let sixteens =
         cast_slice::<_, [u16; 16]>(&keys).iter().zip(marks[rows.clone()].as_chunks::<16>().0);
     let mut add = |place: usize, mark: u8| cells[place] += tallies[mark as usize];
@@ -150,12 +172,21 @@ fn add_sixteens(
     }
 }
 
+/// The keys of sixty-four rows stay in registers until every column is in them.
 #[inline(never)]
-fn extend_keys(keys: &mut [[u16x8; 2]], width: u16, indices: &[u8]) {
-    let width = u16x8::splat(width);
-    for ([low, high], &indices) in keys.iter_mut().zip(indices.as_chunks::<16>().0) {
-        *low = *low * width + u16x8::from_u8x16_low(indices.into());
-        *high = *high * width + u16x8::from_u8x16_high(indices.into());
+fn make_keys(keys: &mut [[u16x8; 8]], columns: &[(&[u8], usize)], first: usize) {
+    for (at, made) in keys.iter_mut().enumerate() {
+        let mut keys = [u16x8::ZERO; 8];
+        for &(indices, width) in columns.iter().rev() {
+            let indices = indices[first + 64 * at..][..64].as_chunks::<16>().0;
+            let width = u16x8::splat(width as u16);
+            for part in 0..4 {
+                let indices = indices[part].into();
+                keys[2 * part] = keys[2 * part] * width + u16x8::from_u8x16_low(indices);
+                keys[2 * part + 1] = keys[2 * part + 1] * width + u16x8::from_u8x16_high(indices);
+            }
+        }
+        *made = keys;
     }
 }
 
@@ -166,18 +197,17 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn column(&self, dimension: usize, tallies: &[Tally]) -> (Vec<(Nominee, f64)>, usize) {
-        let strengths = tallies.iter().enumerate().flat_map(|(index, tally)| {
-            self.effects.iter().map(move |&effect| (index, effect, tally.strength(effect)))
-        });
-        let strong = strengths.filter(|&(.., z)| z >= LEAST_Z);
-        (
-            strong
-                .filter_map(|(index, effect, z)| {
-                    Some((self.nominee(&[(dimension, index)], effect)?, z))
-                })
-                .collect(),
-            tallies.len(),
-        )
+        let mut nominees = Vec::new();
+        for &effect in self.effects {
+            for (index, tally) in tallies.iter().enumerate() {
+                let z = tally.strength(effect);
+                if z >= LEAST_Z {
+                    nominees
+                        .extend(self.nominee(&[(dimension, index)], effect).map(|one| (one, z)));
+                }
+            }
+        }
+        (nominees, tallies.len())
     }
 
     #[inline(never)]
@@ -185,16 +215,17 @@ impl Judge<'_> {
         let (mut nominees, mut tried, mut parents) = (Vec::new(), 0, None);
         // An event can be far less likely than a rank, so fewer rows can tell.
         let fewest = if self.effects == [Effect::Rate] { FEWEST_ROWS / 2 } else { FEWEST_ROWS };
-        let large =
-            cube.cells.iter().enumerate().filter(|(_, cell)| cell.to_array()[0] >= fewest as f32);
-        for (place, tally) in large.map(|(place, cell)| (place, unpacked(*cell))) {
+        for (place, &cell) in cube.cells.iter().enumerate() {
+            if cell.to_array()[0] < fewest as f32 {
+                continue;
+            }
             tried += 1;
-            for (effect, z) in self
-                .effects
-                .iter()
-                .map(|&effect| (effect, tally.strength(effect)))
-                .filter(|(_, z)| *z >= LEAST_Z)
-            {
+            let tally = unpacked(cell);
+            for &effect in self.effects {
+                let z = tally.strength(effect);
+                if z.is_nan() || z < LEAST_Z {
+                    continue;
+                }
                 let axes = 0..cube.axes.len();
                 let parents: &Vec<Cube> = parents
                     .get_or_insert_with(|| axes.clone().map(|axis| cube.without(axis)).collect());
@@ -223,7 +254,7 @@ impl Judge<'_> {
 
     /// Time only nominates: when a cause began and ended is found from its rows.
     fn nominee(&self, values: &[(usize, usize)], mut effect: Effect) -> Option<Nominee> {
-        let (periods, values): (Vec<_>, Vec<_>) = values
+        let (periods, mut values): (Vec<_>, Vec<_>) = values
             .iter()
             .copied()
             .partition(|(dimension, _)| self.space.dimensions[*dimension].column.is_none());
@@ -233,6 +264,7 @@ impl Judge<'_> {
             (Timing::Window(_), Some((_, 1))) => effect = effect.opposite()?,
             _ => {}
         }
+        ascending(&mut values, |(dimension, _)| *dimension as f64);
         let admitted =
             values.iter().all(|&(dimension, index)| self.space.admits(dimension, index, effect));
         // What all rows share in time is their drift, which is looked at afterwards.

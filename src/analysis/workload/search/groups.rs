@@ -1,5 +1,7 @@
 //! Rows that are alike: at first those of one kind, and then those that also share the causes found.
 
+use crate::analysis::workload::kinds::Kinds;
+use crate::analysis::workload::measure::{LEFT_OUT, Measure};
 use std::collections::BTreeMap;
 
 /// The group of rows that take no part.
@@ -15,12 +17,17 @@ pub struct Groups {
 
 impl Groups {
     /// One group for each of the kinds.
-    pub fn new(kind_of_row: &[u16], kinds: usize, takes_part: impl Fn(usize) -> bool) -> Self {
-        let of_row = kind_of_row
-            .iter()
-            .enumerate()
-            .map(|(row, kind)| (kind + 1) * u16::from(takes_part(row)));
-        Self { of_row: of_row.collect(), parents: vec![IDLE; kinds + 1] }
+    pub fn new(kinds: &Kinds) -> Self {
+        let of_row = kinds.of_row.iter().map(|kind| kind + 1).collect();
+        Self { of_row, parents: vec![IDLE; kinds.count() + 1] }
+    }
+
+    /// With only the rows that have a level taking part.
+    pub fn measured(mut self, measure: &Measure) -> Self {
+        for (group, &level) in self.of_row.iter_mut().zip(&measure.levels) {
+            *group = if level == LEFT_OUT { IDLE } else { *group };
+        }
+        self
     }
 
     pub fn count(&self) -> usize {

@@ -12,7 +12,9 @@ use crate::analysis::workload::scale::LEVELS_PER_UNIT;
 use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, TAIL, Tally};
 use crate::stats::{distributions::normal_quantile, histogram::Histogram, moments::Moments};
+use crate::table::look_up;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 /// Bins are 3% wide, or wider where there would be more than [`MOST_BINS`].
@@ -39,8 +41,16 @@ struct Binning {
 impl Binning {
     #[inline]
     fn bin(self, level: u16, drift: i32) -> usize {
-        ((i32::from(level) - drift - self.lowest) >> self.shift).clamp(0, self.bins as i32 - 1)
+        ((i32::from(level) - drift - self.lowest) >> self.shift).max(0).min(self.bins as i32 - 1)
             as usize
+    }
+
+    /// Each row's place among all groups' bins. Apart from their use, many are worked out at once.
+    #[inline(never)]
+    fn places(self, levels: &[u16], groups: &[u16], drift: i32, places: &mut [u32]) {
+        for (place, (&level, &group)) in places.iter_mut().zip(levels.iter().zip(groups)) {
+            *place = u32::from(group) * self.bins as u32 + self.bin(level, drift) as u32;
+        }
     }
 
     fn width(self) -> f64 {
@@ -77,7 +87,7 @@ impl<'a> Levels<'a> {
         };
         let mut levels = Self {
             measure,
-            groups: Groups::new(&kinds.of_row, kinds.count(), |row| measure.takes_part(row)),
+            groups: Groups::new(kinds).measured(measure),
             drift: Drift::none(measure.table.rows),
             follows_drift,
             binning: Binning { lowest, shift, bins: (range >> shift) as usize + 1 },
@@ -96,20 +106,26 @@ impl<'a> Levels<'a> {
         }
         let (table, binning, per_slot) =
             (self.measure.table, self.binning, self.drift.rows_per_slot);
+        let (levels, groups, drift) = (&self.measure.levels, &self.groups.of_row, &self.drift);
+        let mut places = vec![0; per_slot];
         let slots = || {
-            self.measure
-                .levels
-                .chunks(per_slot)
-                .zip(self.groups.of_row.chunks(per_slot))
-                .zip(&self.drift.of_slot)
+            (0..table.rows).step_by(per_slot).map(|first| first..table.rows.min(first + per_slot))
+        };
+        let place = |rows: &Range<usize>, places: &mut [u32]| {
+            binning.places(
+                &levels[rows.clone()],
+                &groups[rows.clone()],
+                drift.at(rows.start),
+                places,
+            )
         };
         self.weights = vec![0.0; self.groups.count() * binning.bins];
-        for (slot, ((levels, groups), &drift)) in slots().enumerate() {
+        for rows in slots() {
+            place(&rows, &mut places);
+            let places = &places[..rows.len()];
             match &table.weights {
-                None => fill(&mut self.weights, binning, (levels, groups, drift), |_| 1.0),
-                Some(weights) => fill(&mut self.weights, binning, (levels, groups, drift), |at| {
-                    weights.get(slot * per_slot + at) as f32
-                }),
+                None => fill(&mut self.weights, places, |_| 1.0),
+                Some(all) => fill(&mut self.weights, places, |at| all.get(rows.start + at) as f32),
             }
         }
         let mut mark_of_bin = vec![UNMARKED; self.weights.len()];
@@ -128,10 +144,9 @@ impl<'a> Levels<'a> {
                 below += weight;
             }
         }
-        for (((levels, groups), &drift), marks) in
-            slots().zip(self.marks.of_row.chunks_mut(per_slot))
-        {
-            look_up(&mark_of_bin, binning, (levels, groups, drift), marks);
+        for rows in slots() {
+            place(&rows, &mut places);
+            look_up(&places, &mark_of_bin, &mut self.marks.of_row[rows]);
         }
     }
 
@@ -256,26 +271,9 @@ impl<'a> Levels<'a> {
     }
 }
 
-/// The levels and groups of a slot's rows, and its drift.
-type Slot<'a> = (&'a [u16], &'a [u16], i32);
-
 #[inline(never)]
-fn fill(
-    weights: &mut [f32],
-    binning: Binning,
-    (levels, groups, drift): Slot,
-    weight: impl Fn(usize) -> f32,
-) {
-    for (at, (&level, &group)) in levels.iter().zip(groups).enumerate() {
-        weights[group as usize * binning.bins + binning.bin(level, drift)] += weight(at);
-    }
-}
-
-#[inline(never)]
-fn look_up(mark_of_bin: &[u8], binning: Binning, (levels, groups, drift): Slot, marks: &mut [u8]) {
-    for (mark, (&level, &group)) in marks.iter_mut().zip(levels.iter().zip(groups)) {
-        *mark = mark_of_bin[group as usize * binning.bins + binning.bin(level, drift)];
-    }
+fn fill(weights: &mut [f32], places: &[u32], weight: impl Fn(usize) -> f32) {
+    places.iter().enumerate().for_each(|(at, &place)| weights[place as usize] += weight(at));
 }
 
 impl Target for Levels<'_> {

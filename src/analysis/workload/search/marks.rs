@@ -32,9 +32,17 @@ impl<'a> Marks<'a> {
         self.weights.map_or(tally, |weights| tally.weighted(weights.get(row)))
     }
 
-    #[inline(never)]
     pub(super) fn tally(&self, rows: &[u32]) -> Tally {
-        let (rows, none) = (rows.iter().map(|&row| row as usize), Tally::default());
+        self.sum(rows.iter().map(|&row| row as usize))
+    }
+
+    pub(super) fn tally_between(&self, rows: std::ops::Range<usize>) -> Tally {
+        self.sum(rows)
+    }
+
+    #[inline(never)]
+    fn sum(&self, rows: impl Iterator<Item = usize>) -> Tally {
+        let none = Tally::default();
         match self.weights {
             None => rows.fold(none, |sum, row| sum + self.tallies[self.of_row[row] as usize]),
             Some(_) => rows.fold(none, |sum, row| sum + self.of(row)),

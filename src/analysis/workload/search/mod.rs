@@ -145,8 +145,8 @@ pub fn search<T: Target>(
             .into_iter()
             .filter(|(_, z)| *z >= effort.limit())
             .for_each(|(nominee, z)| search.enqueue(nominee, z));
-        if T::EFFECTS == [Effect::Rate] {
-            // A short outage is lost in a period's sums, so all rows are always looked at in detail.
+        if T::EFFECTS == [Effect::Rate] && search.all_rows_may_change(Effect::Rate) {
+            // A short outage is lost in a period's sums, so all rows are looked at in detail.
             search.enqueue(Nominee { clauses: Vec::new(), effect: Effect::Rate }, f64::MAX);
         }
         let mut rows_explained = 0;

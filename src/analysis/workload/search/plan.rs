@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 
 /// A cube of this many cells still fits a processor's second cache.
 const CACHED_CELLS: usize = 1 << 16;
+/// A cube of this many costs next to nothing.
+const FEW_CELLS: usize = 2048;
 /// A set of columns with more combinations than this has too few rows in each.
 const MOST_CELLS: usize = 1 << 19;
 /// Three conditions are searched among this many of the most promising columns. Beyond them a third
@@ -23,7 +25,32 @@ pub fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
 /// The dimensions of one cube, and the sets that are judged from it.
 pub struct Pass {
     pub dimensions: Set,
-    pub sets: Vec<Set>,
+    pub sets: Vec<Wanted>,
+}
+
+/// A set to judge, and the one that is counted for it, in which carriers can stand for some members.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub set: Set,
+    pub counted: Set,
+}
+
+/// Puts carriers in a set's place where that gives a small set, or one of `all`, which is counted anyway.
+fn wanted(space: &Space, all: &BTreeSet<Set>, set: Set) -> Wanted {
+    let carried = |member: usize| {
+        let carrier = 1 << space.carriers.get(member)?.as_ref()?.dimension;
+        Some((1 << member, carrier))
+    };
+    let counted = members(set).filter_map(carried).fold(set, |counted, (member, carrier)| {
+        let other = (counted & !member) | carrier;
+        let is_free = (counted | set) & carrier == 0;
+        if is_free && (all.contains(&other) || cells(space, other) <= FEW_CELLS) {
+            other
+        } else {
+            counted
+        }
+    });
+    Wanted { set, counted }
 }
 
 /// The sets of dimensions that are worth counting.
@@ -69,8 +96,11 @@ pub fn cells(space: &Space, set: Set) -> usize {
 /// Covers the sets with cubes, greedily: each starts from the largest set left, and grows by the
 /// dimension that brings the most other sets.
 pub fn plan(space: &Space) -> Vec<Pass> {
-    let most_cells = (space.table.rows / 2).clamp(2048, CACHED_CELLS);
-    let mut left: Vec<Set> = sets(space).into_iter().collect();
+    let most_cells = (space.table.rows / 2).clamp(FEW_CELLS, CACHED_CELLS);
+    let all = sets(space);
+    let mut wanted: Vec<Wanted> = all.iter().map(|&set| wanted(space, &all, set)).collect();
+    let counted: BTreeSet<Set> = wanted.iter().map(|wanted| wanted.counted).collect();
+    let mut left: Vec<Set> = counted.into_iter().collect();
     descending(&mut left, |&set| cells(space, set) as f64);
     descending(&mut left, |set| set.count_ones().into());
     let mut passes = Vec::new();
@@ -86,10 +116,9 @@ pub fn plan(space: &Space) -> Vec<Pass> {
                 _ => break,
             }
         }
-        passes.push(Pass {
-            dimensions,
-            sets: left.extract_if(.., |set| *set & !dimensions == 0).collect(),
-        });
+        left.retain(|set| set & !dimensions != 0);
+        let sets = wanted.extract_if(.., |wanted| wanted.counted & !dimensions == 0).collect();
+        passes.push(Pass { dimensions, sets });
     }
     passes
 }

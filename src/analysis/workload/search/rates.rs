@@ -56,7 +56,7 @@ impl<'a> Rates<'a> {
         let marks = Marks::new(table, |mark| {
             tally(mark & 1 == 1, (-f64::from((mark / 2).max(1) - 1) / CHANCES_PER_UNIT).exp())
         });
-        let groups = Groups::new(&kinds.of_row, kinds.count(), |_| true);
+        let groups = Groups::new(kinds);
         let usual_weight = table.weights.as_ref().and_then(|weights| {
             let plain = weights.iter().zip(&events.0).filter(|(_, happened)| !**happened);
             Moments::of(plain.map(|(weight, _)| weight)).mean()

@@ -59,6 +59,15 @@ pub struct Space<'a> {
     kinds: &'a [&'a Column],
     /// For each dimension, a bit for each other one that it is worth combining with.
     pub(super) partners: Vec<u64>,
+    /// For each of the dimensions that are combined, another that it follows from in every row.
+    pub(super) carriers: Vec<Option<Carrier>>,
+}
+
+/// A dimension whose counts also give another's, as those of the hosts give those of the regions.
+pub(super) struct Carrier {
+    pub dimension: usize,
+    /// The other's index for each of its own.
+    pub indices: Vec<u8>,
 }
 
 impl<'a> Space<'a> {
@@ -97,7 +106,8 @@ impl<'a> Space<'a> {
         kinds: &'a [&'a Column],
         timing: Timing,
     ) -> Self {
-        let mut space = Self { table, dimensions: Vec::new(), timing, kinds, partners: Vec::new() };
+        let (dimensions, partners, carriers) = Default::default();
+        let mut space = Self { table, dimensions, timing, kinds, partners, carriers };
         let mut ranked: Vec<&Dimension> = all.into_iter().collect();
         ascending(&mut ranked, |dimension| (dimension.indices() > dimension.width).into());
         ascending(&mut ranked, |dimension| space.rank(dimension).into());
@@ -112,14 +122,29 @@ impl<'a> Space<'a> {
             }
         }
         let paired = &space.dimensions[..space.dimensions.len().min(MOST_PAIRED)];
-        let follows = |a: &Dimension, b: &Dimension| {
-            a.column.is_some() && b.column.is_some() && (a.determines(b) || b.determines(a))
-        };
-        space.partners = crate::parallel::map(0..space.dimensions.len(), |own| {
+        // For each dimension, those that seem to determine it, the widest last.
+        let sources = crate::parallel::map(paired.iter().enumerate(), |(own, values)| {
+            let others = paired.iter().enumerate().filter(|&(dimension, other)| {
+                dimension != own && values.column.and(other.column).is_some()
+            });
+            let carrier = |(dimension, other): (usize, &&Dimension)| {
+                Some(Carrier { dimension, indices: other.partners_in(values)? })
+            };
+            let mut sources: Vec<Carrier> = others.filter_map(carrier).collect();
+            ascending(&mut sources, |source| source.indices.len() as f64);
+            sources
+        });
+        let follows = |a: usize, b: usize| sources[a].iter().any(|source| source.dimension == b);
+        let partners = |own: usize| {
             let others = (0..paired.len()).filter(|&other| {
-                own < paired.len() && other != own && !follows(paired[own], paired[other])
+                own < paired.len() && other != own && !follows(own, other) && !follows(other, own)
             });
             others.fold(0, |bits, other| bits | 1 << other)
+        };
+        space.partners = (0..space.dimensions.len()).map(partners).collect();
+        space.carriers = crate::parallel::map(paired.iter().zip(sources), |(values, sources)| {
+            let mut widest_first = sources.into_iter().rev();
+            widest_first.find(|source| paired[source.dimension].always_has(&source.indices, values))
         });
         space
     }

@@ -1,0 +1,134 @@
+//! Takes rows out of a table and puts them back, in hardly more memory than the table had.
+
+use super::strips::Strips;
+use super::{Chunked, Codes, Column, RowSet, Table, Text, Values};
+use crate::parallel;
+
+/// The rows that were taken out of a table, and their places in it.
+pub struct Aside {
+    pub rest: Table,
+    strips: Strips,
+}
+
+impl Table {
+    /// The table with only `rows`, and what it takes to make it whole again.
+    pub fn set_aside_all_but(mut self, rows: &RowSet) -> (Self, Aside) {
+        let strips = Strips::of(rows);
+        let parted = |mut column: Column| {
+            let other = match &mut column.values {
+                Values::Numbers(numbers) => Values::Numbers(take_out(numbers, &strips)),
+                Values::Text(Text { codes, dictionary }) => {
+                    let other;
+                    [*codes, other] = std::mem::take(codes).parted(&strips);
+                    Values::Text(Text { codes: other, dictionary: dictionary.clone() })
+                }
+            };
+            (column.with(other), column)
+        };
+        let mut rest = Table {
+            times: self.times.as_mut().map(|times| take_out(times, &strips)),
+            weights: self.weights.as_mut().map(|weights| take_out(weights, &strips)),
+            ..Table::default()
+        };
+        (rest.columns, self.columns) = parallel::map(self.columns, parted).into_iter().unzip();
+        [self.rows, rest.rows] = strips.rows();
+        (self, Aside { rest, strips })
+    }
+
+    /// A copy of its times and weights, with no columns.
+    pub fn without_columns(&self) -> Self {
+        let (times, weights) = (self.times.clone(), self.weights.clone());
+        Self { rows: self.rows, times, weights, ..Self::default() }
+    }
+}
+
+fn take_out<T: Copy + Default>(values: &mut Chunked<T>, strips: &Strips) -> Chunked<T> {
+    let other;
+    [*values, other] = strips.parted(std::mem::take(values).into_chunks());
+    other
+}
+
+impl Aside {
+    /// `table` is the one that these rows were taken out of.
+    pub fn put_back(self, table: Table) -> Table {
+        joined(table, self.rest, &self.strips)
+    }
+
+    /// The same for a table [without columns](Table::without_columns).
+    pub fn with_times(&self, table: Table) -> Table {
+        joined(table, self.rest.without_columns(), &self.strips)
+    }
+}
+
+fn joined(table: Table, rest: Table, strips: &Strips) -> Table {
+    let joined = |(mut column, other): (Column, Column)| {
+        match (&mut column.values, other.values) {
+            (Values::Numbers(own), Values::Numbers(other)) => {
+                *own = strips.joined([std::mem::take(own), other])
+            }
+            (Values::Text(own), Values::Text(other)) => {
+                own.codes = Codes::joined([std::mem::take(&mut own.codes), other.codes], strips)
+            }
+            _ => unreachable!("both parts of a column hold one type"),
+        }
+        column
+    };
+    Table {
+        rows: table.rows + rest.rows,
+        times: table.times.zip(rest.times).map(|parts| strips.joined(parts.into())),
+        weights: table.weights.zip(rest.weights).map(|parts| strips.joined(parts.into())),
+        columns: parallel::map(table.columns.into_iter().zip(rest.columns), joined),
+        ..table
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::{CHUNK, Meaning, Timestamp, Unit};
+
+    fn cells(table: &Table) -> Vec<Vec<f64>> {
+        let of_column = |column: &Column| match &column.values {
+            Values::Numbers(numbers) => numbers.iter().collect(),
+            Values::Text(Text { codes, .. }) => {
+                (0..codes.len()).map(|row| codes.get(row).into()).collect()
+            }
+        };
+        let times =
+            table.times.iter().map(|times| times.iter().map(|time| time.0 as f64).collect());
+        let weights = table.weights.iter().map(|weights| weights.iter().collect());
+        let others = times.chain(weights).chain([vec![table.rows as f64]]);
+        table.columns.iter().map(of_column).chain(others).collect()
+    }
+
+    #[test]
+    fn a_table_parts_into_its_rows_and_is_whole_again() {
+        for rows in [0, 21, CHUNK, 2 * CHUNK + 37] {
+            let text = |values: usize| {
+                let texts = (0..rows).map(|row| (row * 2 / 3 % values).to_string());
+                Column::dimension(values.to_string(), Meaning::Other, texts.collect())
+            };
+            let numbers = || (0..rows).map(|row| row as f64).collect();
+            let measure = Column::measure("x", Unit::Plain, numbers());
+            let table = Table {
+                rows,
+                times: Some((0..rows as i64).map(Timestamp).collect()),
+                columns: vec![text(7), text(300), text(usize::MAX), measure],
+                weights: Some(numbers()),
+                ..Table::default()
+            };
+            let tests: [fn(usize) -> bool; 5] =
+                [|_| true, |_| false, |row| row % 23 > 0, |row| row * row % 7 == 2, |row| row > 9];
+            for passes in tests {
+                let [kept, others] = [true, false]
+                    .map(|wanted| RowSet((0..rows).map(|row| passes(row) == wanted).collect()));
+                let (part, aside) = table.clone().set_aside_all_but(&kept);
+                assert!(cells(&part) == cells(&table.take(&kept.list())));
+                assert!(cells(&aside.rest) == cells(&table.take(&others.list())));
+                let times = aside.with_times(part.without_columns());
+                assert!(cells(&times) == cells(&table.without_columns()));
+                assert!(cells(&aside.put_back(part)) == cells(&table));
+            }
+        }
+    }
+}
