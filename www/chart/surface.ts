@@ -10,7 +10,8 @@ export function useSurface(element: RefObject<HTMLElement | null>): { width: num
     const measure = (): void => setWidth(element.current?.clientWidth ?? 0);
     const observer = new ResizeObserver(measure);
     if (element.current) observer.observe(element.current);
-    measure();
+    // A chart under a closed "more" waits until that is opened.
+    if (!element.current?.closest("details:not([open])")) measure();
     return () => observer.disconnect();
   }, [element]);
 

@@ -10,11 +10,15 @@ export class Session {
   static #spare: Session | undefined;
 
   ended = false;
+  #running = false;
   readonly #worker = new EngineWorker();
   readonly #api = wrap<Api>(this.#worker);
   readonly started = engineModule()
     .then((module) => this.#api.start(module))
-    .then(() => performance.mark("engine started"));
+    .then(() => {
+      this.#running = true;
+      performance.mark("engine started");
+    });
 
   static prepare(): Session {
     Session.#spare ??= new Session();
@@ -29,7 +33,7 @@ export class Session {
 
   /** After `end`, the promise never settles, so whatever waited for it stops too. */
   async ask<T>(question: (api: Remote<Api>) => Promise<T>): Promise<T> {
-    await this.started;
+    if (!this.#running) await this.started;
     return question(this.#api);
   }
 

@@ -9,12 +9,13 @@ let newest = Date.now();
 
 export function go(next: Partial<Position>): void {
   if (!loaded.value) return;
+  const [{ files, options }, from] = [loaded.value, position.value];
+  // First, so that the worker is busy while the browser writes its history.
+  void show({ ...from, ...next });
   if (!trail.has(history.state)) history.replaceState(++newest, "");
-  const { files, options } = loaded.value;
-  trail.set(history.state, { at: position.value, files, options });
+  trail.set(history.state, { at: from, files, options });
   history.pushState(++newest, "");
-  trail.set(newest, { at: { ...position.value, ...next }, files, options });
-  void show({ ...position.value, ...next });
+  trail.set(newest, { at: { ...from, ...next }, files, options });
 }
 
 addEventListener("popstate", ({ state }) => {
