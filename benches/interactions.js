@@ -10,16 +10,22 @@ await withBrowser(async (browser) => {
   };
   const view = (name) => page.click(`[data-view=${name}]`);
 
-  // The broadest first, straight after the drop: that is when its copy of the rows costs most.
-  for (const typed of ["host!=web-3", "time>12:00", "host=web-7"]) {
-    await page.getByRole("textbox", { name: "Filter" }).fill(typed);
-    await page.keyboard.press("Enter");
-    const { findings, ready } = await settled(page);
-    Object.assign(times, {
-      [`filter ${typed}: first findings`]: findings ?? ready,
-      [`filter ${typed}: all`]: ready,
+  const filter = (typed) =>
+    answer(`filter ${typed}`, async () => {
+      await page.getByRole("textbox", { name: "Filter" }).fill(typed);
+      await page.keyboard.press("Enter");
     });
-    await answer("take a filter off", () => page.click(".chip"));
+  const unfilter = (name) => answer(name, () => page.locator(".chip").last().click());
+
+  // The broadest come first, while the code that filters is still cold.
+  await filter("host!=web-3");
+  await filter("method!=PUT");
+  await unfilter("take the second of those off");
+  await unfilter("take the last filter off");
+  for (const typed of ["time>12:00", "host=web-7"]) {
+    await filter(typed);
+    await page.click(".chip");
+    await settled(page);
   }
 
   /** The slowest tenth of the events' handling and drawing, which must fit in a frame. */

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 import inputs
 import peers
@@ -92,10 +93,11 @@ def commands() -> Rows:
 
 
 def interactions() -> Rows:
-    yield "In the page", "10,000 requests", "2M requests"
-    small, large = (in_node("interactions.js", inputs.request_file(rows)) for rows in (10_000, 2_000_000))
-    for action in large:
-        yield action, said(small[action]), said(large[action])
+    yield "In the page", "10,000 requests", "2M requests", "Share of the first analysis"
+    small, large = ([in_node("interactions.js", inputs.request_file(rows)) for _ in range(5)] for rows in (10_000, 2_000_000))
+    for action in large[0]:
+        share = median(run[action] / run["first analysis, from the drop"] for run in large)
+        yield action, *(said(median(run[action] for run in runs)) for runs in (small, large)), f"{share:.2f}"
 
 
 def soak() -> Rows:

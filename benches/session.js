@@ -19,11 +19,6 @@ function stopwatch() {
   }
   const note = () => (window.marks[document.body.dataset.state] ??= performance.now());
   new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-state"] });
-  const shown = () => {
-    if (document.querySelector(".view-findings")?.textContent.includes("A first look"))
-      window.marks.findings ??= performance.now();
-  };
-  new MutationObserver(shown).observe(document, { subtree: true, childList: true, characterData: true });
 }
 
 export async function openPage(browser) {
