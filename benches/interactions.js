@@ -15,13 +15,13 @@ await withBrowser(async (browser) => {
       await page.getByRole("textbox", { name: "Filter" }).fill(typed);
       await page.keyboard.press("Enter");
     });
-  const unfilter = (name) => answer(name, () => page.locator(".chip").last().click());
+  const unfilter = (name) => answer(name, () => page.locator(".chip").first().click());
 
   // The broadest come first, while the code that filters is still cold.
   await filter("host!=web-3");
   await filter("method!=PUT");
-  await unfilter("take the second of those off");
-  await unfilter("take the last filter off");
+  await unfilter("take the first of those off");
+  await unfilter("take the other off");
   for (const typed of ["time>12:00", "host=web-7"]) {
     await filter(typed);
     await page.click(".chip");

@@ -68,6 +68,8 @@ fn an_answer_does_not_depend_on_the_filters_before_it() {
         ("host!=web-1", None),
         ("host!=web-1 time>12:30", None),
         ("host!=web-1 time>12:30 host=web-3", None),
+        ("host!=web-1 time>12:30", None),
+        ("host!=web-1", None),
         ("host!=web-1 time>12:10 time<15:30", None),
         ("host!=web-1 time<15:50", None),
         ("host!=web-1 time<15:50 status!=500", Some("+02:00")),

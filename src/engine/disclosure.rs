@@ -177,7 +177,7 @@ impl Engine {
         let mut loaded = Loaded { logs, grids };
         // The rows are filtered already; the scope is kept only to be told.
         let selection = Selection::new(loaded.narrow(&Scope::default()), scope, clock.zone.clone());
-        Some(Self { receipts, loaded, selection, unfiltered: None, scrubbed: true })
+        Some(Self { receipts, loaded, selection, wider: Vec::new(), scrubbed: true })
     }
 }
 

@@ -32,6 +32,9 @@ use selection::Selection;
 use sources::Log;
 use std::sync::Arc;
 
+/// The results of this many selections are kept: the widest, and the latest.
+const MOST_WIDER: usize = 4;
+
 /// A question that the loaded data cannot answer, with the reason and what to do.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
@@ -44,9 +47,9 @@ pub struct Engine {
     receipts: Vec<Receipt>,
     loaded: Loaded,
     selection: Selection,
-    /// The last selection with no filter, while one is on, so that going back to it costs little. Its logs
-    /// have their results, but no rows.
-    unfiltered: Option<Selection>,
+    /// The selections that this one was narrowed from, the widest first, so that going back costs
+    /// little. Their logs have their results, but no rows.
+    wider: Vec<Selection>,
     /// Whether it was made by [`Self::disclosed`], so that aliases never get aliases.
     scrubbed: bool,
 }
@@ -80,7 +83,7 @@ impl Engine {
         descending(&mut loaded.grids, |grid| (grid.samples() * grid.series.len()) as f64);
         let selection =
             Selection::new(loaded.narrow(&Scope::default()), Scope::default(), TimeZone::UTC);
-        Self { receipts, loaded, selection, unfiltered: None, scrubbed: false }
+        Self { receipts, loaded, selection, wider: Vec::new(), scrubbed: false }
     }
 
     /// How each file was read.
@@ -98,26 +101,24 @@ impl Engine {
                 ))
             };
             let zone = zone_named(name).ok_or_else(unknown)?;
-            // A selection must let go of the tables before rows can be moved in them.
-            let last = std::mem::take(&mut self.selection);
-            let is_new_zone = scope.zone != last.scope.zone;
-            let is_narrower = scope.filter.is_within(&last.scope.filter);
-            if scope.is_filtered() && !last.scope.is_filtered() {
-                self.unfiltered = Some(last.with_tables(|_| Arc::default()));
-            } else {
-                drop(last);
-            }
-            if is_new_zone || !is_narrower {
+            // A selection must let go of its tables before rows can be moved in them.
+            let last = std::mem::take(&mut self.selection).with_tables(|_| Arc::default());
+            if !scope.is_within(&last.scope) {
                 self.loaded.make_whole();
             }
-            if is_new_zone {
-                self.unfiltered = None;
+            if scope.zone != last.scope.zone {
                 self.loaded.set_calendar(&zone);
             }
-            self.selection = match self.unfiltered.take_if(|known| known.scope == scope) {
-                Some(known) => known.with_tables(|index| self.loaded.logs[index].table.clone()),
-                None => Selection::new(self.loaded.narrow(&scope), scope, zone),
+            self.wider.push(last);
+            self.wider.retain(|wider| scope.is_within(&wider.scope));
+            let data = self.loaded.narrow(&scope);
+            self.selection = match self.wider.pop_if(|known| known.scope == scope) {
+                Some(known) => known.with_tables(|index| data.logs[index].table.clone()),
+                None => Selection::new(data, scope, zone),
             };
+            if self.wider.len() > MOST_WIDER {
+                self.wider.remove(1);
+            }
         }
         Ok(())
     }
@@ -140,7 +141,7 @@ impl Engine {
             let data = || Loaded { logs: vec![only.clone()], grids: Vec::new() };
             let selection =
                 Selection::new(data(), self.selection.scope.clone(), self.clock().zone.clone());
-            Self { receipts, loaded: data(), selection, unfiltered: None, scrubbed: self.scrubbed }
+            Self { receipts, loaded: data(), selection, wider: Vec::new(), scrubbed: self.scrubbed }
         };
         let logs: Vec<_> = self.selection.data.request_logs().filter(holds).collect();
         logs.iter().copied().filter(|_| logs.len() > 1).map(alone).collect()

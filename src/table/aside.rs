@@ -48,6 +48,10 @@ fn take_out<T: Copy + Default>(values: &mut Chunked<T>, strips: &Strips) -> Chun
     other
 }
 
+fn put_in<T: Copy + Default>(own: Chunked<T>, other: Chunked<T>, strips: &Strips) -> Chunked<T> {
+    strips.joined([own, other].map(Chunked::into_chunks))
+}
+
 impl Aside {
     /// `table` is the one that these rows were taken out of.
     pub fn put_back(self, table: Table) -> Table {
@@ -64,7 +68,7 @@ fn joined(table: Table, rest: Table, strips: &Strips) -> Table {
     let joined = |(mut column, other): (Column, Column)| {
         match (&mut column.values, other.values) {
             (Values::Numbers(own), Values::Numbers(other)) => {
-                *own = strips.joined([std::mem::take(own), other])
+                *own = put_in(std::mem::take(own), other, strips)
             }
             (Values::Text(own), Values::Text(other)) => {
                 own.codes = Codes::joined([std::mem::take(&mut own.codes), other.codes], strips)
@@ -75,8 +79,8 @@ fn joined(table: Table, rest: Table, strips: &Strips) -> Table {
     };
     Table {
         rows: table.rows + rest.rows,
-        times: table.times.zip(rest.times).map(|parts| strips.joined(parts.into())),
-        weights: table.weights.zip(rest.weights).map(|parts| strips.joined(parts.into())),
+        times: table.times.zip(rest.times).map(|(own, other)| put_in(own, other, strips)),
+        weights: table.weights.zip(rest.weights).map(|(own, other)| put_in(own, other, strips)),
         columns: parallel::map(table.columns.into_iter().zip(rest.columns), joined),
         ..table
     }

@@ -1,6 +1,6 @@
 //! Dictionary codes, each chunk in the narrowest integer that holds it.
 
-use super::chunked::{CHUNK, GATHERED, chunk_of, convert};
+use super::chunked::{CHUNK, Chunked, GATHERED, chunk_of, convert};
 use super::scan::translate;
 use super::strips::Strips;
 use wide::{u8x16, u32x8};
@@ -201,29 +201,41 @@ impl Codes {
     }
 
     pub(super) fn parted(self, strips: &Strips) -> [Self; 2] {
-        let fits_bytes = self.full.iter().all(|packed| matches!(packed, Packed::Bytes(_)))
-            && self.open.iter().all(|&code| code <= 0xff);
-        if !fits_bytes {
-            let mut parts = [Self::default(), Self::default()];
-            strips.part(self.into_words(), |part, codes| parts[part].extend_from_slice(codes));
-            return parts;
+        if self.fits_bytes() {
+            return strips.parted(self.into_bytes()).map(Self::of_bytes);
         }
+        let mut parts = [Self::default(), Self::default()];
+        strips.part(self.into_words(), |part, codes| parts[part].extend_from_slice(codes));
+        parts
+    }
+
+    pub(super) fn joined(parts: [Self; 2], strips: &Strips) -> Self {
+        if parts.iter().all(Self::fits_bytes) {
+            return Self::of_bytes(strips.joined(parts.map(Self::into_bytes)));
+        }
+        let mut whole = Self::default();
+        strips.join(parts.map(Self::into_words), |codes| whole.extend_from_slice(codes));
+        whole
+    }
+
+    fn fits_bytes(&self) -> bool {
+        self.full.iter().all(|packed| matches!(packed, Packed::Bytes(_)))
+            && self.open.iter().all(|&code| code <= 0xff)
+    }
+
+    fn of_bytes(codes: Chunked<u8>) -> Self {
+        let (full, open) = codes.into_parts();
+        let full = full.into_iter().map(Packed::Bytes).collect();
+        Self { full, open: open.into_iter().map(widen).collect() }
+    }
+
+    /// The chunks of codes that [fit bytes](Self::fits_bytes).
+    fn into_bytes(self) -> impl Iterator<Item = Vec<u8>> {
         let full = self.full.into_iter().filter_map(|packed| match packed {
             Packed::Bytes(codes) => Some(codes),
             _ => None,
         });
-        let open = self.open.into_iter().map(|code| code as u8).collect();
-        strips.parted(full.chain([open])).map(|part| {
-            let (full, open) = part.into_parts();
-            let full = full.into_iter().map(Packed::Bytes).collect();
-            Self { full, open: open.into_iter().map(widen).collect() }
-        })
-    }
-
-    pub(super) fn joined(parts: [Self; 2], strips: &Strips) -> Self {
-        let mut whole = Self::default();
-        strips.join(parts.map(Self::into_words), |codes| whole.extend_from_slice(codes));
-        whole
+        full.chain([self.open.into_iter().map(|code| code as u8).collect()])
     }
 
     fn into_words(self) -> impl Iterator<Item = Vec<u32>> {

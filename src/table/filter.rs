@@ -22,6 +22,15 @@ impl Scope {
     pub fn is_filtered(&self) -> bool {
         self.filter != Filter::default()
     }
+
+    /// Whether it has the other's clocks, and a filter that only adds to the other's.
+    pub fn is_within(&self, other: &Self) -> bool {
+        let (own, wider) = (&self.filter, &other.filter);
+        (&self.zone, self.shift_hours) == (&other.zone, other.shift_hours)
+            && wider.terms.iter().all(|term| own.terms.contains(term))
+            && own.from >= wider.from
+            && wider.to.is_none_or(|end| own.to.is_some_and(|own| own <= end))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,13 +67,6 @@ impl Term {
 }
 
 impl Filter {
-    /// Whether it is plain that no row passes it but those that pass the other.
-    pub fn is_within(&self, other: &Self) -> bool {
-        other.terms.iter().all(|term| self.terms.contains(term))
-            && self.from >= other.from
-            && other.to.is_none_or(|end| self.to.is_some_and(|own| own <= end))
-    }
-
     /// The rows that pass, or `None` where the filter does not touch this table.
     /// A term on a column that the table lacks is meant for another file.
     pub fn rows(&self, table: &Table) -> Option<RowSet> {

@@ -83,9 +83,12 @@ impl Strips {
         parts
     }
 
-    pub fn joined<T: Copy + Default>(&self, parts: [Chunked<T>; 2]) -> Chunked<T> {
+    pub fn joined<T: Copy + Default>(
+        &self,
+        parts: [impl Iterator<Item = Vec<T>>; 2],
+    ) -> Chunked<T> {
         let mut whole = Chunked::default();
-        self.join(parts.map(Chunked::into_chunks), |values| whole.extend_from_slice(values));
+        self.join(parts, |values| whole.extend_from_slice(values));
         whole
     }
 }
