@@ -71,7 +71,7 @@ pub struct Layer {
 /// NaN is a gap in every shape.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Shape {
     /// `x` ascends.
     Line {

@@ -7,7 +7,6 @@ use crate::table::{
     Column, Condition, Dictionary, Meaning, Role, RowSet, Table, Test, Text, Timestamp, Values,
 };
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Enough rows to tell which columns give the kind of request.
@@ -200,9 +199,10 @@ fn failure_of_both([first, second]: [&Table; 2]) -> Option<Condition> {
         .as_ref()
         .filter(|other| other.column == failure.column && other.test != failure.test);
     if let Some(other) = other {
-        let texts: BTreeSet<&String> =
-            other.test.texts().iter().chain(failure.test.texts()).collect();
-        failure.test = Test::OneOf(texts.into_iter().cloned().collect());
+        let mut texts = [other.test.texts(), failure.test.texts()].concat();
+        texts.sort_unstable();
+        texts.dedup();
+        failure.test = Test::OneOf(texts);
     }
     Some(failure)
 }

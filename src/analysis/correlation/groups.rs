@@ -87,7 +87,9 @@ fn link_up(matrix: &Matrix, rows: &[usize]) -> (Vec<usize>, Vec<Cluster>) {
         while let Some(step) = steps.next_if(|step| 1.0 - step.dissimilarity > closeness) {
             let mut halves =
                 [step.cluster1, step.cluster2].map(|at| std::mem::take(&mut nodes[at]));
-            halves.sort_by_key(|half| (std::cmp::Reverse(half.len()), half[0]));
+            if (halves[0].len(), halves[1][0]) < (halves[1].len(), halves[0][0]) {
+                halves.reverse();
+            }
             nodes.push(halves.concat());
         }
         nodes.iter().filter(|node| !node.is_empty()).cloned().collect::<Vec<_>>()

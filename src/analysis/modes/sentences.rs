@@ -139,8 +139,8 @@ fn worth_naming<'m>(modes: &'m [Mode], voice: &Voice) -> Vec<&'m Mode> {
         let leads = |index: &usize, by: fn(&Mode) -> f64| {
             modes.iter().all(|other| by(other) <= by(&modes[*index]))
         };
-        named.sort_by_key(|index| {
-            !(leads(index, |mode| mode.share) || leads(index, |mode| mode.impact))
+        descending(&mut named, |index| {
+            f64::from(leads(index, |mode| mode.share) || leads(index, |mode| mode.impact))
         });
         named.truncate(weighty.clamp(ALL_NAMED, MOST_NAMED));
         named.sort_unstable();

@@ -211,7 +211,8 @@ impl<'a> Run<'a> {
                         .against(other.sums)
                         .is_some_and(|test| test.p_value() < self.options.prediction)
                 };
-                let child: BTreeSet<&Clause> = parent.clauses.iter().chain([new]).collect();
+                let mut child: Vec<&Clause> = parent.clauses.iter().chain([new]).collect();
+                ascending(&mut child, |clause| clause.dimension as f64);
                 if parent.clauses.iter().all(|clause| clause.dimension != new.dimension)
                     && !differ()
                     && built.insert(child)

@@ -233,7 +233,7 @@ impl<'a> Dimension<'a> {
             _ => {
                 let mut texts: Vec<String> =
                     indices.iter().map(|&index| self.text(index).into()).collect();
-                texts.sort();
+                texts.sort_unstable();
                 ascending(&mut texts, |text| text.parse().unwrap_or(0.0));
                 Test::OneOf(texts)
             }

@@ -19,6 +19,7 @@ pub use store::{Hand, Store};
 
 use super::cells::TimeReader;
 use super::{DateOrder, TableKind};
+use crate::stats::ranking::ascending;
 use crate::table::{Chunked, Timestamp};
 use foldhash::HashMap;
 use jiff::Span;
@@ -95,7 +96,7 @@ impl Draft {
             .map(|rows| (rows.start, times.get(rows.start), times.get(rows.end - 1)))
             .collect();
         let mut by_time = spans.clone();
-        by_time.sort_unstable_by_key(|&(_, start, _)| start);
+        ascending(&mut by_time, |(_, start, _)| start.0 as f64);
         let gap = by_time.windows(2).find(|pair| pair[1].1.0 - pair[0].2.0 > 183 * Timestamp::DAY);
         let Some(&[_, (_, old_year, _)]) = gap else { return };
         let years = |start| Span::new().years(i16::from(start < old_year));

@@ -6,6 +6,7 @@ use crate::ingest::DecimalMark;
 use crate::ingest::DurationUnit::{self, Ms, S, Us};
 use crate::ingest::cells::{CellUnit, number, plain_figure, quantity};
 use crate::ingest::sink::Hint;
+use crate::stats::ranking::ascending;
 use bstr::ByteSlice;
 
 /// The headers of a response, by which Apache's `%O` exceeds the size of its body.
@@ -66,7 +67,7 @@ fn side_by_side(one: &Values, other: &Values) -> Vec<(f64, f64)> {
 
 fn sorted(values: &Values) -> Vec<f64> {
     let mut amounts: Vec<_> = amounts(values).into_iter().flatten().collect();
-    amounts.sort_by(f64::total_cmp);
+    ascending(&mut amounts, |amount| *amount);
     amounts
 }
 

@@ -5,7 +5,6 @@ use crate::ingest::fold;
 use crate::ingest::names::Name;
 use crate::ingest::sink::Hint;
 use crate::table::{Meaning, Values};
-use std::collections::BTreeSet;
 
 /// A server listens on a few ports, and a client takes a new one for each connection.
 const FEWEST_PORTS_PER_CLIENT: usize = 10;
@@ -19,7 +18,7 @@ pub fn recognise(columns: &mut [Kept]) {
     let ports = match &columns[port].values {
         Values::Text(text) => text.dictionary.size(),
         Values::Numbers(numbers) => {
-            numbers.iter().take(SAMPLE).map(f64::to_bits).collect::<BTreeSet<_>>().len()
+            numbers.iter().take(SAMPLE).map(f64::to_bits).collect::<foldhash::HashSet<_>>().len()
         }
     };
     let are_addresses =

@@ -2,12 +2,20 @@
 
 use crate::analysis::workload::kinds::Kinds;
 use crate::analysis::workload::measure::{LEFT_OUT, Measure};
-use std::collections::BTreeMap;
 
 /// The group of rows that take no part.
 pub const IDLE: u16 = 0;
 /// Bounds the memory of the groups' histograms. Rows that would need more groups take no further part.
 const MOST_GROUPS: usize = 6000;
+
+/// Something for each group, if that had any rows.
+pub struct Gathered<T>(pub Vec<Option<T>>);
+
+impl<T> Gathered<T> {
+    pub fn present(self) -> impl Iterator<Item = (usize, T)> {
+        self.0.into_iter().enumerate().filter_map(|(group, value)| Some((group, value?)))
+    }
+}
 
 pub struct Groups {
     pub of_row: Vec<u16>,
@@ -51,13 +59,12 @@ impl Groups {
         }
     }
 
-    /// Something gathered over `rows` for each group that has any.
     pub fn gather<T>(
         &self,
         rows: &[&[u32]],
         empty: impl Fn() -> T,
         mut add: impl FnMut(&mut T, usize),
-    ) -> BTreeMap<usize, T> {
+    ) -> Gathered<T> {
         let mut gathered: Vec<Option<T>> = (0..self.count()).map(|_| None).collect();
         for row in rows
             .iter()
@@ -68,10 +75,6 @@ impl Groups {
         {
             add(gathered[self.of_row[row] as usize].get_or_insert_with(&empty), row);
         }
-        gathered
-            .into_iter()
-            .enumerate()
-            .filter_map(|(group, value)| Some((group, value?)))
-            .collect()
+        Gathered(gathered)
     }
 }

@@ -3,7 +3,7 @@
 
 use super::bursts::{Bursts, Residual};
 use super::drift::Drift;
-use super::groups::{Groups, IDLE};
+use super::groups::{Gathered, Groups, IDLE};
 use super::marks::{Marks, UNMARKED};
 use super::{Comparison, Found, Target};
 use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
@@ -13,7 +13,6 @@ use crate::analysis::workload::spread_rows;
 use crate::analysis::workload::tally::{Effect, TAIL, Tally};
 use crate::stats::{distributions::normal_quantile, histogram::Histogram, moments::Moments};
 use crate::table::look_up;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -159,11 +158,7 @@ impl<'a> Levels<'a> {
         )
     }
 
-    fn histograms(
-        &self,
-        rows: &[&[u32]],
-        drift: impl Fn(usize) -> i32,
-    ) -> BTreeMap<usize, Histogram> {
+    fn histograms(&self, rows: &[&[u32]], drift: impl Fn(usize) -> i32) -> Gathered<Histogram> {
         self.groups.gather(
             rows,
             || Histogram::empty(self.binning.bins),
@@ -218,7 +213,7 @@ impl<'a> Levels<'a> {
     /// Sets each group's part of some rows against that group's like, and adds the groups up.
     fn compare(
         &self,
-        parts: BTreeMap<usize, Histogram>,
+        parts: Gathered<Histogram>,
         drift: f64,
         like_of: impl Fn(usize, &Histogram) -> Option<Histogram>,
     ) -> Option<Shift> {
@@ -226,7 +221,7 @@ impl<'a> Levels<'a> {
         let (mut own, mut like, mut excess) =
             (Histogram::empty(bins), Histogram::empty(bins), Histogram::empty(2 * bins + 1));
         let (mut all, mut like_rows, mut rounding) = (0.0, 0.0, 0.0);
-        for (group, part) in parts {
+        for (group, part) in parts.present() {
             all += part.total();
             let Some(others) =
                 like_of(group, &part).filter(|others| others.total() >= f64::from(FEWEST_ROWS))
@@ -294,7 +289,7 @@ impl Target for Levels<'_> {
 
     fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Shift> {
         let others = self.histograms(others, |_| 0);
-        self.compare(self.histograms(&[rows], |_| 0), 0.0, |group, _| others.get(&group).cloned())
+        self.compare(self.histograms(&[rows], |_| 0), 0.0, |group, _| others.0[group].clone())
     }
 
     fn outlasts_bursts(&self, found: &Found<Shift>, all: &[u32]) -> bool {

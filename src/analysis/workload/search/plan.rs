@@ -3,7 +3,6 @@
 use super::space::{DEPTH, Space, Timing};
 use crate::stats::ranking::descending;
 use crate::table::Meaning;
-use std::collections::BTreeSet;
 
 /// A cube of this many cells still fits a processor's second cache.
 const CACHED_CELLS: usize = 1 << 16;
@@ -36,7 +35,7 @@ pub struct Wanted {
 }
 
 /// Puts carriers in a set's place where that gives a small set, or one of `all`, which is counted anyway.
-fn wanted(space: &Space, all: &BTreeSet<Set>, set: Set) -> Wanted {
+fn wanted(space: &Space, all: &[Set], set: Set) -> Wanted {
     let carried = |member: usize| {
         let carrier = 1 << space.carriers.get(member)?.as_ref()?.dimension;
         Some((1 << member, carrier))
@@ -44,7 +43,7 @@ fn wanted(space: &Space, all: &BTreeSet<Set>, set: Set) -> Wanted {
     let counted = members(set).filter_map(carried).fold(set, |counted, (member, carrier)| {
         let other = (counted & !member) | carrier;
         let is_free = (counted | set) & carrier == 0;
-        if is_free && (all.contains(&other) || cells(space, other) <= FEW_CELLS) {
+        if is_free && (all.binary_search(&other).is_ok() || cells(space, other) <= FEW_CELLS) {
             other
         } else {
             counted
@@ -53,13 +52,13 @@ fn wanted(space: &Space, all: &BTreeSet<Set>, set: Set) -> Wanted {
     Wanted { set, counted }
 }
 
-/// The sets of dimensions that are worth counting.
-fn sets(space: &Space) -> BTreeSet<Set> {
+/// The sets of dimensions that are worth counting, in order.
+fn sets(space: &Space) -> Vec<Set> {
     let is_outcome = |dimension: usize| space.dimensions[dimension].meaning() == Meaning::Outcome;
     let mut level: Vec<Set> = (0..space.dimensions.len().min(Set::BITS as usize))
         .map(|dimension| 1 << dimension)
         .collect();
-    let mut all: BTreeSet<Set> = level.iter().copied().collect();
+    let mut all = level.clone();
     for size in 2..=DEPTH {
         let larger = level.iter().flat_map(|&set| {
             let partners =
@@ -86,6 +85,7 @@ fn sets(space: &Space) -> BTreeSet<Set> {
             || (timed && calendar > 0);
         !background && (timed || !matches!(space.timing, Timing::Window(_)))
     });
+    all.sort_unstable();
     all
 }
 
@@ -99,8 +99,9 @@ pub fn plan(space: &Space) -> Vec<Pass> {
     let most_cells = (space.table.rows / 2).clamp(FEW_CELLS, CACHED_CELLS);
     let all = sets(space);
     let mut wanted: Vec<Wanted> = all.iter().map(|&set| wanted(space, &all, set)).collect();
-    let counted: BTreeSet<Set> = wanted.iter().map(|wanted| wanted.counted).collect();
-    let mut left: Vec<Set> = counted.into_iter().collect();
+    let mut left: Vec<Set> = wanted.iter().map(|wanted| wanted.counted).collect();
+    left.sort_unstable();
+    left.dedup();
     descending(&mut left, |&set| cells(space, set) as f64);
     descending(&mut left, |set| set.count_ones().into());
     let mut passes = Vec::new();

@@ -1,6 +1,6 @@
 //! Events as a target, such as failures: each row is expected to have them at its like's rate.
 
-use super::groups::Groups;
+use super::groups::{Gathered, Groups};
 use super::marks::Marks;
 use super::{Comparison, Target};
 use crate::analysis::workload::blocks;
@@ -8,7 +8,6 @@ use crate::analysis::workload::kinds::{FEWEST_ROWS, Kinds};
 use crate::analysis::workload::tally::{Effect, Tally};
 use crate::stats::moments::Moments;
 use crate::table::{RowSet, Table};
-use std::collections::BTreeMap;
 
 /// A mark holds whether the event happened, and its chance in this many steps of 11% from 1 down.
 const CHANCES: u8 = 127;
@@ -98,7 +97,7 @@ impl<'a> Rates<'a> {
         }
     }
 
-    fn counts_of(&self, rows: &[&[u32]]) -> BTreeMap<usize, Count> {
+    fn counts_of(&self, rows: &[&[u32]]) -> Gathered<Count> {
         self.groups.gather(rows, Count::default, |count, row| {
             count.add(self.events[row], self.table.weight(row))
         })
@@ -110,7 +109,7 @@ impl<'a> Rates<'a> {
         like_of: impl Fn(usize, Count) -> Option<Count>,
     ) -> Option<Lift> {
         let (mut lift, mut all) = (Lift { missed: self.missed, ..Lift::default() }, 0.0);
-        for (group, part) in self.counts_of(&[rows]) {
+        for (group, part) in self.counts_of(&[rows]).present() {
             all += part.rows;
             if let Some(like) =
                 like_of(group, part).filter(|like| like.rows >= f64::from(FEWEST_ROWS))
@@ -148,7 +147,7 @@ impl Target for Rates<'_> {
 
     fn against(&self, rows: &[u32], others: &[&[u32]]) -> Option<Lift> {
         let others = self.counts_of(others);
-        self.compare(rows, |group, _| others.get(&group).copied())
+        self.compare(rows, |group, _| others.0[group])
     }
 
     fn explain_away(&mut self, rows: &[u32]) -> Option<Lift> {
