@@ -1,38 +1,38 @@
 //! Takes rows out of a table and puts them back, in hardly more memory than the table had.
 
-use super::strips::Strips;
+use super::parting::{Parting, Value};
 use super::{Chunked, Codes, Column, RowSet, Table, Text, Values};
 use crate::parallel;
 
 /// The rows that were taken out of a table, and their places in it.
 pub struct Aside {
     pub rest: Table,
-    strips: Strips,
+    parting: Parting,
 }
 
 impl Table {
     /// The table with only `rows`, and what it takes to make it whole again.
     pub fn set_aside_all_but(mut self, rows: &RowSet) -> (Self, Aside) {
-        let strips = Strips::of(rows);
+        let parting = Parting::of(rows);
         let parted = |mut column: Column| {
             let other = match &mut column.values {
-                Values::Numbers(numbers) => Values::Numbers(take_out(numbers, &strips)),
+                Values::Numbers(numbers) => Values::Numbers(take_out(numbers, &parting)),
                 Values::Text(Text { codes, dictionary }) => {
                     let other;
-                    [*codes, other] = std::mem::take(codes).parted(&strips);
+                    [*codes, other] = std::mem::take(codes).parted(&parting);
                     Values::Text(Text { codes: other, dictionary: dictionary.clone() })
                 }
             };
             (column.with(other), column)
         };
         let mut rest = Table {
-            times: self.times.as_mut().map(|times| take_out(times, &strips)),
-            weights: self.weights.as_mut().map(|weights| take_out(weights, &strips)),
+            times: self.times.as_mut().map(|times| take_out(times, &parting)),
+            weights: self.weights.as_mut().map(|weights| take_out(weights, &parting)),
             ..Table::default()
         };
         (rest.columns, self.columns) = parallel::map(self.columns, parted).into_iter().unzip();
-        [self.rows, rest.rows] = strips.rows();
-        (self, Aside { rest, strips })
+        [self.rows, rest.rows] = parting.rows();
+        (self, Aside { rest, parting })
     }
 
     /// A copy of its times and weights, with no columns.
@@ -42,36 +42,36 @@ impl Table {
     }
 }
 
-fn take_out<T: Copy + Default>(values: &mut Chunked<T>, strips: &Strips) -> Chunked<T> {
+fn take_out<T: Value>(values: &mut Chunked<T>, parting: &Parting) -> Chunked<T> {
     let other;
-    [*values, other] = strips.parted(std::mem::take(values).into_chunks());
+    [*values, other] = parting.parted(std::mem::take(values).into_chunks());
     other
 }
 
-fn put_in<T: Copy + Default>(own: Chunked<T>, other: Chunked<T>, strips: &Strips) -> Chunked<T> {
-    strips.joined([own, other].map(Chunked::into_chunks))
+fn put_in<T: Value>(own: Chunked<T>, other: Chunked<T>, parting: &Parting) -> Chunked<T> {
+    parting.joined([own, other].map(Chunked::into_chunks))
 }
 
 impl Aside {
     /// `table` is the one that these rows were taken out of.
     pub fn put_back(self, table: Table) -> Table {
-        joined(table, self.rest, &self.strips)
+        joined(table, self.rest, &self.parting)
     }
 
     /// The same for a table [without columns](Table::without_columns).
     pub fn with_times(&self, table: Table) -> Table {
-        joined(table, self.rest.without_columns(), &self.strips)
+        joined(table, self.rest.without_columns(), &self.parting)
     }
 }
 
-fn joined(table: Table, rest: Table, strips: &Strips) -> Table {
+fn joined(table: Table, rest: Table, parting: &Parting) -> Table {
     let joined = |(mut column, other): (Column, Column)| {
         match (&mut column.values, other.values) {
             (Values::Numbers(own), Values::Numbers(other)) => {
-                *own = put_in(std::mem::take(own), other, strips)
+                *own = put_in(std::mem::take(own), other, parting)
             }
             (Values::Text(own), Values::Text(other)) => {
-                own.codes = Codes::joined([std::mem::take(&mut own.codes), other.codes], strips)
+                own.codes = Codes::joined([std::mem::take(&mut own.codes), other.codes], parting)
             }
             _ => unreachable!("both parts of a column hold one type"),
         }
@@ -79,8 +79,8 @@ fn joined(table: Table, rest: Table, strips: &Strips) -> Table {
     };
     Table {
         rows: table.rows + rest.rows,
-        times: table.times.zip(rest.times).map(|(own, other)| put_in(own, other, strips)),
-        weights: table.weights.zip(rest.weights).map(|(own, other)| put_in(own, other, strips)),
+        times: table.times.zip(rest.times).map(|(own, other)| put_in(own, other, parting)),
+        weights: table.weights.zip(rest.weights).map(|(own, other)| put_in(own, other, parting)),
         columns: parallel::map(table.columns.into_iter().zip(rest.columns), joined),
         ..table
     }

@@ -1,8 +1,8 @@
 //! Dictionary codes, each chunk in the narrowest integer that holds it.
 
 use super::chunked::{CHUNK, Chunked, GATHERED, chunk_of, convert};
+use super::parting::Parting;
 use super::scan::translate;
-use super::strips::Strips;
 use wide::{u8x16, u32x8};
 
 /// Up to this many codes are counted quickest by a pass for each.
@@ -200,21 +200,21 @@ impl Codes {
         taken
     }
 
-    pub(super) fn parted(self, strips: &Strips) -> [Self; 2] {
+    pub(super) fn parted(self, parting: &Parting) -> [Self; 2] {
         if self.fits_bytes() {
-            return strips.parted(self.into_bytes()).map(Self::of_bytes);
+            return parting.parted(self.into_bytes()).map(Self::of_bytes);
         }
         let mut parts = [Self::default(), Self::default()];
-        strips.part(self.into_words(), |part, codes| parts[part].extend_from_slice(codes));
+        parting.part(self.into_words(), |part, codes| parts[part].extend_from_slice(codes));
         parts
     }
 
-    pub(super) fn joined(parts: [Self; 2], strips: &Strips) -> Self {
+    pub(super) fn joined(parts: [Self; 2], parting: &Parting) -> Self {
         if parts.iter().all(Self::fits_bytes) {
-            return Self::of_bytes(strips.joined(parts.map(Self::into_bytes)));
+            return Self::of_bytes(parting.joined(parts.map(Self::into_bytes)));
         }
         let mut whole = Self::default();
-        strips.join(parts.map(Self::into_words), |codes| whole.extend_from_slice(codes));
+        parting.join(parts.map(Self::into_words), |codes| whole.extend_from_slice(codes));
         whole
     }
 

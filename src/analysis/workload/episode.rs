@@ -2,6 +2,7 @@
 
 use super::tally::{Effect, Tally};
 use crate::stats::blocking::variance_inflation;
+use std::iter::once;
 use std::ops::Range;
 
 /// Onsets are found to one part in this many of the rows.
@@ -24,6 +25,19 @@ pub struct Course {
     rows_per_step: usize,
 }
 
+/// Stretches of steps, each of which begins and ends a fixed way after the last.
+struct Run {
+    first: Range<usize>,
+    moves: [usize; 2],
+    count: usize,
+}
+
+impl Run {
+    fn new(first: Range<usize>, moves: [usize; 2], count: usize) -> Self {
+        Self { first, moves, count }
+    }
+}
+
 impl Course {
     /// `tally` sums the rows at some positions.
     pub fn new(rows: usize, mut tally: impl FnMut(Range<usize>) -> Tally) -> Self {
@@ -43,7 +57,6 @@ impl Course {
         self.sums[self.steps()]
     }
 
-    #[inline(always)]
     fn over(&self, steps: &Range<usize>) -> Tally {
         self.sums[steps.end] - self.sums[steps.start]
     }
@@ -57,11 +70,8 @@ impl Course {
         seen(self.over(steps)).beyond(seen(self.total() - self.over(steps)), effect)
     }
 
-    fn best(
-        &self,
-        stretches: impl Iterator<Item = Range<usize>>,
-        effect: Effect,
-    ) -> Option<Range<usize>> {
+    /// Of the stretches that `runs` give, the one that stands highest.
+    fn best(&self, runs: impl Iterator<Item = Run>, effect: Effect) -> Option<Range<usize>> {
         // A summary's noise is itself an estimate, whose ups and downs would move the edges.
         let even = |tally: Tally| Tally {
             noise: if effect == Effect::Rate { 0.0 } else { tally.weight },
@@ -73,19 +83,26 @@ impl Course {
             Effect::Higher | Effect::Lower => ROUNDING * all_base,
             Effect::Tail | Effect::Rate => ROUNDING * 2.0 * all_base * all_base / all_signal,
         };
-        let (level, mut highest, mut best) = (all_signal / all_base, 0.0, None);
-        stretches.for_each(|steps| {
-            let (signal, base) = self.over(&steps).signal(effect);
-            let excess = signal - base * level;
-            if excess > 0.0
-                && excess * excess * scale >= highest * highest * base * (all_base - base)
-            {
-                let z = self.contrast(&steps, effect, even);
-                if z > 0.0 && z >= highest {
-                    (highest, best) = (z, Some(steps));
+        let level = all_signal / all_base;
+        let excess = |sums: &Tally| {
+            let (signal, base) = sums.signal(effect);
+            (signal - base * level, base)
+        };
+        let sums: Vec<(f64, f64)> = self.sums.iter().map(excess).collect();
+        let (mut highest, mut best) = (0.0, None);
+        for Run { first, moves, count } in runs {
+            for moved in 0..count {
+                let steps = first.start + moved * moves[0]..first.end + moved * moves[1];
+                let (from, to) = (sums[steps.start], sums[steps.end]);
+                let (excess, base) = (to.0 - from.0, to.1 - from.1);
+                if excess * excess.abs() * scale >= highest * highest * base * (all_base - base) {
+                    let z = self.contrast(&steps, effect, even);
+                    if z > 0.0 && z >= highest {
+                        (highest, best) = (z, Some(steps));
+                    }
                 }
             }
-        });
+        }
         best
     }
 
@@ -95,12 +112,15 @@ impl Course {
         let lengths = std::iter::successors(Some(1), |length| Some(length + 1 + length / 2))
             .take_while(|&length| length < all);
         let windows = lengths.flat_map(|length| {
-            let starts = (0..all - length).step_by(length.div_ceil(2)).chain([all - length]);
-            starts.map(move |start| start..start + length)
+            let (stride, last) = (length.div_ceil(2), all - length);
+            [
+                Run::new(0..length, [stride; 2], last.div_ceil(stride)),
+                Run::new(last..all, [0; 2], 1),
+            ]
         });
-        let rough = self.best(windows, effect)?;
-        let start = self.best((0..rough.end).map(|start| start..rough.end), effect)?.start;
-        let mut steps = self.best((start..=all).map(|end| start..end), effect)?;
+        let end = self.best(windows, effect)?.end;
+        let start = self.best(once(Run::new(0..end, [1, 0], end)), effect)?.start;
+        let mut steps = self.best(once(Run::new(start..start, [0, 1], all - start + 1)), effect)?;
         let differs = |edge: Range<usize>| {
             edge.len() * self.rows_per_step >= FEWEST_ROWS
                 && self.over(&steps).beyond(self.over(&edge), effect) >= END_Z
@@ -207,7 +227,8 @@ mod tests {
             });
             let all = || (0..120).flat_map(|start| (start..120).map(move |end| start..end));
             let z = |steps: Range<usize>| course.contrast(&steps, effect, |tally| tally);
-            assert_eq!(course.best(all(), effect).map_or(0.0, z), all().map(z).fold(0.0, f64::max));
+            let runs = (0..120).map(|start| Run::new(start..start, [0, 1], 120 - start));
+            assert_eq!(course.best(runs, effect).map_or(0.0, z), all().map(z).fold(0.0, f64::max));
         }
     }
 
