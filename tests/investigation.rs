@@ -148,6 +148,34 @@ fn the_hour_is_that_of_the_zone_shown() {
 }
 
 #[test]
+fn a_typed_amount_is_put_into_its_columns_unit() {
+    let mut engine =
+        engine(&["route,size (KB),power (kW),duration_ms\n/a,900,0.5,5\n/b,1500,2,7\n"]);
+    for (typed, said) in [
+        ("size (KB)>1MB", "size (KB) > 1,000 KB"),
+        ("size (KB)<2kb", "size (KB) < 2 KB"),
+        ("power (kW)>800W", "power (kW) > 0.8 kW"),
+        ("route!~a route!=\"\"", "route does not contain a"),
+    ] {
+        filtered(&mut engine, typed);
+        assert_eq!(engine.chips()[0].label, said);
+    }
+    for (typed, cause) in
+        [("power (kW)>2MB", "not in the unit"), ("route=/a or route=/b", "either")]
+    {
+        assert!(engine.narrow(Default::default(), typed).unwrap_err().0.contains(cause), "{typed}");
+    }
+}
+
+#[test]
+fn series_that_are_too_short_are_not_called_quiet() {
+    let engine = engine(&[
+        "time,cpu\n2026-03-02T14:00:00Z,5\n2026-03-02T14:01:00Z,7\n2026-03-02T14:02:00Z,6\n",
+    ]);
+    assert!(json!(engine.page(Place::default())).to_string().contains("Nothing could be searched"));
+}
+
+#[test]
 fn typed_filters_keep_the_rows_that_they_name() {
     let mut engine = engine(&["time,route,Host,status,bytes,duration_ms
 2026-03-02T23:00:00Z,/a,web-1,200,10,5
@@ -172,6 +200,11 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("status=4xx,5xx", "/api/b /API/c"),
         ("bytes=10,1000", "/a /api/b"),
         ("bytes=2,000,000", "/API/c"),
+        ("bytes>1mb", "/API/c"),
+        ("bytes<1g bytes≥1k", "/api/b /API/c"),
+        ("duration<1M && duration>1 Second", "/API/c"),
+        ("host=\"web 2\",'web-3', status ≠ 404", "/api/b"),
+        ("route!~pi/b,/c", "/a"),
     ] {
         filtered(&mut engine, typed);
         let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();

@@ -121,12 +121,13 @@ impl<DB: DrawingBackend> Pen<DB> {
                 self.dashes((across.start, up.pixel(y)), (across.end, up.pixel(y)), colour)
             }
             &Shape::Label { x, y } if across.holds(x) => {
-                let (at, half) = (across.pixel(x), half_width(&layer.name));
-                let y = y.max(tallest_bar(
-                    chart,
-                    across.value(at - 0.85 * half),
-                    across.value(at + 0.85 * half),
-                ));
+                let half = half_width(&layer.name);
+                // A long label must clear the axis and every bar. A short one has its own bar's room.
+                let is_long = layer.name.chars().count() > 6;
+                let at = across.pixel(x).max(if is_long { across.start + half } else { 0.0 });
+                let reach = if is_long { half + 3.0 } else { 0.85 * half };
+                let y =
+                    y.max(tallest_bar(chart, across.value(at - reach), across.value(at + reach)));
                 self.label(&layer.name, (at, up.clamped_pixel(y) - 9.0), self.theme.strong)
             }
             _ => Ok(()),

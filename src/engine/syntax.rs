@@ -1,34 +1,62 @@
 //! Cuts a typed filter into terms. A regular expression would take longer to compile than many filters to apply.
 
-/// The longer ones first.
-const OPERATORS: [&str; 9] = ["!=", "!~", ">=", "<=", "==", "=", "~", "<", ">"];
-/// What can follow a number after a space.
-const UNITS: [&str; 12] =
-    ["s", "ms", "µs", "us", "ns", "min", "kB", "MB", "GB", "kiB", "MiB", "GiB"];
+use crate::ingest::DurationUnit;
+
+/// Each as it is typed, the longer ones first, and as it is meant. Chips show the last three.
+const OPERATORS: [(&str, &str); 12] = [
+    ("!=", "!="),
+    ("!~", "!~"),
+    (">=", ">="),
+    ("<=", "<="),
+    ("==", "="),
+    ("=", "="),
+    ("~", "~"),
+    ("<", "<"),
+    (">", ">"),
+    ("≠", "!="),
+    ("≥", ">="),
+    ("≤", "<="),
+];
+const OPERATOR_STARTS: [char; 8] = ['=', '!', '<', '>', '~', '≠', '≥', '≤'];
+/// Editors and phones make quotes curly.
+const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+/// What can follow a number after a space, besides a unit of time.
+const UNITS: [&str; 10] = ["%", "b", "kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib"];
 
 /// The term that a text starts with: all of it, and its name, operator and value.
 pub fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
     let (first_word, after) = text.split_at(word(text));
     let named = after.trim_start();
-    let is_joined = first_word.eq_ignore_ascii_case("and") && operator(named).is_none();
-    let term = if is_joined { named } else { text };
-    let name = quoted(term, '"').filter(|&end| operator(term[end..].trim_start()).is_some());
-    let (name, rest) = term.split_at(name.or_else(|| term.find(['=', '!', '<', '>', '~']))?);
-    let operator = operator(rest.trim_start()).filter(|_| !name.is_empty())?;
-    let rest = rest.trim_start()[operator.len()..].trim_start();
+    let is_joined = ["and", "&&", ","].iter().any(|joint| joint.eq_ignore_ascii_case(first_word));
+    let term = if is_joined && operator(named).is_none() { named } else { text };
+    let name = quoted(term).filter(|&end| operator(term[end..].trim_start()).is_some());
+    let (name, rest) = term.split_at(name.or_else(|| term.find(OPERATOR_STARTS))?);
+    let (typed, operator) = operator(rest.trim_start()).filter(|_| !name.is_empty())?;
+    let rest = rest.trim_start()[typed.len()..].trim_start();
     let (value, rest) = rest.split_at(value(rest));
-    Some((&text[..text.len() - rest.trim_start().len()], [name.trim_end(), operator, value]))
+    let whole = &text[..text.len() - rest.trim_start().len()];
+    Some((whole, [name.trim_end(), operator, value.strip_suffix(',').unwrap_or(value)]))
 }
 
 pub fn unquoted(text: &str) -> &str {
-    ['"', '\'']
-        .into_iter()
-        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
-        .unwrap_or(text)
+    let inside = |&(open, close): &(char, char)| text.strip_prefix(open)?.strip_suffix(close);
+    QUOTES.iter().find_map(inside).filter(|_| quoted(text) == Some(text.len())).unwrap_or(text)
 }
 
-fn operator(text: &str) -> Option<&'static str> {
-    OPERATORS.into_iter().find(|operator| text.starts_with(operator))
+/// What stands between the commas of a list. One in a quotation does not count.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(list);
+    std::iter::from_fn(move || {
+        let text = rest?.trim_start();
+        let from = quoted(text).unwrap_or(0);
+        let end = text[from..].find(',').map(|comma| from + comma);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
+}
+
+fn operator(text: &str) -> Option<(&'static str, &'static str)> {
+    OPERATORS.into_iter().find(|(typed, _)| text.starts_with(typed))
 }
 
 /// The length of the word that a text starts with.
@@ -37,32 +65,51 @@ fn word(text: &str) -> usize {
 }
 
 /// The length of the quotation that a text starts with.
-fn quoted(text: &str, quote: char) -> Option<usize> {
-    Some(text.strip_prefix(quote)?.find(quote)? + 2)
-}
-
-/// The length of a value: a quotation, or words that belong together.
-fn value(text: &str) -> usize {
-    quoted(text, '"').or_else(|| quoted(text, '\'')).unwrap_or_else(|| {
-        let mut end = word(text);
-        loop {
-            let rest = text[end..].trim_start();
-            let next = &rest[..word(rest)];
-            if next.is_empty() || !goes_on(&text[..end], next) {
-                return end;
-            }
-            end = text.len() - rest.len() + next.len();
-        }
+fn quoted(text: &str) -> Option<usize> {
+    QUOTES.iter().find_map(|&(open, close)| {
+        Some(open.len_utf8() + text.strip_prefix(open)?.find(close)? + close.len_utf8())
     })
 }
 
+/// The length of a word, a quotation, or several with only commas between them.
+fn piece(text: &str) -> usize {
+    let mut end = 0;
+    loop {
+        let rest = &text[end..];
+        let ends_word = |one: char| one == ',' || one.is_whitespace();
+        end += quoted(rest).or_else(|| rest.find(ends_word)).unwrap_or(rest.len());
+        if !text[end..].starts_with(',') {
+            return end;
+        }
+        end += 1;
+    }
+}
+
+/// The length of a value: pieces that belong together.
+fn value(text: &str) -> usize {
+    let mut end = piece(text);
+    loop {
+        let rest = text[end..].trim_start();
+        let next = &rest[..piece(rest)];
+        if next.is_empty() || !goes_on(&text[..end], next, rest) {
+            return end;
+        }
+        end = text.len() - rest.len() + next.len();
+    }
+}
+
 /// As a list does after a comma, a number with its unit, and a date with its time.
-fn goes_on(value: &str, next: &str) -> bool {
+fn goes_on(value: &str, next: &str, rest: &str) -> bool {
     let digits_or = |text: &str, mark| text.chars().all(|one| one.is_ascii_digit() || one == mark);
     let is_time = next.split_once(':').is_some_and(|(hour, _)| hour.parse::<u8>().is_ok());
-    value.ends_with(',')
-        || (digits_or(value, '.') && UNITS.contains(&next))
-        || (value.len() == "2026-03-02".len() && digits_or(value, '-') && is_time)
+    let after_name =
+        rest.trim_start_matches(|one: char| one.is_alphanumeric() || "_.".contains(one));
+    let unit = next.trim_end_matches(',').to_lowercase();
+    let is_unit = UNITS.contains(&&*unit) || DurationUnit::named(&unit).is_some();
+    operator(after_name.trim_start()).is_none()
+        && (value.ends_with(',')
+            || (digits_or(value, '.') && is_unit)
+            || (value.len() == "2026-03-02".len() && digits_or(value, '-') && is_time))
 }
 
 #[cfg(test)]
@@ -74,13 +121,16 @@ mod tests {
         for (typed, parts) in [
             ("host=web-3 ", ["host", "=", "web-3"]),
             ("AND  user agent !~ 'a b'  ", ["user agent", "!~", "'a b'"]),
-            ("\"a=b\" == \"\" ", ["\"a=b\"", "==", "\"\""]),
+            ("\"a=b\" == \"\" ", ["\"a=b\"", "=", "\"\""]),
             ("and = 5 ", ["and", "=", "5"]),
             ("status!=200, 304,404 ", ["status", "!=", "200, 304,404"]),
             ("took>=1.5 µs ", ["took", ">=", "1.5 µs"]),
             ("file=5s.log ", ["file", "=", "5s.log"]),
             ("time<2026-03-02 9:30 ", ["time", "<", "2026-03-02 9:30"]),
             ("day=2026-03-02 ", ["day", "=", "2026-03-02"]),
+            ("&& host ≠ “a b”, 'c',d, ", ["host", "!=", "“a b”, 'c',d"]),
+            ("cpu % > 50 % ", ["cpu %", ">", "50 %"]),
+            ("took<2 Seconds, ", ["took", "<", "2 Seconds"]),
             ("url~/a?b=1 ", ["url", "~", "/a?b=1"]),
         ] {
             assert_eq!(first_term(&format!("{typed}s=1")), Some((typed, parts)));

@@ -30,7 +30,7 @@ impl Engine {
                 ))
             };
             let (whole, [name, operator, value]) = first_term(rest).ok_or_else(unclear)?;
-            let (name, value) = (unquoted(name), unquoted(value));
+            let (name, typed, value) = (unquoted(name), value, unquoted(value));
             match operator {
                 ">" | ">=" if self.names_the_time(name) => {
                     filter.from = filter.from.max(Some(self.typed_time(value)?))
@@ -44,7 +44,7 @@ impl Engine {
                         "Filter the time with < or >, such as time>14:00.".into(),
                     ));
                 }
-                _ => filter.terms.push(term(self.typed_column(name)?, operator, value)?),
+                _ => filter.terms.push(term(self.typed_column(name)?, operator, typed)?),
             }
             rest = &rest[whole.len()..];
         }
@@ -91,9 +91,18 @@ impl Engine {
             .find(|column| column.name == name)
             .or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(name)));
         exact.or_else(|| columns().find(part)).or_else(duration).ok_or_else(|| {
-            let names: Vec<&str> = columns().map(|column| column.name.as_str()).collect();
+            let mut seen = foldhash::HashSet::default();
+            let names = columns().map(|column| column.name.as_str());
+            let names: Vec<&str> = names.filter(|name| seen.insert(*name)).collect();
+            let first_word = name.split(' ').next().unwrap_or(name).to_lowercase();
             Unanswerable(match names[..] {
                 [] => "Metrics can be filtered by time alone, such as time>14:00.".into(),
+                _ if ["or", "||", "not"].contains(&&*first_word) => {
+                    "All terms must hold. Write host=a,b for either value, and host!=a for the others.".into()
+                }
+                _ if first_word == "file" && self.loaded.logs.len() > 1 => {
+                    "These files differ in their columns, so each is a log of its own. Choose one in a view's Log menu.".into()
+                }
                 _ => format!(
                     "There is no column named {name}. The columns are {}.",
                     words::list(&names, 24)
@@ -121,8 +130,10 @@ impl Engine {
         let in_zone = |civil: DateTime| {
             zone.to_timestamp(civil).ok().map(|instant| Timestamp(instant.as_millisecond()))
         };
+        // The parser would drop what follows a clock, as an offset.
+        let is_clock = typed.contains(':') && !typed.contains(['+', '-', '[']);
         let on_the_clock = || {
-            let time: Time = typed.parse().ok().filter(|_| typed.contains(':'))?;
+            let time: Time = typed.parse().ok().filter(|_| is_clock)?;
             let (first, last) = self.loaded.span()?;
             let day = zone.to_datetime(first.instant()).date();
             let days = [day, day.tomorrow().ok()?].map(|day| in_zone(day.to_datetime(time)));
@@ -188,21 +199,17 @@ impl Engine {
     }
 
     pub(super) fn say_term(&self, Term { condition, exclude, partial }: &Term) -> String {
+        if *partial {
+            let verb = if *exclude { "does not contain" } else { "contains" };
+            return format!("{} {verb} {}", condition.column, condition.test.texts().join(" or "));
+        }
         let holder =
             self.loaded.logs.iter().find(|log| log.table.column(&condition.column).is_some());
-        let said = match partial {
-            true => {
-                format!("{} contains {}", condition.column, condition.test.texts().join(" or "))
-            }
-            false => {
-                words::condition(condition, holder.map_or(&Table::default(), |log| &log.table))
-            }
-        };
+        let said = words::condition(condition, holder.map_or(&Table::default(), |log| &log.table));
         match &condition.test {
             _ if !exclude => said,
-            Test::Is(value) if !partial && !value.is_empty() => {
-                format!("{} ≠ {value}", condition.column)
-            }
+            Test::Is(value) if value.is_empty() => format!("has {}", condition.column),
+            Test::Is(value) => format!("{} ≠ {value}", condition.column),
             _ => format!("not {said}"),
         }
     }

@@ -137,8 +137,8 @@ pub struct Sheet {
     pub(super) shown_order: Option<super::DateOrder>,
     /// From each of these rows on, the days to add to a guessed time if the day comes first.
     pub(super) day_first_shifts: Vec<(usize, i32)>,
-    /// The file's separator is one that spreadsheets use where the comma is the decimal mark.
-    pub(super) may_have_decimal_commas: bool,
+    /// The separator, in a file that a spreadsheet may have written with its country's marks.
+    pub(super) separator: Option<u8>,
 }
 
 impl Sheet {

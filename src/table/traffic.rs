@@ -137,12 +137,20 @@ impl Buckets {
 
     /// The request rate and the error rate, as far as the table has them.
     pub fn rates(&self, table: &Table) -> Grid {
-        let requests = self
-            .request_rates(table)
-            .map(|rates| series(REQUEST_RATE, &Unit::Named("/s".into()), rates));
+        let requests = self.request_rates(table);
         let errors = table.failed().map(|failed| {
-            series(ERROR_RATE, &Unit::Percent, self.percentages(table, &failed, None))
+            let mut shares = self.percentages(table, &failed, None);
+            // One failure in a sliver of a bucket would look like an outage.
+            for ((share, rate), rows) in
+                shares.iter_mut().zip(requests.iter().flatten()).zip(&self.rows)
+            {
+                if rate.is_nan() && rows.len() < ROWS_PER_BUCKET {
+                    *share = f64::NAN;
+                }
+            }
+            series(ERROR_RATE, &Unit::Percent, shares)
         });
+        let requests = requests.map(|rates| series(REQUEST_RATE, &Unit::Named("/s".into()), rates));
         let start = table.times.is_some().then_some(Timestamp(self.start));
         Grid { start, step: self.step, series: requests.into_iter().chain(errors).collect() }
     }

@@ -20,6 +20,34 @@ test("a brushed range shows what is slower there, and which metrics changed", as
   await expect(operator.cards.first()).toContainText("/api/checkout on web-3");
 });
 
+test("a side that was typed follows the zone, and Back", async ({ page, operator }) => {
+  await operator.open(LOG);
+  await operator.view("compare");
+  const before = page.getByRole("textbox", { name: "Before" });
+  await before.fill("time<13:00");
+  await before.press("Enter");
+  await operator.reaches("ready");
+  await page.getByRole("combobox", { name: "Times in" }).focus();
+  await page.getByRole("combobox", { name: "Times in" }).selectOption("Asia/Tokyo");
+  await expect(before).toHaveValue(/22:00/);
+  await page.goBack();
+  await expect(before).toHaveValue("time<13:00");
+});
+
+test("a chart under more is drawn when that is opened", async ({ page, operator }) => {
+  const rows = Array.from({ length: 6000 }, (_, row) => {
+    const route = row % 40;
+    return `/r${route},${(route < 4 ? 900 : 20) + ((row * 7) % 13)}\n`;
+  });
+  await operator.open(made("slow.csv", `route,duration_ms\n${rows.join("")}`));
+  const canvas = page.locator("details.more canvas").first();
+  const isDrawn = () =>
+    canvas.evaluate((own) => own.getContext("2d").getImageData(0, 0, 1, 1).data[3] > 0);
+  expect(await isDrawn()).toBe(false);
+  await page.getByText("2 more").click();
+  await expect.poll(isDrawn).toBe(true);
+});
+
 test("a box on the heatmap shows what is more common in it", async ({ page, operator }) => {
   await operator.open(LOG);
   await operator.drag("heatmap", [0.05, 0], [0.45, 0.2]);

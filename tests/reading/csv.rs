@@ -180,6 +180,24 @@ fn reading_on_two_threads_gives_what_reading_in_turn_gives() {
 }
 
 #[test]
+fn points_among_whole_numbers_may_set_off_thousands() {
+    for (separator, cells, values, is_asked) in [
+        ('\t', ["14", "1.200", "2.375"], [14.0, 1200.0, 2375.0], true),
+        (',', ["14", "1.200", "2.375"], [14.0, 1200.0, 2375.0], true),
+        (',', ["14", "1.125", "2.375"], [14.0, 1.125, 2.375], true),
+        (',', ["14", "1.200", "0.375"], [14.0, 1.2, 0.375], false),
+        (',', ["0", "1.200", "2.375"], [0.0, 1.2, 2.375], false),
+        ('\t', ["3.000", "1.200", "2.375"], [3.0, 1.2, 2.375], false),
+    ] {
+        let dataset = read(lines(&format!("time{separator}wait"), 30, |row| {
+            format!("{}{separator}{}", 1_773_824_400 + row, cells[row % 3])
+        }));
+        assert_eq!(dataset.series[0].values[..3], values);
+        assert_eq!(dataset.receipt.questions.len(), usize::from(is_asked), "{cells:?}");
+    }
+}
+
+#[test]
 fn a_mark_that_shows_late_holds_for_the_cells_before_it() {
     // The first cell fills several blocks; then come the other two.
     for (separator, cells, values, is_asked) in [
@@ -191,6 +209,7 @@ fn a_mark_that_shows_late_holds_for_the_cells_before_it() {
         (';', ["14", "2.500", "15"], [14.0, 2500.0, 15.0], true),
         ('\t', ["14", "-1,375", "0,625"], [14.0, -1.375, 0.625], false),
         ('\t', ["14", "1,375", "2.500"], [14.0, 1375.0, 2.5], true),
+        ('\t', ["1.200", "7", "12,5"], [1200.0, 7.0, 12.5], false),
         (',', ["14", "2.500", "15"], [14.0, 2.5, 15.0], false),
     ] {
         let text = lines(&format!("time{separator}wait"), 50_002, |row| {

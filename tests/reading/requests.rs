@@ -151,3 +151,22 @@ fn a_list_of_records_may_follow_what_curl_prints() {
         assert_eq!((receipt.rows, receipt.duration.unwrap().sum_ms), (2, 9.0));
     }
 }
+
+#[test]
+fn a_unit_given_to_the_duration_leaves_it_the_duration() {
+    let text = "route,duration_ms,queue\n/a,1000,1\n/b,3000,2\n";
+    for (unit, sum_ms) in [("us", 4.0), ("ms", 4000.0), ("S", 4e6)] {
+        let unit = vec![format!("duration_ms={unit}")];
+        let dataset = read_with(text, &ReadOptions { unit, ..ReadOptions::default() });
+        let duration = dataset.receipt.duration.unwrap();
+        assert_eq!((&*duration.column, duration.sum_ms), ("duration_ms", sum_ms));
+    }
+}
+
+#[test]
+fn a_bound_can_stand_before_its_unit() {
+    let dataset = read(lines("route,duration", 40, |row| {
+        format!("/a,{}", if row == 7 { "1+ s" } else { "10 ms" })
+    }));
+    assert_eq!(dataset.receipt.duration.unwrap().sum_ms, 1390.0);
+}

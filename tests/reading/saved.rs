@@ -255,3 +255,12 @@ fn a_pivot_tables_labels_hold_for_the_rows_below() {
         ["a cpu Plain [0.0, 1.0, 2.0]", "b cpu Plain [3.0, 4.0, 5.0]"]
     );
 }
+
+#[test]
+fn a_label_beside_times_across_the_top_can_have_line_breaks() {
+    let dataset = read(
+        "name,2026-03-18,2026-03-19,2026-03-20\n\"web-1\ncpu\",1,2,3\n\"web-2\n\"\"b\"\"\ncpu\",4,5,7\n\"cut",
+    );
+    let names: Vec<&str> = dataset.series.iter().map(|series| &*series.name).collect();
+    assert_eq!((names, dataset.receipt.skipped), (vec!["web-1 cpu", "web-2 \"b\" cpu"], 1));
+}

@@ -1,5 +1,6 @@
 // The settings of a view. Each names the field of the view's place that it changes.
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Control } from "../engine/module";
 import { adjust } from "../state/navigation";
 
@@ -10,6 +11,32 @@ export function Controls({ controls }: { controls: Control[] }): JSX.Element {
         <ControlView key={control.field} control={control} />
       ))}
     </div>
+  );
+}
+
+interface TypedProps {
+  field: string;
+  input: Extract<Control["input"], { kind: "number" | "text" }>;
+}
+
+function TypedInput({ field, input }: TypedProps): JSX.Element {
+  const box = useRef<HTMLInputElement>(null);
+  const text = String(input.value ?? "");
+  // Only a new setting replaces what is typed, as when Back is pressed or the zone changes.
+  useLayoutEffect(() => {
+    if (box.current) box.current.value = text;
+  }, [text]);
+  const shared = {
+    placeholder: input.placeholder,
+    onChange({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+      const { value, valueAsNumber, type } = currentTarget;
+      adjust(field, value ? (type === "number" ? valueAsNumber : value) : undefined);
+    },
+  };
+  return input.kind === "number" ? (
+    <input ref={box} type="number" step="any" {...shared} />
+  ) : (
+    <input ref={box} type="text" autocomplete="off" size={Math.max(20, text.length + 2)} {...shared} />
   );
 }
 
@@ -29,32 +56,12 @@ function ControlView({ control: { field, label, input } }: { control: Control })
         </label>
       );
     case "number":
-    case "text": {
-      const typed = {
-        key: input.value,
-        defaultValue: String(input.value ?? ""),
-        placeholder: input.placeholder,
-        onChange({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-          const { value, valueAsNumber, type } = currentTarget;
-          adjust(field, value ? (type === "number" ? valueAsNumber : value) : undefined);
-        },
-      };
-      return input.kind === "number" ? (
+    case "text":
+      return (
         <label>
-          {label} <input type="number" step="any" {...typed} />
-        </label>
-      ) : (
-        <label>
-          {label}{" "}
-          <input
-            type="text"
-            autocomplete="off"
-            size={Math.max(20, typed.defaultValue.length + 2)}
-            {...typed}
-          />
+          {label} <TypedInput field={field} input={input} />
         </label>
       );
-    }
     case "several": {
       const toggled = (name: string): string[] =>
         input.chosen.includes(name)

@@ -119,7 +119,8 @@ fn sentence(grid: &Grid, [a, b]: [&str; 2], link: &Link, verdict: Verdict) -> St
         Verdict::DailyCycle => format!("{a} and {b} share only the daily cycle."),
         Verdict::Growth => format!("{a} and {b} share only a steady trend."),
         Verdict::Unproven => {
-            format!("{a} and {b} look alike, but with so few ups and downs that it may be chance.")
+            let look = if link.index < 0.0 { "look like opposites" } else { "look alike" };
+            format!("{a} and {b} {look}, but with so few ups and downs that it may be chance.")
         }
         Verdict::Unrelated | Verdict::Unknown => format!("{a} and {b} show no strong relation."),
     }

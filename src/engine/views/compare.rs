@@ -6,6 +6,7 @@ use super::plots::distribution;
 use crate::analysis::contrast::{BeforeAfter, CompareOptions, Side, compare};
 use crate::analysis::shifts::{Shift, shifts};
 use crate::engine::sources::Log;
+use crate::engine::syntax::unquoted;
 use crate::engine::{Answer, Engine, Unanswerable};
 use crate::finding::{Kind, words};
 use crate::report::figure::Figure;
@@ -106,7 +107,11 @@ impl Engine {
     }
 
     fn side(&self, source: Option<&str>, typed: &str) -> Answer<(Option<&Arc<Log>>, Filter)> {
-        match self.selection.data.logs.iter().find(|log| log.label == typed) {
+        let file = unquoted(typed.trim().strip_prefix("file=").unwrap_or(typed));
+        let is_named = |log: &&Arc<Log>| {
+            log.label == typed || (log.requests && self.receipts[log.receipt].files == [file])
+        };
+        match self.selection.data.logs.iter().find(is_named) {
             Some(log) => Ok((Some(log), Filter::default())),
             None if typed.trim().is_empty() => Err(Unanswerable("this file has no times to cut it at. Give a filter for each side, or drag across a chart under Findings to set some rows against the rest".into())),
             None => Ok((self.selection.log(source).filter(|log| log.requests), self.narrow(Filter::default(), typed)?)),

@@ -249,7 +249,7 @@ fn overview_sheets(panel: &Panel, overview: &Overview, engine: &Engine) -> [Shee
         let names: Vec<String> = group.members.iter().map(short).collect();
         let opposite = match group.opposite.len() {
             0 => String::new(),
-            count => format!(", {} oppositely", words::count(count as f64)),
+            count => format!(", {} the other way", words::count(count as f64)),
         };
         let size = Cell::number(group.members.len() as f64, words::count);
         let cells = vec![

@@ -4,7 +4,7 @@ use crate::chart::{Ink, Shape};
 use crate::engine::Engine;
 use crate::engine::findings::Told;
 use crate::engine::loaded::Loaded;
-use crate::engine::sources::Log;
+use crate::engine::sources::{Log, Panel};
 use crate::finding::{Kind, words};
 use crate::report::figure::Figure;
 use crate::report::page::{Block, Link, Page};
@@ -158,6 +158,8 @@ impl Engine {
         } else {
             let quiet = if self.no_request_passes().is_some() {
                 "No request passes the filters, and no change in the metrics stands out."
+            } else if self.searched_nothing() {
+                "Nothing could be searched."
             } else if self.told().is_empty() {
                 "Nothing stands out."
             } else {
@@ -169,6 +171,15 @@ impl Engine {
             );
         }
         blocks
+    }
+
+    fn searched_nothing(&self) -> bool {
+        let is_unusable = |panel: &Panel| panel.overview(self.clock()).order.is_empty();
+        let panels = self.selection.panels();
+        self.selection.data.request_logs().next().is_none()
+            && self.told().is_empty()
+            && !panels.is_empty()
+            && panels.iter().all(is_unusable)
     }
 
     fn sections(&self, told: &[Told]) -> Vec<Block> {

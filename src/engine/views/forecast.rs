@@ -220,6 +220,6 @@ fn acf_figures(grid: &Grid, memory: &Acf) -> Vec<Block> {
     vec![
         Figure::new("acf", "Autocorrelation", 240.0, curves).into(),
         Figure::new("pacf", "What each lag adds (partial)", 170.0, partial).into(),
-        Block::Note("1 means that a sample repeats the one that long before it. Values inside the band could be chance.".into()),
+        Block::Note("1 means that a sample repeats the one that long before it. Noise pulls the classic curve towards 0; the other one allows for it. Values inside the band could be chance.".into()),
     ]
 }

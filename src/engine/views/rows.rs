@@ -16,6 +16,8 @@ use std::sync::Arc;
 const STANDS_FOR: &str = "stands for";
 const SERIES_LISTED: usize = 40;
 const LONGEST_TEXT: usize = 300;
+/// Paths often differ only in their ends, which a narrow cell would cut off.
+const LONGEST_PATH: usize = 36;
 /// The most that a spreadsheet opens.
 const MOST_ROWS_SAVED: usize = 1_048_575;
 
@@ -150,7 +152,8 @@ impl Engine {
                 let condition = Some(text.get(row))
                     .filter(|value| !value.is_empty())
                     .map(|value| Condition::is(&column.name, value));
-                Cell { condition, ..Cell::text(words::shortened(text.get(row), LONGEST_TEXT)) }
+                let most = if text.get(row).starts_with('/') { LONGEST_PATH } else { LONGEST_TEXT };
+Cell { condition, ..Cell::text(words::shortened(text.get(row), most)) }
             }
         };
         let cells = |&row: &u32| {
@@ -231,7 +234,8 @@ impl Engine {
         let measures = table.columns.iter().filter(|column| column.role == Role::Measure);
         let orders =
             measures.map(|column| (column.name.clone(), format!("highest {} first", column.name)));
-        let options = [(String::new(), "as they came".into())].into_iter().chain(orders).collect();
+        let plain = if table.times.is_some() { "earliest first" } else { "as they came" };
+        let options = [(String::new(), plain.into())].into_iter().chain(orders).collect();
         let order =
             ControlInput::Choice { options, chosen: query.highest.clone().unwrap_or_default() };
         let controls = self.source_control(query.source.as_deref()).into_iter().chain([Control {

@@ -11,5 +11,6 @@ pub(super) use number::{
 pub use number::{Quantity, bound, flag, is_missing, number, quantity, whole};
 pub use spelling::{Spelled, spelled};
 pub use time::{Moment, TimeReader};
+pub(crate) use unit::conversion;
 pub use unit::{CellUnit, DurationUnit};
-pub(super) use unit::{conversion, is_unit, scale_and_unit, unit_symbol};
+pub(super) use unit::{is_unit, scale_and_unit, unit_symbol};

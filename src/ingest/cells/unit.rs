@@ -116,7 +116,7 @@ pub(in crate::ingest) fn is_unit(text: &str) -> bool {
 }
 
 /// How many of the unit `to` are in one `from`, where they differ by no more than a prefix.
-pub(in crate::ingest) fn conversion(from: &str, to: &str) -> Option<f64> {
+pub(crate) fn conversion(from: &str, to: &str) -> Option<f64> {
     let readings = |unit| {
         let prefixes = [("", 1.0)].into_iter().chain(PREFIXES);
         prefixes.filter_map(move |(prefix, scale)| Some((str::strip_prefix(unit, prefix)?, scale)))

@@ -154,7 +154,7 @@ pub fn open(head: &Head, layout: &mut Layout) -> (&'static Dialect, Sheet) {
         DIALECTS.iter().find(|dialect| dialect.signs.iter().all(has)).unwrap_or(&PLAIN)
     };
     (sheet.format, sheet.kind) = (dialect.format.into(), dialect.kind);
-    sheet.may_have_decimal_commas = layout.separator == b';';
+    sheet.separator = Some(layout.separator);
     for name in &layout.names {
         let hint = dialect.hints.iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
         sheet.field(name, hint.map_or(Hint::Guess, |(_, hint)| *hint));

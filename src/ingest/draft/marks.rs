@@ -15,6 +15,7 @@ const MOST_WAITING: usize = 600_000;
 pub struct Doubt {
     may_have_decimal_commas: bool,
     has_whole_numbers: bool,
+    points: Points,
     /// No other column had shown the mark either.
     is_guess: bool,
     /// The cell that the guess was made for.
@@ -23,18 +24,52 @@ pub struct Doubt {
     room: usize,
 }
 
+/// What cells like `1.234` suggest in a file that has no sign of decimal commas.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Points {
+    #[default]
+    Decimal,
+    /// They are decimal unless a later cell says otherwise.
+    Watched,
+    /// Some cells are whole numbers and none has one or two decimals, which is odd for fractions.
+    Doubtful,
+    /// One like `1.200` is among them, too: what leaves `14` bare would not write those zeros.
+    Thousands,
+}
+
+impl Points {
+    fn of(sample: &[&[u8]], separator: Option<u8>) -> Self {
+        let is_open =
+            |cell: &&&[u8]| !cell.contains(&b',') && cells::mark_shown(cell) == Some(None);
+        let is_whole = |cell: &&[u8]| matches!(cell, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit));
+        let open = || sample.iter().filter(is_open);
+        match (separator.and_then(|_| open().next()), sample.iter().any(is_whole)) {
+            (Some(_), true) if open().any(|cell| cell.ends_with(b"0")) => Self::Thousands,
+            (Some(_), true) => Self::Doubtful,
+            (Some(_), false) if separator == Some(b'\t') => Self::Watched,
+            _ => Self::Decimal,
+        }
+    }
+}
+
 impl Doubt {
     /// The likelier mark for a cell like `1,234`.
     fn guess(&mut self, cell: &[u8], is_rescaled: bool) -> DecimalMark {
+        let is_plain_point = !self.may_have_decimal_commas && !cell.contains(&b',');
+        if is_plain_point && self.points == Points::Watched {
+            return DecimalMark::Point;
+        }
         self.example = Some(String::from_utf8_lossy(cell).into());
         // A fixed number of decimals leaves no cell bare; thousands leave the small ones so.
-        let is_decimal = (self.may_have_decimal_commas && !self.has_whole_numbers) || is_rescaled;
+        let is_decimal = (self.may_have_decimal_commas && !self.has_whole_numbers)
+            || (is_plain_point && self.points != Points::Thousands)
+            || is_rescaled;
         if cell.contains(&b',') == is_decimal { DecimalMark::Comma } else { DecimalMark::Point }
     }
 
     /// Whether a cell like `1,234` is in any doubt. In most files a point is not.
     fn covers(&self, cell: &[u8]) -> bool {
-        self.may_have_decimal_commas || cell.contains(&b',')
+        self.may_have_decimal_commas || self.points != Points::Decimal || cell.contains(&b',')
     }
 }
 
@@ -163,9 +198,11 @@ impl Draft {
         .shown();
         let settle = |(marks, sample): (&Marks, &Vec<&[u8]>)| {
             let mut doubt = Doubt {
-                may_have_decimal_commas: sheet.may_have_decimal_commas
+                may_have_decimal_commas: sheet.separator == Some(b';')
                     || usual == Some(DecimalMark::Comma),
                 has_whole_numbers: marks.bare > 0,
+                points: usual
+                    .map_or_else(|| Points::of(sample, sheet.separator), |_| Points::Decimal),
                 is_guess: usual.is_none(),
                 example: None,
                 room: MOST_WAITING / sheet.fields.len(),

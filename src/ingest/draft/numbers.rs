@@ -164,10 +164,12 @@ impl NumberCells {
             }
             _ if cells::is_missing(cell) => f64::NAN,
             _ if cell.starts_with(&FULL_WIDTH) => self.read(&narrowed(cell), row, line),
-            _ if let Some(amount) = cells::bound(cell) => {
+            _ if let Some(amount) =
+                cells::bound(cell).map(Vec::from).or_else(|| without_plus(cell)) =>
+            {
                 let example = || (0, String::from_utf8_lossy(cell.trim_ascii()).into());
                 self.bounds.get_or_insert_with(example).0 += 1;
-                self.read(amount, row, line)
+                self.read(&amount, row, line)
             }
             _ => {
                 if self.strays.is_empty() {
@@ -232,6 +234,14 @@ impl NumberCells {
             });
         }
     }
+}
+
+/// The amount in a bound whose sign stands before its unit: `1000+ ms`.
+fn without_plus(cell: &[u8]) -> Option<Vec<u8>> {
+    let (figure, unit) = cell.split_at(cell.iter().position(|&byte| byte == b'+')? + 1);
+    let amount = [cells::bound(figure)?, unit].concat();
+    let has_unit = cells::quantity(&amount, DecimalMark::Point)?.unit != CellUnit::None;
+    (has_unit && !unit.iter().any(u8::is_ascii_digit)).then_some(amount)
 }
 
 /// How the digits of East Asian keyboards, U+FF10 to U+FF19, start in UTF-8.

@@ -18,6 +18,8 @@ const FEWEST_TIMES: usize = 3;
 const MOST_BEFORE: usize = 12;
 /// A title has no more cells than a label and its value.
 const TITLE_CELLS: usize = 2;
+/// In bytes. It also bounds what a stray quote can hold back.
+const LONGEST_LABELS: usize = 200;
 
 pub fn recognize(head: &Head) -> Recognized {
     let cutter = &mut Cutter::default();
@@ -27,7 +29,12 @@ pub fn recognize(head: &Head) -> Recognized {
             |line: &str| filled(cutter.cells(line, separator)).nth(TITLE_CELLS).is_none();
         let titles = lines().take(MOST_BEFORE).position(|line| !is_title(line))?;
         let header = Header::of(cutter.cells(lines().nth(titles)?, separator))?;
-        let row = cutter.cells(lines().nth(titles + 1)?, separator);
+        let mut below = lines().skip(titles + 1);
+        let mut row = below.next()?.to_string();
+        while has_open_quote(&row, separator) {
+            row = format!("{row} {}", below.next()?);
+        }
+        let row = cutter.cells(&row, separator);
         let is_value = |cell: &str| {
             is_missing(cell.as_bytes())
                 || (is_amount(cell.as_bytes()) && spelled(cell.as_bytes()).is_none())
@@ -45,6 +52,13 @@ pub fn recognize(head: &Head) -> Recognized {
             by_line(Across { separator, has_sections, ..Across::default() })
         })
     })
+}
+
+/// Whether a line ends within a quoted cell that is short enough for a label.
+fn has_open_quote(line: &str, separator: u8) -> bool {
+    line.len() < LONGEST_LABELS
+        && line.matches('"').count() % 2 == 1
+        && line.split(char::from(separator)).any(|cell| cell.starts_with('"'))
 }
 
 fn filled(cells: Words<'_>) -> impl Iterator<Item = &str> {
@@ -113,6 +127,9 @@ struct Across {
     /// Whether the header comes again under other titles, which then belong to the series' names.
     has_sections: bool,
     title: String,
+    /// The start of a row whose label has a line break.
+    unfinished: Option<(u64, String)>,
+    has_ended: bool,
     /// Those of the row before. A merged cell is empty in all its rows but the first.
     labels: Vec<String>,
     /// Under these times, the different rows of each name: each one's hash, and its number among them.
@@ -174,6 +191,9 @@ impl LineFormat for Across {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
+        if let Some((number, start)) = self.unfinished.take() {
+            return self.line(number, &format!("{start} {text}"), cutter, sink);
+        }
         let cells = cutter.cells(text, self.separator);
         // Values can be as large as seconds since 1970, but a header names its first column as before.
         let may_be_header = |last: &Header| {
@@ -194,6 +214,10 @@ impl LineFormat for Across {
         let Some(Header { columns, width, unit_column, .. }) =
             self.header.as_ref().filter(has_values)
         else {
+            if self.header.is_some() && !self.has_ended && has_open_quote(text, self.separator) {
+                self.unfinished = Some((number, text.into()));
+                return Ok(());
+            }
             first.clone_into(&mut self.title);
             return Err(Unread::Aside("a title, or a row without values"));
         };
@@ -213,11 +237,16 @@ impl LineFormat for Across {
         let open = || sink.open("CSV with times across", Some(TableKind::Metrics));
         let id = *self.sheets.entry(unit.clone()).or_insert_with(open);
         let sheet = sink.sheet(id);
-        (sheet.unit, sheet.may_have_decimal_commas) = (unit, self.separator == b';');
+        (sheet.unit, sheet.separator) = (unit, Some(self.separator));
         let values = CellList { text: cells.text.as_bytes().into(), spans: values.spans.into() };
         self.header
             .iter()
             .for_each(|header| sheet.add_series(number, &name, &header.times, &values));
         Ok(())
+    }
+
+    fn waiting(&mut self) -> Vec<(u64, String)> {
+        self.has_ended = true;
+        Vec::from_iter(self.unfinished.take())
     }
 }

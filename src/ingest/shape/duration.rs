@@ -142,6 +142,14 @@ pub fn apply_unit_column(typed: &mut Typed, receipt: &mut Receipt) {
 }
 
 pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -> Timers {
+    let by_user = |column: &Kept| {
+        DurationUnit::named(&names::assigned(&options.unit, &column.name)?.to_lowercase())
+    };
+    for column in &mut typed.columns {
+        if let Some(unit) = by_user(column) {
+            (column.time_unit, column.unit) = (Some(unit), None);
+        }
+    }
     let mut scores: Vec<u8> = typed.columns.iter().map(|column| score(column, options)).collect();
     demote_sparse(&mut scores, &typed.columns);
     if scores.iter().all(|&score| score < 2)
@@ -182,7 +190,8 @@ pub fn timers(typed: &mut Typed, options: &ReadOptions, receipt: &mut Receipt) -
         let names = rivals.iter().map(|&at| columns[at].name.clone()).collect();
         receipt.questions.push(questions::about_total(names, columns[total].name.clone(), options));
     }
-    let known = options.duration_unit.or_else(|| stated(&columns[total]));
+    let known =
+        by_user(&columns[total]).or(options.duration_unit).or_else(|| stated(&columns[total]));
     let whole =
         Reading { unit: known.unwrap_or_else(|| guess(&columns[total])), guessed: known.is_none() };
     if whole.guessed {
