@@ -94,7 +94,7 @@ impl Engine {
         }
         for told in self.told().iter().filter(|_| with_rows) {
             let Some(query) = self.rows_behind(told) else { continue };
-            let window = self.rows(&query, 0, ROWS_PER_FINDING)?;
+            let window = self.first_rows(&query, ROWS_PER_FINDING)?;
             let mut sheet = Sheet::new(
                 "Its slowest rows",
                 &window.headings.iter().map(String::as_str).collect::<Vec<_>>(),

@@ -22,12 +22,12 @@ pub fn quantiles<const N: usize>(
     shares: [f64; N],
 ) -> [Option<f64>; N] {
     debug_assert!(shares.is_sorted());
-    let mut pairs: Vec<(f64, f64)> = values.iter().copied().zip(weights.iter().copied()).collect();
+    if !weights.is_empty() {
+        let mut pairs: Vec<_> = values.iter().copied().zip(weights.iter().copied()).collect();
+        return weighted_quantiles(&mut pairs, shares);
+    }
     let mut settled = 0;
-    shares.map(|share| {
-        weighted_quantile(&mut pairs, share)
-            .or_else(|| Some(ranked_at(values, position(share, values.len())?, &mut settled)))
-    })
+    shares.map(|share| Some(ranked_at(values, position(share, values.len())?, &mut settled)))
 }
 
 /// The value at a position in order, or between two. The first `settled` values are the lowest, before
@@ -50,15 +50,25 @@ pub fn median(values: &mut [f64]) -> Option<f64> {
     quantile(values, 0.5)
 }
 
-/// The smallest value with at least `share` of the weight at or below it. Sorts the `(value, weight)` pairs.
-pub fn weighted_quantile(pairs: &mut [(f64, f64)], share: f64) -> Option<f64> {
+/// For each share, the smallest value with that much of the weight at or below it. Sorts the `(value, weight)` pairs.
+fn weighted_quantiles<const N: usize>(
+    pairs: &mut [(f64, f64)],
+    shares: [f64; N],
+) -> [Option<f64>; N] {
+    sort_by_value(pairs);
+    let total: f64 = pairs.iter().map(|pair| pair.1).sum();
+    let (mut at, mut below) = (0, 0.0);
+    shares.map(|share| {
+        while at + 1 < pairs.len() && below + pairs[at].1 < share * total {
+            (at, below) = (at + 1, below + pairs[at].1);
+        }
+        Some(pairs.get(at)?.0)
+    })
+}
+
+/// Apart, so that it is compiled once and not for each number of shares.
+fn sort_by_value(pairs: &mut [(f64, f64)]) {
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = share * pairs.iter().map(|pair| pair.1).sum::<f64>();
-    let reached = pairs.iter().find(|pair| {
-        left -= pair.1;
-        left <= 0.0
-    });
-    reached.or(pairs.last()).map(|pair| pair.0)
 }
 
 #[cfg(test)]
@@ -79,7 +89,7 @@ mod tests {
 
     #[test]
     fn weights_count_as_repeats() {
-        assert_eq!(weighted_quantile(&mut [(9.0, 1.0), (1.0, 8.0), (5.0, 1.0)], 0.5), Some(1.0));
-        assert_eq!(weighted_quantile(&mut [(9.0, 1.0), (1.0, 8.0), (5.0, 1.0)], 0.85), Some(5.0));
+        let found = quantiles(&mut [9.0, 1.0, 5.0], &[1.0, 8.0, 1.0], [0.0, 0.8, 0.85, 1.0]);
+        assert_eq!(found, [1.0, 1.0, 5.0, 9.0].map(Some));
     }
 }

@@ -41,8 +41,7 @@ test("a chart under more is drawn when that is opened", async ({ page, operator 
   });
   await operator.open(made("slow.csv", `route,duration_ms\n${rows.join("")}`));
   const canvas = page.locator("details.more canvas").first();
-  const isDrawn = () =>
-    canvas.evaluate((own) => own.getContext("2d").getImageData(0, 0, 1, 1).data[3] > 0);
+  const isDrawn = () => canvas.evaluate((own) => own.getContext("2d").getImageData(0, 0, 1, 1).data[3] > 0);
   expect(await isDrawn()).toBe(false);
   await page.getByText("2 more").click();
   await expect.poll(isDrawn).toBe(true);

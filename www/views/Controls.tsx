@@ -16,10 +16,11 @@ export function Controls({ controls }: { controls: Control[] }): JSX.Element {
 
 interface TypedProps {
   field: string;
+  label: string;
   input: Extract<Control["input"], { kind: "number" | "text" }>;
 }
 
-function TypedInput({ field, input }: TypedProps): JSX.Element {
+function TypedInput({ field, label, input }: TypedProps): JSX.Element {
   const box = useRef<HTMLInputElement>(null);
   const text = String(input.value ?? "");
   // Only a new setting replaces what is typed, as when Back is pressed or the zone changes.
@@ -34,9 +35,14 @@ function TypedInput({ field, input }: TypedProps): JSX.Element {
     },
   };
   return input.kind === "number" ? (
-    <input ref={box} type="number" step="any" {...shared} />
+    <label>
+      {label} <input ref={box} type="number" step="any" {...shared} />
+    </label>
   ) : (
-    <input ref={box} type="text" autocomplete="off" size={Math.max(20, text.length + 2)} {...shared} />
+    <label>
+      {label}{" "}
+      <input ref={box} type="text" autocomplete="off" size={Math.max(20, text.length + 2)} {...shared} />
+    </label>
   );
 }
 
@@ -57,11 +63,7 @@ function ControlView({ control: { field, label, input } }: { control: Control })
       );
     case "number":
     case "text":
-      return (
-        <label>
-          {label} <TypedInput field={field} input={input} />
-        </label>
-      );
+      return <TypedInput field={field} label={label} input={input} />;
     case "several": {
       const toggled = (name: string): string[] =>
         input.chosen.includes(name)

@@ -5,6 +5,7 @@ use super::{BLOCK, blocks, eight};
 use crate::parallel;
 use crate::stats::moments::Moments;
 use crate::stats::order::{position, quantiles, ranked_at};
+use crate::table::Chunked;
 use serde::Serialize;
 use wide::{bytemuck::cast, f64x2, i32x8};
 
@@ -31,11 +32,13 @@ const BINS: usize = 1024;
 
 impl Figures {
     pub(in crate::analysis) fn of(measure: &Measure, rows: &[u32]) -> Self {
-        let (mut values, mut weights) = (Vec::with_capacity(rows.len()), Vec::new());
-        for row in rows.iter().map(|&row| row as usize).filter(|&row| measure.takes_part(row)) {
-            values.push(measure.values.get(row));
-            weights.extend(measure.table.weights.as_ref().map(|weights| weights.get(row)));
-        }
+        let mut rows = rows.to_vec();
+        rows.retain(|&row| measure.takes_part(row as usize));
+        let gathered = |column: &Chunked<f64>| -> Vec<f64> {
+            rows.iter().map(|&row| column.get(row as usize)).collect()
+        };
+        let mut values = gathered(&measure.values);
+        let weights = measure.table.weights.as_ref().map_or(Vec::new(), gathered);
         let (origin, mut moments) = (values.first().copied().unwrap_or(0.0), Moments::default());
         for (at, &value) in values.iter().enumerate() {
             moments.add(value - origin, weights.get(at).copied().unwrap_or(1.0));

@@ -143,7 +143,26 @@ impl Engine {
         Ok(Listing { query: query.clone(), table, rows })
     }
 
+    /// Some rows for the page, whose cells are narrow and show their whole text when asked.
     pub fn rows(&self, query: &RowQuery, first: usize, count: usize) -> Answer<RowWindow> {
+        self.window(query, first, count, LONGEST_PATH)
+    }
+
+    pub(in crate::engine) fn first_rows(
+        &self,
+        query: &RowQuery,
+        count: usize,
+    ) -> Answer<RowWindow> {
+        self.window(query, 0, count, LONGEST_TEXT)
+    }
+
+    fn window(
+        &self,
+        query: &RowQuery,
+        first: usize,
+        count: usize,
+        longest_path: usize,
+    ) -> Answer<RowWindow> {
         let listing = self.listing(query)?;
         let (table, columns) = (&listing.table, listing.columns());
         let cell = |column: &Column, row: usize| match &column.values {
@@ -152,8 +171,8 @@ impl Engine {
                 let condition = Some(text.get(row))
                     .filter(|value| !value.is_empty())
                     .map(|value| Condition::is(&column.name, value));
-                let most = if text.get(row).starts_with('/') { LONGEST_PATH } else { LONGEST_TEXT };
-Cell { condition, ..Cell::text(words::shortened(text.get(row), most)) }
+                let most = if text.get(row).starts_with('/') { longest_path } else { LONGEST_TEXT };
+                Cell { condition, ..Cell::text(words::shortened(text.get(row), most)) }
             }
         };
         let cells = |&row: &u32| {
