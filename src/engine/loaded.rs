@@ -1,7 +1,7 @@
 //! Logs and metrics, and the part of them that a scope selects.
 
 use super::sources::Log;
-use crate::table::{Filter, Grid, Scope, Series, Timestamp};
+use crate::table::{Filter, Grid, RowSet, Scope, Series, Table, Timestamp};
 use jiff::tz::TimeZone;
 use std::sync::Arc;
 
@@ -25,27 +25,18 @@ impl Loaded {
         self.logs.iter().filter(|log| log.requests && log.table.rows > 0)
     }
 
-    /// No rows may be set aside. Copies none, once no selection shares them.
+    /// Copies no rows, once no selection shares them.
     pub fn set_calendar(&mut self, zone: &TimeZone) {
         for log in &mut self.logs {
+            narrow(log, &Filter::default());
             Arc::make_mut(&mut unshared(log).table).set_calendar(zone);
         }
     }
 
-    /// The part in the scope, which must lie within any that rows were set aside for.
+    /// The part in the scope.
     pub fn narrow(&mut self, scope: &Scope) -> Self {
         let logs = self.logs.iter_mut().map(|log| Arc::new(narrow(log, &scope.filter)));
         Self { logs: logs.collect(), grids: self.grids_in(scope) }
-    }
-
-    /// Puts back the rows that were set aside.
-    pub fn make_whole(&mut self) {
-        for log in self.logs.iter_mut().filter(|log| !log.aside.is_empty()) {
-            let log = unshared(log);
-            let table = Arc::unwrap_or_clone(std::mem::take(&mut log.table));
-            log.table =
-                Arc::new(log.aside.drain(..).rfold(table, |table, aside| aside.put_back(table)));
-        }
     }
 
     pub fn grids_in(&self, scope: &Scope) -> Vec<Arc<Grid>> {
@@ -65,18 +56,29 @@ fn unshared(log: &mut Arc<Log>) -> &mut Log {
 /// A few rows are copied. Where most pass, the others are set aside: a copy would double the
 /// memory, and memory that is new to a browser is slow.
 fn narrow(log: &mut Arc<Log>, filter: &Filter) -> Log {
-    let Some(rows) = filter.rows(&log.table) else { return log.afresh() };
-    match rows.count() {
-        kept if kept == log.table.rows => {}
-        kept if kept <= log.table.rows / 3 => return log.with(log.table.take(&rows.list())),
-        _ => {
-            let log = unshared(log);
-            let table = Arc::unwrap_or_clone(std::mem::take(&mut log.table));
-            let (table, aside) = table.set_aside_all_but(&rows);
-            log.table = Arc::new(table);
-            log.aside.push(aside);
-        }
+    if log.aside.is_none() && *filter == Filter::default() {
+        return log.afresh();
     }
+    let passing =
+        |table: &Table| filter.rows(table).unwrap_or_else(|| RowSet(vec![true; table.rows]));
+    let own = passing(&log.table);
+    let others = log.aside.as_ref().map_or(RowSet(Vec::new()), |aside| passing(&aside.rest));
+    let (staying, returning) = (own.count(), others.count());
+    let is_whole = staying + returning == own.0.len() + others.0.len();
+    if returning == 0 && staying == log.table.rows {
+        return log.afresh();
+    } else if returning == 0 && staying <= log.table.rows / 3 {
+        return log.with(log.table.take(&own.list()));
+    }
+    let log = unshared(log);
+    let table = Arc::unwrap_or_clone(std::mem::take(&mut log.table));
+    let with_aside = |(table, aside)| (table, Some(aside));
+    let (table, aside) = match log.aside.take() {
+        Some(aside) if is_whole => (aside.put_back(table), None),
+        Some(aside) => with_aside(aside.exchange(table, [own, others])),
+        None => with_aside(table.set_aside_all_but(own)),
+    };
+    (log.table, log.aside) = (Arc::new(table), aside);
     log.afresh()
 }
 

@@ -103,9 +103,6 @@ impl Engine {
             let zone = zone_named(name).ok_or_else(unknown)?;
             // A selection must let go of its tables before rows can be moved in them.
             let last = std::mem::take(&mut self.selection).with_tables(|_| Arc::default());
-            if !scope.is_within(&last.scope) {
-                self.loaded.make_whole();
-            }
             if scope.zone != last.scope.zone {
                 self.loaded.set_calendar(&zone);
             }

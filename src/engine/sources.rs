@@ -24,8 +24,8 @@ pub struct Log {
     /// Whether its rows are requests, and not samples of metrics.
     pub requests: bool,
     pub table: Arc<Table>,
-    /// Rows that filters have taken out of the table, in turn. Only a loaded log has any.
-    pub aside: Vec<Aside>,
+    /// Rows that a filter has taken out of the table. Only a loaded log has any.
+    pub aside: Option<Aside>,
     /// Whether it stands in for a larger log, whose results may differ.
     pub is_sample: bool,
     modes: Memo<WorkloadOptions, Modes, 4>,
@@ -41,7 +41,7 @@ impl Log {
             receipt,
             requests,
             table: Arc::new(table),
-            aside: Vec::new(),
+            aside: None,
             is_sample: false,
             modes: Memo::default(),
             subsets: Memo::default(),
@@ -84,18 +84,17 @@ impl Log {
         Self { table: self.table.clone(), ..self.with(Table::default()) }
     }
 
-    /// Its table, and those of the rows that are set aside.
+    /// Its table, and that of the rows that are set aside.
     pub fn parts(&self) -> impl Iterator<Item = &Table> {
         [&*self.table].into_iter().chain(self.aside.iter().map(|aside| &aside.rest))
     }
 
     /// A table with the times and weights of all its parts.
     pub fn all_times(&self) -> Arc<Table> {
-        if self.aside.is_empty() {
-            return self.table.clone();
+        match &self.aside {
+            Some(aside) => Arc::new(aside.with_times(self.table.without_columns())),
+            None => self.table.clone(),
         }
-        let own = self.table.without_columns();
-        Arc::new(self.aside.iter().rfold(own, |times, aside| aside.with_times(times)))
     }
 
     /// Some of its rows, evenly spread, each weighted to stand for its neighbours.

@@ -1,38 +1,22 @@
 //! Takes rows out of a table and puts them back, in hardly more memory than the table had.
 
 use super::parting::{Parting, Value};
-use super::{Chunked, Codes, Column, RowSet, Table, Text, Values};
+use super::{CHUNK, Chunked, Codes, Column, RowSet, Table, Text, Values};
 use crate::parallel;
+use wide::bytemuck::cast_slice;
 
 /// The rows that were taken out of a table, and their places in it.
 pub struct Aside {
     pub rest: Table,
-    parting: Parting,
+    /// For each row of the whole table, whether it stayed.
+    kept: RowSet,
 }
 
 impl Table {
     /// The table with only `rows`, and what it takes to make it whole again.
-    pub fn set_aside_all_but(mut self, rows: &RowSet) -> (Self, Aside) {
-        let parting = Parting::of(rows);
-        let parted = |mut column: Column| {
-            let other = match &mut column.values {
-                Values::Numbers(numbers) => Values::Numbers(take_out(numbers, &parting)),
-                Values::Text(Text { codes, dictionary }) => {
-                    let other;
-                    [*codes, other] = std::mem::take(codes).parted(&parting);
-                    Values::Text(Text { codes: other, dictionary: dictionary.clone() })
-                }
-            };
-            (column.with(other), column)
-        };
-        let mut rest = Table {
-            times: self.times.as_mut().map(|times| take_out(times, &parting)),
-            weights: self.weights.as_mut().map(|weights| take_out(weights, &parting)),
-            ..Table::default()
-        };
-        (rest.columns, self.columns) = parallel::map(self.columns, parted).into_iter().unzip();
-        [self.rows, rest.rows] = parting.rows();
-        (self, Aside { rest, parting })
+    pub fn set_aside_all_but(self, rows: RowSet) -> (Self, Aside) {
+        let [table, rest] = parted(self, &rows);
+        (table, Aside { rest, kept: rows })
     }
 
     /// A copy of its times and weights, with no columns.
@@ -55,16 +39,65 @@ fn put_in<T: Value>(own: Chunked<T>, other: Chunked<T>, parting: &Parting) -> Ch
 impl Aside {
     /// `table` is the one that these rows were taken out of.
     pub fn put_back(self, table: Table) -> Table {
-        joined(table, self.rest, &self.parting)
+        joined([table, self.rest], &self.kept)
     }
 
     /// The same for a table [without columns](Table::without_columns).
     pub fn with_times(&self, table: Table) -> Table {
-        joined(table, self.rest.without_columns(), &self.parting)
+        joined([table, self.rest.without_columns()], &self.kept)
+    }
+
+    /// Makes the table hold the `wanted` of its own rows and of these, and sets the others aside.
+    /// That moves fewer rows than making it whole first.
+    pub fn exchange(self, table: Table, wanted: [RowSet; 2]) -> (Table, Self) {
+        let kept = row_set(Parting::of(&self.kept).joined(wanted.each_ref().map(chunks)));
+        let were_kept = Parting::of(&kept).parted(chunks(&self.kept)).map(row_set);
+        let ([staying, leaving], [returning, left]) =
+            (parted(table, &wanted[0]), parted(self.rest, &wanted[1]));
+        let rest = joined([leaving, left], &were_kept[1]);
+        (joined([staying, returning], &were_kept[0]), Self { rest, kept })
     }
 }
 
-fn joined(table: Table, rest: Table, parting: &Parting) -> Table {
+fn chunks(rows: &RowSet) -> impl Iterator<Item = Vec<u8>> {
+    cast_slice(&rows.0).chunks(CHUNK).map(<[u8]>::to_vec)
+}
+
+fn row_set(flags: Chunked<u8>) -> RowSet {
+    RowSet::of_flags(flags.chunks().collect::<Vec<_>>().concat())
+}
+
+/// The table with `rows`, and one with the others.
+fn parted(mut table: Table, rows: &RowSet) -> [Table; 2] {
+    let (mut rest, parting) = (table.take(&[]), Parting::of(rows));
+    let sizes = parting.rows();
+    if sizes[1] == 0 {
+        return [table, rest];
+    }
+    let parted = |mut column: Column| {
+        let other = match &mut column.values {
+            Values::Numbers(numbers) => Values::Numbers(take_out(numbers, &parting)),
+            Values::Text(Text { codes, dictionary }) => {
+                let other;
+                [*codes, other] = std::mem::take(codes).parted(&parting);
+                Values::Text(Text { codes: other, dictionary: dictionary.clone() })
+            }
+        };
+        (column.with(other), column)
+    };
+    rest.times = table.times.as_mut().map(|times| take_out(times, &parting));
+    rest.weights = table.weights.as_mut().map(|weights| take_out(weights, &parting));
+    (rest.columns, table.columns) = parallel::map(table.columns, parted).into_iter().unzip();
+    [table.rows, rest.rows] = sizes;
+    [table, rest]
+}
+
+/// The table in which the first one has the places of `rows`.
+fn joined([table, rest]: [Table; 2], rows: &RowSet) -> Table {
+    if rest.rows == 0 {
+        return table;
+    }
+    let parting = &Parting::of(rows);
     let joined = |(mut column, other): (Column, Column)| {
         match (&mut column.values, other.values) {
             (Values::Numbers(own), Values::Numbers(other)) => {
@@ -89,7 +122,7 @@ fn joined(table: Table, rest: Table, parting: &Parting) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::{CHUNK, Meaning, Timestamp, Unit};
+    use crate::table::{Meaning, Timestamp, Unit};
 
     fn cells(table: &Table) -> Vec<Vec<f64>> {
         let of_column = |column: &Column| match &column.values {
@@ -126,11 +159,24 @@ mod tests {
             for passes in tests {
                 let [kept, others] = [true, false]
                     .map(|wanted| RowSet((0..rows).map(|row| passes(row) == wanted).collect()));
-                let (part, aside) = table.clone().set_aside_all_but(&kept);
+                let (part, aside) = table.clone().set_aside_all_but(kept.clone());
                 assert!(cells(&part) == cells(&table.take(&kept.list())));
                 assert!(cells(&aside.rest) == cells(&table.take(&others.list())));
                 let times = aside.with_times(part.without_columns());
                 assert!(cells(&times) == cells(&table.without_columns()));
+                let next = |table: &Table| {
+                    RowSet(
+                        table
+                            .weights
+                            .iter()
+                            .flat_map(Chunked::iter)
+                            .map(|row| row % 5.0 > 0.0)
+                            .collect(),
+                    )
+                };
+                let wanted = [next(&part), next(&aside.rest)];
+                let (part, aside) = aside.exchange(part, wanted);
+                assert!(cells(&part) == cells(&table.take(&next(&table).list())));
                 assert!(cells(&aside.put_back(part)) == cells(&table));
             }
         }

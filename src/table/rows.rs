@@ -86,8 +86,7 @@ impl Table {
                     .iter()
                     .filter_map(|value| text.dictionary.find(value))
                     .for_each(|code| passes[code as usize] = true);
-                let passing = text.codes.bytes_looked_up(cast_slice(&passes));
-                passing.into_iter().map(|passes| passes != 0).collect()
+                return RowSet::of_flags(text.codes.bytes_looked_up(cast_slice(&passes)));
             }
             Some(Values::Numbers(numbers)) => {
                 let (passes, mut kept) = (number_test(test), Vec::with_capacity(self.rows));
@@ -132,6 +131,10 @@ fn number_test(test: &Test) -> impl Fn(f64) -> bool {
 pub struct RowSet(pub Vec<bool>);
 
 impl RowSet {
+    pub(super) fn of_flags(flags: Vec<u8>) -> Self {
+        Self(flags.into_iter().map(|flag| flag != 0).collect())
+    }
+
     pub fn count(&self) -> usize {
         count_true(&self.0)
     }
