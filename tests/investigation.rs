@@ -160,15 +160,18 @@ fn a_typed_amount_is_put_into_its_columns_unit() {
     for (typed, said) in [
         ("size (KB)>1MB", "size (KB) > 1,000 KB"),
         ("size (KB)<2kb", "size (KB) < 2 KB"),
+        ("size (KB)<500k", "size (KB) < 500 KB"),
         ("power (kW)>800W", "power (kW) > 0.8 kW"),
         ("route!~a route!=\"\"", "route does not contain a"),
     ] {
         filtered(&mut engine, typed);
         assert_eq!(engine.chips()[0].label, said);
     }
-    for (typed, cause) in
-        [("power (kW)>2MB", "not in the unit"), ("route=/a or route=/b", "either")]
-    {
+    for (typed, cause) in [
+        ("power (kW)>2MB", "not in the unit"),
+        ("route=/a or route=/b", "either"),
+        ("route!~/a*", "pattern"),
+    ] {
         assert!(engine.narrow(Default::default(), typed).unwrap_err().0.contains(cause), "{typed}");
     }
 }
@@ -211,6 +214,8 @@ fn typed_filters_keep_the_rows_that_they_name() {
         ("duration<1M && duration>1 Second", "/API/c"),
         ("host=\"web 2\",'web-3', status ≠ 404", "/api/b"),
         ("route!~pi/b,/c", "/a"),
+        ("route~api,status=404", "/API/c"),
+        ("time<=2026-03-02", "/a /api/b"),
     ] {
         filtered(&mut engine, typed);
         let window = engine.rows(&RowQuery::default(), 0, 9).unwrap();

@@ -27,7 +27,8 @@ const UNITS: [&str; 10] = ["%", "b", "kb", "mb", "gb", "tb", "kib", "mib", "gib"
 pub fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
     let (first_word, after) = text.split_at(word(text));
     let named = after.trim_start();
-    let is_joined = ["and", "&&", ","].iter().any(|joint| joint.eq_ignore_ascii_case(first_word));
+    let is_joined =
+        ["and", "&&", ",", ";"].iter().any(|joint| joint.eq_ignore_ascii_case(first_word));
     let term = if is_joined && operator(named).is_none() { named } else { text };
     let name = quoted(term).filter(|&end| operator(term[end..].trim_start()).is_some());
     let (name, rest) = term.split_at(name.or_else(|| term.find(OPERATOR_STARTS))?);
@@ -35,7 +36,9 @@ pub fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
     let rest = rest.trim_start()[typed.len()..].trim_start();
     let (value, rest) = rest.split_at(value(rest));
     let whole = &text[..text.len() - rest.trim_start().len()];
-    Some((whole, [name.trim_end(), operator, value.strip_suffix(',').unwrap_or(value)]))
+    // A statement can end in a semicolon, so that one joins only where a term follows.
+    let joints: &[char] = if whole.len() < text.len() { &[',', ';'] } else { &[','] };
+    Some((whole, [name.trim_end(), operator, value.strip_suffix(joints).unwrap_or(value)]))
 }
 
 pub fn unquoted(text: &str) -> &str {
@@ -82,7 +85,17 @@ fn piece(text: &str) -> usize {
             return end;
         }
         end += 1;
+        // A query string has commas and equals signs of its own.
+        if starts_a_term(&text[end..]) && !text[..end].contains(['?', '=']) {
+            return end;
+        }
     }
+}
+
+fn starts_a_term(text: &str) -> bool {
+    let after_name =
+        text.trim_start_matches(|one: char| one.is_alphanumeric() || "_.".contains(one));
+    operator(after_name.trim_start()).is_some()
 }
 
 /// The length of a value: pieces that belong together.
@@ -102,11 +115,9 @@ fn value(text: &str) -> usize {
 fn goes_on(value: &str, next: &str, rest: &str) -> bool {
     let digits_or = |text: &str, mark| text.chars().all(|one| one.is_ascii_digit() || one == mark);
     let is_time = next.split_once(':').is_some_and(|(hour, _)| hour.parse::<u8>().is_ok());
-    let after_name =
-        rest.trim_start_matches(|one: char| one.is_alphanumeric() || "_.".contains(one));
     let unit = next.trim_end_matches(',').to_lowercase();
     let is_unit = UNITS.contains(&&*unit) || DurationUnit::named(&unit).is_some();
-    operator(after_name.trim_start()).is_none()
+    !starts_a_term(rest)
         && (value.ends_with(',')
             || (digits_or(value, '.') && is_unit)
             || (value.len() == "2026-03-02".len() && digits_or(value, '-') && is_time))
@@ -129,6 +140,8 @@ mod tests {
             ("time<2026-03-02 9:30 ", ["time", "<", "2026-03-02 9:30"]),
             ("day=2026-03-02 ", ["day", "=", "2026-03-02"]),
             ("&& host ≠ “a b”, 'c',d, ", ["host", "!=", "“a b”, 'c',d"]),
+            ("route~api,img,", ["route", "~", "api,img"]),
+            ("url=/a?b=1,c=2 ", ["url", "=", "/a?b=1,c=2"]),
             ("cpu % > 50 % ", ["cpu %", ">", "50 %"]),
             ("took<2 Seconds, ", ["took", "<", "2 Seconds"]),
             ("url~/a?b=1 ", ["url", "~", "/a?b=1"]),
@@ -136,6 +149,8 @@ mod tests {
             assert_eq!(first_term(&format!("{typed}s=1")), Some((typed, parts)));
             assert_eq!(first_term(typed.trim()), Some((typed.trim(), parts)));
         }
+        assert_eq!(first_term("a~b; c=d;"), Some(("a~b; ", ["a", "~", "b"])));
+        assert_eq!(first_term("c=d;"), Some(("c=d;", ["c", "=", "d;"])));
         assert_eq!(first_term("user="), Some(("user=", ["user", "=", ""])));
         for unclear in ["", "web-3", "=5", "host!web-3", "and"] {
             assert_eq!(first_term(unclear), None, "{unclear}");

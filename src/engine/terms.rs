@@ -19,7 +19,7 @@ pub fn term(column: &Column, operator: &str, typed: &str) -> Answer<Term> {
                 "{name} holds numbers; use = < or > with it, and ~ with text."
             )));
         }
-        _ if partial => parts(column, typed),
+        _ if partial => parts(column, typed)?,
         _ => one_of(column, typed)?,
     };
     let condition = Condition { column: name.clone(), test };
@@ -35,9 +35,7 @@ fn number(column: &Column, text: &str) -> Answer<f64> {
     let own_size = match own {
         Unit::Bytes => Some(1.0),
         Unit::Plain => Some(1.0).filter(|_| unit.ends_with(['b', 'B'])),
-        Unit::Named(own) => {
-            bytes_in(own).filter(|_| own.ends_with('B') && unit.ends_with(['b', 'B']))
-        }
+        Unit::Named(own) => bytes_in(own).filter(|_| own.ends_with('B')),
         _ => None,
     };
     if let Some(((size, own_size), amount)) = bytes_in(unit).zip(own_size).zip(read(figure)) {
@@ -81,7 +79,7 @@ fn listed(typed: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Parts with commas between them, unless a value has that very text in it.
-fn parts(column: &Column, typed: &str) -> Test {
+fn parts(column: &Column, typed: &str) -> Answer<Test> {
     let (whole, text) = (unquoted(typed), column.text());
     let lowered = whole.to_lowercase();
     let is_there = || {
@@ -90,7 +88,12 @@ fn parts(column: &Column, typed: &str) -> Test {
     };
     let parts: Vec<String> =
         listed(typed).filter(|part| !part.is_empty()).map(String::from).collect();
-    if parts.len() < 2 || is_there() { Test::Is(whole.into()) } else { Test::OneOf(parts) }
+    if whole.contains(['*', '|']) && !is_there() {
+        return Err(Unanswerable(format!(
+            "No value contains \"{whole}\". ~ takes plain text, not a pattern, and commas between several."
+        )));
+    }
+    Ok(if parts.len() < 2 || is_there() { Test::Is(whole.into()) } else { Test::OneOf(parts) })
 }
 
 /// Values with commas between them, unless the column has that very text.

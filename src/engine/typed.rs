@@ -6,7 +6,7 @@ use super::terms::term;
 use super::{Answer, Engine, Unanswerable};
 use crate::finding::words;
 use crate::table::{Column, Filter, Role, Scope, Table, Term, Test, Timestamp};
-use jiff::civil::{DateTime, Time};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use std::sync::Arc;
@@ -36,7 +36,14 @@ impl Engine {
                     filter.from = filter.from.max(Some(self.typed_time(value)?))
                 }
                 "<" | "<=" if self.names_the_time(name) => {
-                    let to = Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<="));
+                    let day = value.parse::<Date>().ok().filter(|_| !value.contains([':', 'T']));
+                    let to = match day
+                        .and_then(|day| day.tomorrow().ok())
+                        .filter(|_| operator == "<=")
+                    {
+                        Some(next) => self.typed_time(&next.to_string())?,
+                        None => Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<=")),
+                    };
                     filter.to = Some(filter.to.map_or(to, |earlier| earlier.min(to)));
                 }
                 _ if self.names_the_time(name) => {

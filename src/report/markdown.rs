@@ -9,7 +9,8 @@ pub fn findings(findings: &[Finding], notes: &[String]) -> String {
         format!("{}. {}\n   - {}\n", index + 1, inert(&finding.text), inert(&finding.why))
     };
     let notes: String = notes.iter().map(|note| format!("\n{}\n", inert(note))).collect();
-    format!("# Findings\n\n{}{notes}", findings.iter().enumerate().map(item).collect::<String>())
+    let items: String = findings.iter().enumerate().map(item).collect();
+    format!("# Findings\n\n{}{notes}", if items.is_empty() { "No findings.\n" } else { &items })
 }
 
 /// The text on one line, with nothing that would become markup, a link or a mention.

@@ -114,9 +114,11 @@ impl<'a> Matrix<'a> {
             Figure::new("matrix", "Every pair", height, self.chart()).on(Interaction::Pick).into(),
         );
         let click = match self.block() {
-            1 => "Click a cell to open its pair.".into(),
+            1 => "In the page, a click on a cell opens its pair.".into(),
             block => {
-                format!("Each cell stands for {block} series by {block}; click one to look closer.")
+                format!(
+                    "Each cell stands for {block} series by {block}; in the page, a click on one looks closer."
+                )
             }
         };
         blocks.push(Block::Note(format!("Blue pairs move together and orange ones oppositely; the stronger the colour, the more closely. {click}")));

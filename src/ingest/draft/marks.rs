@@ -31,9 +31,9 @@ enum Points {
     Decimal,
     /// They are decimal unless a later cell says otherwise.
     Watched,
-    /// Some cells are whole numbers and none has one or two decimals, which is odd for fractions.
+    /// Cells like `950` and `1.200` are side by side, as if the values crossed a thousand.
     Doubtful,
-    /// One like `1.200` is among them, too: what leaves `14` bare would not write those zeros.
+    /// The same between tabs, which programs write less often than spreadsheets do.
     Thousands,
 }
 
@@ -41,12 +41,18 @@ impl Points {
     fn of(sample: &[&[u8]], separator: Option<u8>) -> Self {
         let is_open =
             |cell: &&&[u8]| !cell.contains(&b',') && cells::mark_shown(cell) == Some(None);
-        let is_whole = |cell: &&[u8]| matches!(cell, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit));
         let open = || sample.iter().filter(is_open);
-        match (separator.and_then(|_| open().next()), sample.iter().any(is_whole)) {
-            (Some(_), true) if open().any(|cell| cell.ends_with(b"0")) => Self::Thousands,
-            (Some(_), true) => Self::Doubtful,
-            (Some(_), false) if separator == Some(b'\t') => Self::Watched,
+        let is_in_hundreds = |cell: &&[u8]| matches!(cell, [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9']);
+        // What leaves 950 bare would not end a fraction with a zero.
+        let crosses = || {
+            sample.iter().any(is_in_hundreds)
+                && open().any(|cell| cell.starts_with(b"1."))
+                && open().any(|cell| cell.ends_with(b"0"))
+        };
+        match separator {
+            Some(b'\t') if crosses() => Self::Thousands,
+            Some(b'\t') if open().next().is_some() => Self::Watched,
+            Some(_) if crosses() => Self::Doubtful,
             _ => Self::Decimal,
         }
     }
@@ -200,7 +206,7 @@ impl Draft {
             let mut doubt = Doubt {
                 may_have_decimal_commas: sheet.separator == Some(b';')
                     || usual == Some(DecimalMark::Comma),
-                has_whole_numbers: marks.bare > 0,
+                has_whole_numbers: marks.bare > sample.iter().filter(|cell| **cell == b"0").count(),
                 points: usual
                     .map_or_else(|| Points::of(sample, sheet.separator), |_| Points::Decimal),
                 is_guess: usual.is_none(),
