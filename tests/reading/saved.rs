@@ -264,3 +264,10 @@ fn a_label_beside_times_across_the_top_can_have_line_breaks() {
     let names: Vec<&str> = dataset.series.iter().map(|series| &*series.name).collect();
     assert_eq!((names, dataset.receipt.skipped), (vec!["web-1 cpu", "web-2 \"b\" cpu"], 1));
 }
+
+#[test]
+fn a_stray_quote_beside_times_across_the_top_costs_only_its_line() {
+    let dataset = read("name,2026-03-18,2026-03-19,2026-03-20\na,1,2,3\n\"Web\nb,4,5,7\nc,1,5,2\n");
+    let names: Vec<&str> = dataset.series.iter().map(|series| &*series.name).collect();
+    assert_eq!((names, dataset.receipt.skipped), (vec!["a", "b", "c"], 1));
+}

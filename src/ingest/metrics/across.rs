@@ -20,6 +20,7 @@ const MOST_BEFORE: usize = 12;
 const TITLE_CELLS: usize = 2;
 /// In bytes. It also bounds what a stray quote can hold back.
 const LONGEST_LABELS: usize = 200;
+const NO_VALUES: &str = "a title, or a row without values";
 
 pub fn recognize(head: &Head) -> Recognized {
     let cutter = &mut Cutter::default();
@@ -191,8 +192,12 @@ impl LineFormat for Across {
         cutter: &mut Cutter,
         sink: &mut Sink,
     ) -> Result<(), Unread> {
-        if let Some((number, start)) = self.unfinished.take() {
-            return self.line(number, &format!("{start} {text}"), cutter, sink);
+        if let Some((first, start)) = self.unfinished.take() {
+            // A row that does not close the quote shows it to be a stray one.
+            if text.contains('"') || !text.contains(char::from(self.separator)) {
+                return self.line(first, &format!("{start} {text}"), cutter, sink);
+            }
+            sink.pass_over(first, NO_VALUES, start.as_bytes());
         }
         let cells = cutter.cells(text, self.separator);
         // Values can be as large as seconds since 1970, but a header names its first column as before.
@@ -219,7 +224,7 @@ impl LineFormat for Across {
                 return Ok(());
             }
             first.clone_into(&mut self.title);
-            return Err(Unread::Aside("a title, or a row without values"));
+            return Err(Unread::Aside(NO_VALUES));
         };
         if filled(cells.skip(*width)).next().is_some() {
             return Err(Unread::Faulty("too many cells"));
