@@ -17,7 +17,6 @@ const OPERATORS: [(&str, &str); 12] = [
     ("≥", ">="),
     ("≤", "<="),
 ];
-const OPERATOR_STARTS: [char; 8] = ['=', '!', '<', '>', '~', '≠', '≥', '≤'];
 /// Editors and phones make quotes curly.
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
 /// What can follow a number after a space, besides a unit of time.
@@ -31,7 +30,8 @@ pub fn first_term(text: &str) -> Option<(&str, [&str; 3])> {
         ["and", "&&", ",", ";"].iter().any(|joint| joint.eq_ignore_ascii_case(first_word));
     let term = if is_joined && operator(named).is_none() { named } else { text };
     let name = quoted(term).filter(|&end| operator(term[end..].trim_start()).is_some());
-    let (name, rest) = term.split_at(name.or_else(|| term.find(OPERATOR_STARTS))?);
+    let starts_operator = |one: char| OPERATORS.iter().any(|(typed, _)| typed.starts_with(one));
+    let (name, rest) = term.split_at(name.or_else(|| term.find(starts_operator))?);
     let (typed, operator) = operator(rest.trim_start()).filter(|_| !name.is_empty())?;
     let rest = rest.trim_start()[typed.len()..].trim_start();
     let (value, rest) = rest.split_at(value(rest));

@@ -36,13 +36,10 @@ impl Engine {
                     filter.from = filter.from.max(Some(self.typed_time(value)?))
                 }
                 "<" | "<=" if self.names_the_time(name) => {
-                    let day = value.parse::<Date>().ok().filter(|_| !value.contains([':', 'T']));
-                    let to = match day
-                        .and_then(|day| day.tomorrow().ok())
-                        .filter(|_| operator == "<=")
-                    {
-                        Some(next) => self.typed_time(&next.to_string())?,
-                        None => Timestamp(self.typed_time(value)?.0 + i64::from(operator == "<=")),
+                    let to = if operator == "<" {
+                        self.typed_time(value)?
+                    } else {
+                        self.just_after(value)?
                     };
                     filter.to = Some(filter.to.map_or(to, |earlier| earlier.min(to)));
                 }
@@ -121,6 +118,15 @@ impl Engine {
     /// An instant, a date and time in the zone shown, or the first time in the data that the clock reads so.
     pub fn typed_time(&self, typed: &str) -> Answer<Timestamp> {
         self.time_in(&self.clock().zone, typed)
+    }
+
+    /// The first instant after a typed time, or after a whole day.
+    fn just_after(&self, typed: &str) -> Answer<Timestamp> {
+        let day = typed.parse::<Date>().ok().filter(|_| !typed.contains([':', 'T']));
+        match day.and_then(|day| day.tomorrow().ok()) {
+            Some(next) => self.typed_time(&next.to_string()),
+            None => Ok(Timestamp(self.typed_time(typed)?.0 + 1)),
+        }
     }
 
     fn time_in(&self, zone: &TimeZone, typed: &str) -> Answer<Timestamp> {

@@ -89,7 +89,7 @@ mod tests {
 
     #[test]
     fn weights_count_as_repeats() {
-        let found = quantiles(&mut [9.0, 1.0, 5.0], &[1.0, 8.0, 1.0], [0.0, 0.8, 0.85, 1.0]);
-        assert_eq!(found, [1.0, 1.0, 5.0, 9.0].map(Some));
+        let found = quantiles(&mut [9.0, 1.0, 5.0], &[1.0, 8.0, 1.0], [0.0, 0.5, 0.8, 0.85, 1.0]);
+        assert_eq!(found, [1.0, 1.0, 1.0, 5.0, 9.0].map(Some));
     }
 }

@@ -64,7 +64,7 @@ fn chunks(rows: &RowSet) -> impl Iterator<Item = Vec<u8>> {
 }
 
 fn row_set(flags: Chunked<u8>) -> RowSet {
-    RowSet::of_flags(flags.chunks().collect::<Vec<_>>().concat())
+    RowSet::of_flags(flags.to_vec())
 }
 
 /// The table with `rows`, and one with the others.

@@ -96,6 +96,10 @@ impl<T: Copy> Chunked<T> {
         self.chunks().flatten().copied()
     }
 
+    pub fn to_vec(&self) -> Vec<T> {
+        self.chunks().collect::<Vec<_>>().concat()
+    }
+
     /// The values of `rows`, in that order.
     pub fn take(&self, rows: &[u32]) -> Self {
         let (mut taken, mut buffer) = (Self::default(), Vec::new());

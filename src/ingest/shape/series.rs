@@ -72,10 +72,6 @@ pub fn plain_unit(column: &Kept) -> Unit {
     }
 }
 
-fn flat(numbers: &Chunked<f64>) -> Vec<f64> {
-    numbers.chunks().collect::<Vec<_>>().concat()
-}
-
 /// The measures of requests without times, each as a series.
 pub fn by_row(typed: &Typed) -> Vec<Samples> {
     let measures =
@@ -92,7 +88,7 @@ pub fn by_row(typed: &Typed) -> Vec<Samples> {
             Some(Samples {
                 name: column.name.clone(),
                 unit: unit(column),
-                values: flat(column.numbers()?),
+                values: column.numbers()?.to_vec(),
                 ..Samples::default()
             })
         })
