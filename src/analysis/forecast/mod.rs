@@ -25,6 +25,8 @@ const FEWEST_SAMPLES: usize = 20;
 const FURTHEST_ASKED: f64 = 100.0;
 /// A band that covers this share of all that a series has done is no forecast.
 const SAYS_NOTHING: f64 = 0.9;
+/// A value under this share of its band's width is told as zero.
+const NEGLIGIBLE: f64 = 1e-6;
 /// A move of this many times the usual error of holding the level is beyond any cycle of the series.
 const NEW_LEVEL: f64 = 4.0;
 /// Values that differ by under this share of a series' range are the same.
@@ -246,10 +248,12 @@ impl ForecastPath {
         (least, most): (f64, f64),
     ) -> String {
         let last = self.value.len() - 1;
-        let [value, low, high] =
-            [&self.value, &self.low, &self.high].map(|one| grid.say_value(position, one[last]));
-        let (ahead, series) = (grid.say_length(self.value.len() as f64), &grid.series[position]);
         let width = self.high[last] - self.low[last];
+        // A level that has decayed to 3e-27 is zero.
+        let plain = |value: f64| if value.abs() < NEGLIGIBLE * width { 0.0 } else { value };
+        let [value, low, high] = [&self.value, &self.low, &self.high]
+            .map(|one| grid.say_value(position, plain(one[last])));
+        let (ahead, series) = (grid.say_length(self.value.len() as f64), &grid.series[position]);
         if growth.is_none() && width > (SAYS_NOTHING * (most - least)).max(self.value[last].abs()) {
             return format!(
                 "In {ahead}, {} could be anywhere from {low} to {high}: its past does not narrow that down.",
